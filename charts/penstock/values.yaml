@@ -7,6 +7,9 @@ image:
   # Names of Secrets. A pipeline's pods look for them in their own namespace.
   pullSecrets: []
 
+# The namespaces whose resources the operator serves, and outside which it has no rights. All if empty.
+namespaces: []
+
 operator:
   replicas: 1
   logLevel: info
@@ -14,6 +17,8 @@ operator:
   drainTimeout: 2m
   # How long a deletion waits for pods and Kafka before it leaves things behind.
   cleanupTimeout: 45s
+  # How many pipelines restart at a time when an upgrade changes their pods.
+  upgradeConcurrency: 3
   resources:
     requests: {cpu: 50m, memory: 64Mi}
   webhook:
@@ -24,6 +29,17 @@ kafka:
   bootstrapServers: ""
   # Of the topics that Penstock creates. The broker's default if 0. More than 1 needs an existing Kafka.
   replicationFactor: 0
+  # How to connect to an existing Kafka. A pipeline's pods use the Secret penstock-kafka of their own namespace.
+  security:
+    tls: false
+    # Mutual TLS.
+    clientCertificate: false
+    # SCRAM-SHA-256 or SCRAM-SHA-512.
+    sasl: ""
+    # The operator's own Secret, with the keys that apply: ca.crt, tls.crt, tls.key, username, password.
+    secret: penstock-kafka
+  # For each namespace, the prefixes of the topics that its manifests may name. If empty, all may name any.
+  topicGrants: {}
 
   # The rest is about the chart's own broker.
   storage:
@@ -39,3 +55,22 @@ kafka:
     nodePort: 30092
   # Broker settings, over the chart's own.
   config: {}
+
+monitoring:
+  # Adds a ServiceMonitor, a PodMonitor, alert rules and a Grafana dashboard. Needs the Prometheus Operator's CRDs.
+  enabled: false
+  # On those four, for the selectors of your Prometheus.
+  labels: {}
+  interval: 5s
+  # Where your copy of docs/runbook.md can be read. Each alert links to its section.
+  runbookUrl: docs/runbook.md
+  # With a URL, the operator judges health from this Prometheus, and does not read the pods' metrics itself.
+  prometheusUrl: ""
+
+networkPolicies:
+  # Limits who can connect to the operator, the chart's Kafka and the pipelines' pods.
+  enabled: false
+  # Namespaces whose pods may read metrics, such as that of your Prometheus.
+  metricsReaders: []
+  # Namespaces whose pods may connect to the chart's Kafka, to send events or read results.
+  kafkaClients: []

@@ -56,3 +56,19 @@ capabilities: {drop: [ALL]}
 {{- define "penstock.catalogName" }}{{ include "penstock.fullname" . }}-catalog{{ end }}
 
 {{- define "penstock.catalogChecksum" }}{{ .Files.Get "files/catalog.yaml" | sha256sum }}{{ end }}
+
+{{- define "penstock.viewingRules" -}}
+- apiGroups: [penstock.dev]
+  resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [pods, events]
+  verbs: [get, list, watch]
+{{- end }}
+
+{{/* Takes a list of names. An empty one selects every namespace. */}}
+{{- define "penstock.namespaceSelector" -}}
+{ {{- with . }}matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}]{{ end -}} }
+{{- end }}
+
+{{- define "penstock.leftBehindName" }}{{ include "penstock.fullname" . }}-read-me-after-uninstall{{ end }}

@@ -7,10 +7,32 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "penstock.labels" . | nindent 4 }}
 ---
+# What belongs to no namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: {{ $name }}
+  labels: {{- include "penstock.labels" . | nindent 4 }}
+rules:
+  # The standard catalog.
+  - apiGroups: [penstock.dev]
+    resources: [clusterpipelineelements]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [penstock.dev]
+    resources: [clusterpipelineelements/status]
+    verbs: [patch]
+  {{- if .Values.operator.webhook.enabled }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [{{ $webhook }}]
+    verbs: [get, update]
+  {{- end }}
+---
+# In each namespace that it serves.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-pipelines
   labels: {{- include "penstock.labels" . | nindent 4 }}
 rules:
   - apiGroups: [penstock.dev]
@@ -20,39 +42,36 @@ rules:
   - apiGroups: [penstock.dev]
     resources: [pipelines]
     verbs: [get, list, watch, patch]
-  # Exports, and the standard catalog.
+  # Exports.
   - apiGroups: [penstock.dev]
-    resources: [eventstreams, clusterpipelineelements]
+    resources: [eventstreams]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [penstock.dev]
-    resources:
-      - pipelines/status
-      - eventstreams/status
-      - pipelineelements/status
-      - clusterpipelineelements/status
-      - knowledgegraphs/status
-      - brokers/status
+    resources: [pipelines/status, eventstreams/status, pipelineelements/status, knowledgegraphs/status, brokers/status]
     verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  # Also while they are switched off, to remove those that it made.
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
   # Invocation graphs, and the documents of KnowledgeGraphs.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, watch, create, patch, delete]
+  # A new annotation makes the kubelet refresh a pod's invocation graph at once.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  {{- if .Values.operator.webhook.enabled }}
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations]
-    resourceNames: [{{ $webhook }}]
-    verbs: [get, update]
-  {{- end }}
 ---
+# In its own namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -74,20 +93,25 @@ rules:
     resourceNames: [{{ $webhook }}]
     verbs: [get, update]
   {{- end }}
-{{- range list "ClusterRole" "Role" }}
+
+{{- $bindings := list (dict "kind" "ClusterRole" "role" $name) (dict "kind" "Role" "role" $name "in" .Release.Namespace) }}
+{{- range .Values.namespaces | default (list "") }}
+{{- $bindings = append $bindings (dict "kind" "ClusterRole" "role" (printf "%s-pipelines" $name) "in" .) }}
+{{- end }}
+{{- range $bindings }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ . }}Binding
+kind: {{ if not .in }}Cluster{{ end }}RoleBinding
 metadata:
-  name: {{ $name }}
-  {{- if eq . "Role" }}
-  namespace: {{ $.Release.Namespace }}
+  name: {{ .role }}
+  {{- with .in }}
+  namespace: {{ quote . }}
   {{- end }}
   labels: {{- include "penstock.labels" $ | nindent 4 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
-  kind: {{ . }}
-  name: {{ $name }}
+  kind: {{ .kind }}
+  name: {{ .role }}
 subjects:
   - kind: ServiceAccount
     name: {{ $name }}

@@ -42,6 +42,9 @@ webhooks:
         apiVersions: [v1alpha1]
         operations: [CREATE, UPDATE]
         resources: [pipelines, eventstreams, pipelineelements, clusterpipelineelements, knowledgegraphs, brokers]
+    {{- with .Values.namespaces }}
+    namespaceSelector: {{ include "penstock.namespaceSelector" . }}
+    {{- end }}
     matchConditions:
       # In an upgrade, the old version must not judge the catalog of the new.
       - name: not-the-operator

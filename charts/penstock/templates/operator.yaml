@@ -1,4 +1,12 @@
 {{- $name := printf "%s-operator" (include "penstock.fullname" .) -}}
+{{- $security := .Values.kafka.security -}}
+{{- $secured := or $security.tls $security.sasl -}}
+{{- if and $security.clientCertificate (not $security.tls) }}
+{{- fail "kafka.security.clientCertificate needs kafka.security.tls" }}
+{{- end }}
+{{- if and $secured (not .Values.kafka.bootstrapServers) }}
+{{- fail "kafka.security is set, but the chart's Kafka speaks only plain text: set kafka.bootstrapServers to a secured Kafka" }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -32,6 +40,35 @@ spec:
             {{- with .Values.kafka.replicationFactor }}
             - --replication-factor={{ . }}
             {{- end }}
+            {{- if $security.tls }}
+            - --kafka-tls
+            {{- end }}
+            {{- if $security.clientCertificate }}
+            - --kafka-client-certificate
+            {{- end }}
+            {{- with $security.sasl }}
+            - --kafka-sasl={{ . }}
+            {{- end }}
+            {{- if $secured }}
+            - --kafka-credentials=/etc/kafka
+            {{- end }}
+            {{- range $namespace, $prefixes := .Values.kafka.topicGrants }}
+            {{- range $prefixes }}
+            - --topic-grant={{ $namespace }}={{ . }}
+            {{- end }}
+            {{- end }}
+            {{- range .Values.namespaces }}
+            - --watch-namespace={{ . }}
+            {{- end }}
+            {{- with .Values.monitoring.prometheusUrl }}
+            - {{ printf "--prometheus=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.networkPolicies.enabled }}
+            - --network-policies
+            {{- range .Values.networkPolicies.metricsReaders }}
+            - --metrics-reader={{ . }}
+            {{- end }}
+            {{- end }}
             - {{ printf "--standard-image=%s" (include "penstock.standardImage" .) | quote }}
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             {{- range .Values.image.pullSecrets }}
@@ -41,6 +78,7 @@ spec:
             - --lease={{ $name }}
             - {{ printf "--drain-timeout=%s" .Values.operator.drainTimeout | quote }}
             - {{ printf "--cleanup-timeout=%s" .Values.operator.cleanupTimeout | quote }}
+            - --upgrade-concurrency={{ .Values.operator.upgradeConcurrency }}
             {{- if .Values.operator.webhook.enabled }}
             - --webhook={{ include "penstock.fullname" . }}-webhook
             {{- end }}
@@ -69,7 +107,17 @@ spec:
           securityContext: {{- include "penstock.containerSecurityContext" . | nindent 12 }}
           volumeMounts:
             - {name: catalog, mountPath: /etc/penstock, readOnly: true}
+            {{- if $secured }}
+            - {name: kafka, mountPath: /etc/kafka, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $secured }}
+        - name: kafka
+          secret:
+            secretName: {{ quote $security.secret }}
+            # TLS alone, with a public authority, needs no file.
+            optional: {{ not (or $security.clientCertificate $security.sasl) }}
+        {{- end }}
         - name: catalog
           configMap:
             name: {{ include "penstock.catalogName" . }}

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from support.commands import ROOT, attempt
+from support.commands import ROOT, attempt, kubectl
 
 CHART = ROOT / "charts/penstock"
 
@@ -67,6 +67,35 @@ def test_the_longest_release_name_gives_valid_service_names():
     assert all(len(name) <= 63 for name in names)
 
 
+def test_an_install_for_some_namespaces_has_rights_and_a_webhook_only_there():
+    documents = render("namespaces={plant,lab}")
+    bindings = of_kind(documents, "RoleBinding", "ClusterRoleBinding")
+    places = {it["metadata"].get("namespace") for it in bindings if it["roleRef"]["name"].endswith("-pipelines")}
+    (configuration,) = of_kind(documents, "ValidatingWebhookConfiguration")
+
+    assert places == {"plant", "lab"}
+    assert configuration["webhooks"][0]["namespaceSelector"]["matchExpressions"][0]["values"] == ["plant", "lab"]
+
+
+def test_network_policies_select_the_charts_pods_and_the_api_server_takes_them():
+    values = ["enabled=true", "metricsReaders={monitoring}", "kafkaClients={gateways}"]
+    documents = render(*(f"networkPolicies.{value}" for value in values))
+    pods = [it["spec"]["template"]["metadata"]["labels"] for it in of_kind(documents, "Deployment", "StatefulSet")]
+    policies = of_kind(documents, "NetworkPolicy")
+
+    guarded = {
+        pod["app.kubernetes.io/component"]: str(policy["spec"]["ingress"])
+        for pod in pods
+        for policy in policies
+        if policy["spec"]["podSelector"]["matchLabels"].items() <= pod.items()
+    }
+    assert "monitoring" in guarded["operator"] and "gateways" in guarded["kafka"]
+    for policy in policies:
+        policy["metadata"]["namespace"] = "default"
+    kubectl("create", "--dry-run=server", "--filename=-", stdin=yaml.safe_dump_all(policies))
+    assert not of_kind(render(), "NetworkPolicy", "PodMonitor")
+
+
 @pytest.mark.parametrize(
     ("value", "named"),
     [
@@ -75,6 +104,10 @@ def test_the_longest_release_name_gives_valid_service_names():
         ("kafka.replicationFactor=-1", "replicationFactor"),
         ("kafka.replicationFactor=3", "the chart's Kafka is one broker"),
         ("image.registry=https://registry.example", "registry"),
+        ("kafka.security.tls=true", "the chart's Kafka speaks only plain text"),
+        ("kafka.security.clientCertificate=true", "needs kafka.security.tls"),
+        ("kafka.security.sasl=PLAIN", "sasl"),
+        ("kafka.topicGrants.plant={plant.*}", "topicGrants"),
     ],
 )
 def test_a_wrong_value_is_refused_by_name(value, named):
