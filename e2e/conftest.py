@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
 
 import pytest
 
+from support.installation import Installation
 from support.kafka import Kafka
 from support.namespace import SYSTEM, Namespace
 
@@ -38,6 +40,13 @@ def new_namespace(request: pytest.FixtureRequest, kafka: Kafka) -> Iterator[Call
 @pytest.fixture
 def namespace(new_namespace: Callable[[], Namespace]) -> Namespace:
     return new_namespace()
+
+
+@pytest.fixture
+def installation(new_namespace: Callable[[], Namespace], tmp_path: Path) -> Iterator[Installation]:
+    """For tests that are marked `alone`."""
+    with Installation.prepared(new_namespace(), tmp_path) as prepared:
+        yield prepared
 
 
 @pytest.hookimpl(wrapper=True)
