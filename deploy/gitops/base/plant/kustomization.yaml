@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: plant
+resources:
+  - vocabulary.yaml
+  - pump.yaml
+  - smoothing.yaml
+  - overheating.yaml

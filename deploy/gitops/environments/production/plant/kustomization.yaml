@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: plant
+resources:
+  - ../../../base/plant
+  - limits.yaml
+patches:
+  - target: {kind: EventStream, name: pump}
+    patch: |
+      - {op: add, path: /spec/grounding, value: {topic: plant.pump}}
