@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    kafka::Kafka, knowledge::Graphs, monitor::Monitor, settings::Settings, telemetry::Telemetry, wakeups::Wakeups,
+    health::Monitor, kafka::Kafka, knowledge::Graphs, settings::Settings, telemetry::Telemetry, wakeups::Wakeups,
     watch::Caches,
 };
 
@@ -14,6 +14,7 @@ pub struct Context {
     pub caches: Caches,
     pub graphs: Graphs,
     pub wakeups: Arc<Wakeups>,
-    pub monitor: Monitor,
+    pub health: Monitor,
     pub telemetry: Telemetry,
+    pub upgrades: crate::rollout::Upgrades,
 }

@@ -1,6 +1,9 @@
 //! Gathers what the planner needs for one resource, and asks it. The reconcilers and the webhook both do so here.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use penstock_planner::{Code, Diagnostic, Options, Outcome, Path, Resource, Resources, Severity};
@@ -42,9 +45,17 @@ pub async fn plan(
     // Only a plan tells what it needs, so this repeats until it has asked for nothing new.
     let mut resources = lock(&context.caches.resources).clone();
     let (mut looked_up, mut consulted, mut lost_graphs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let mut follows_streams = false;
     loop {
         let outcome;
         (outcome, resources, options) = ask(resource.clone(), resources, options).await?;
+        if outcome.dependencies.all_streams && !std::mem::replace(&mut follows_streams, true) {
+            depend(Dependency::Streams(key.namespace.clone()));
+            resources = lock(&context.caches.resources).clone();
+            consulted.clear();
+            lost_graphs.clear();
+            continue;
+        }
         let mut is_complete = true;
         for id in outcome.dependencies.resources.iter().filter(|id| looked_up.insert((*id).clone())) {
             depend(Dependency::Object(id.into()));
@@ -80,7 +91,7 @@ async fn ask(
 }
 
 /// A run keeps the task count and the start time with which it was first applied.
-fn options(context: &Context, key: &Key, object: &Object) -> Options {
+pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
     #[derive(Deserialize)]
     struct Run {
         run: Option<u64>,
@@ -89,9 +100,15 @@ fn options(context: &Context, key: &Key, object: &Object) -> Options {
     let running = object.status::<Status>().applied.filter(|applied| applied.run == run);
     // Kafka's timestamps are whole milliseconds.
     let now = Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+    let mut topic_grants = BTreeMap::<_, Vec<_>>::new();
+    for (namespace, prefix) in &context.settings.topic_grants {
+        topic_grants.entry(namespace.clone()).or_default().push(prefix.clone());
+    }
     Options {
         namespace: key.namespace.clone(),
         kafka: context.settings.kafka.clone(),
+        kafka_security: context.settings.kafka_security(),
+        topic_grants,
         standard_image: context.settings.standard_image.clone(),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
         run_started: running.map_or(now, |applied| applied.started_at),

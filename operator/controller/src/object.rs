@@ -122,7 +122,7 @@ impl Object {
     }
 }
 
-/// Passes over `managedFields`, which nests as deeply as the spec, and annotations, which may hold a copy of it.
+/// Passes over `managedFields`, which nests as deeply as the spec, and others' annotations, which may hold a copy of it.
 fn slim_metadata<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -135,10 +135,12 @@ fn slim_metadata<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         creation_timestamp: Option<Time>,
         deletion_timestamp: Option<Time>,
         labels: Option<BTreeMap<String, String>>,
+        annotations: Option<BTreeMap<String, String>>,
         finalizers: Option<Vec<String>>,
         owner_references: Option<Vec<OwnerReference>>,
     }
     let slim = Slim::deserialize(deserializer)?;
+    let ours = slim.annotations.into_iter().flatten().filter(|(key, _)| key.starts_with("penstock.dev/"));
     Ok(ObjectMeta {
         name: slim.name,
         namespace: slim.namespace,
@@ -148,6 +150,7 @@ fn slim_metadata<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         creation_timestamp: slim.creation_timestamp,
         deletion_timestamp: slim.deletion_timestamp,
         labels: slim.labels,
+        annotations: Some(ours.collect()).filter(|ours: &BTreeMap<_, _>| !ours.is_empty()),
         finalizers: slim.finalizers,
         owner_references: slim.owner_references,
         ..ObjectMeta::default()

@@ -18,8 +18,8 @@ use tokio::{
 use crate::{
     catalog::Catalog,
     context::Context,
+    health::{self, Source},
     kafka::{self, Kafka},
-    monitor,
     object::Kind,
     reconcile,
     settings::Settings,
@@ -85,6 +85,7 @@ async fn operate(
     mut leadership: Receiver<bool>,
 ) -> anyhow::Result<()> {
     let catalog = settings.catalog.as_deref().map(Catalog::read).transpose()?;
+    let source = Source::new(settings.prometheus.as_deref())?;
     let (context, watches) = connect(client, settings)?;
     for watch in watches {
         tasks.spawn("a watch", watch.map(Ok));
@@ -94,7 +95,7 @@ async fn operate(
 
     // Every replica does this, leader or not: in an upgrade, the old leader stays until its successor is ready.
     if let Some(catalog) = &catalog {
-        tasks.alongside(persist("install the standard catalog", || catalog.install(&context))).await?;
+        tasks.alongside(persist("complete the standard catalog", || catalog.complete(&context))).await?;
     }
     tasks.alongside(context.caches.filled()).await?;
     if let Some(name) = &context.settings.webhook {
@@ -115,7 +116,9 @@ async fn operate(
         let context = context.clone();
         tasks.spawn("maintaining the catalog", async move { catalog.maintain(&context).await });
     }
-    tasks.spawn("reading the pods' metrics", monitor::poll(context.clone()));
+    tasks.spawn("reading the pods' metrics", health::poll(context.clone(), source));
+    tasks.spawn("following the streams' topics", health::poll_topics(context.clone()));
+    tasks.spawn("the gateways", crate::gateway::run(context.clone()));
     for kind in Kind::ALL {
         tasks.spawn(kind.name(), reconcile::run(kind, context.clone()).map(Ok));
     }
@@ -125,12 +128,13 @@ async fn operate(
 
 fn connect(client: Client, settings: Settings) -> anyhow::Result<(Arc<Context>, Vec<BoxFuture<'static, ()>>)> {
     let wakeups = Arc::default();
-    let (caches, watches) = Caches::watch(&client, &wakeups);
+    let (caches, watches) = Caches::watch(&client, &settings.watch_namespaces, &wakeups);
     let context = Context {
-        kafka: Kafka::new(&settings.kafka, settings.replication_factor)?,
+        kafka: Kafka::new(&settings)?,
         telemetry: Telemetry::register()?,
-        monitor: Default::default(),
+        health: Default::default(),
         graphs: Default::default(),
+        upgrades: Default::default(),
         client,
         settings,
         caches,

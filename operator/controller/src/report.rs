@@ -16,7 +16,7 @@ use crate::{
     build::labels::Owner,
     context::Context,
     object::{Key, Object},
-    status::{Finding, READY, Reason, Status},
+    status::{Finding, READY, RECONCILING, Reason, STALLED, Status},
     wakeups::Dependency,
 };
 
@@ -56,14 +56,22 @@ impl<'a> Report<'a> {
         });
         let is_routine = before.is_none() && finding.reason == Reason::Valid;
         self.set_condition(READY, finding.reason.is_ready(), &finding);
+        for (name, holds) in [(RECONCILING, finding.reason.is_reconciling()), (STALLED, finding.reason.is_stalled())] {
+            if holds {
+                self.set_condition(name, true, &finding);
+            } else {
+                self.remove_condition(name);
+            }
+        }
         self.status.observed_generation = self.object.generation();
         if is_news && !is_routine {
             self.event(finding);
         }
     }
 
-    pub fn set_condition(&mut self, name: &str, holds: bool, finding: &Finding) {
-        let status = if holds { "True" } else { "False" };
+    /// `holds` is `None` where that is unknown.
+    pub fn set_condition(&mut self, name: &str, holds: impl Into<Option<bool>>, finding: &Finding) {
+        let status = holds.into().map_or("Unknown", |holds| if holds { "True" } else { "False" });
         let unchanged = self.stored.condition(name).filter(|before| before.status == status);
         let condition = Condition {
             type_: name.to_owned(),
@@ -73,9 +81,20 @@ impl<'a> Report<'a> {
             observed_generation: Some(self.object.generation()),
             last_transition_time: unchanged.map_or_else(now, |before| before.last_transition_time.clone()),
         };
-        self.status.conditions.retain(|other| other.type_ != name);
+        self.remove_condition(name);
         self.status.conditions.push(condition);
         self.status.conditions.sort_by(|a, b| a.type_.cmp(&b.type_));
+    }
+
+    pub fn remove_condition(&mut self, name: &str) {
+        self.status.conditions.retain(|condition| condition.type_ != name);
+    }
+
+    /// Lets a condition stand for the spec that was read.
+    pub fn renew_condition(&mut self, name: &str) {
+        for condition in self.status.conditions.iter_mut().filter(|condition| condition.type_ == name) {
+            condition.observed_generation = Some(self.object.generation());
+        }
     }
 
     /// Is sent with the next `flush`.

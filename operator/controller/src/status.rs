@@ -5,6 +5,7 @@
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use penstock_model::invocation::Delivery;
+pub use penstock_planner::change::{Applied, AppliedStage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,13 +15,21 @@ pub const READY: &str = "Ready";
 pub const RUNNING: &str = "Running";
 /// A step's state is near or at its limit.
 pub const STATE_PRESSURE: &str = "StatePressure";
+/// Events move as was declared.
+pub const HEALTHY: &str = "Healthy";
+/// For kstatus, and present only while true: it is not ready, and will be if one waits.
+pub const RECONCILING: &str = "Reconciling";
+/// Likewise: it is not ready, and will not be unless somebody acts.
+pub const STALLED: &str = "Stalled";
 
 /// The reasons of conditions and Events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     Valid,
     Running,
+    Completed,
     Starting,
+    Updating,
     Stopping,
     Draining,
     Suspended,
@@ -42,19 +51,68 @@ pub enum Reason {
     NearLimit,
     AtLimit,
     StateDropped,
+    StateRebuilt,
     LeftBehind,
     Failed,
+    Scaled,
+    Healthy,
+    OnStandby,
+    OffStandby,
+    NotRunning,
+    NoMetrics,
+    Unobserved,
+    BrokerUnreachable,
+    StageCrashing,
+    SinkUnreachable,
+    StageStuck,
+    Silent,
+    LagGrowing,
+    SilentMembers,
+    OutOfRange,
+    DeadLetters,
+    SchemaDrift,
+    RateOutOfRange,
+    LatencyTooHigh,
 }
 
 impl Reason {
+    /// Why `Healthy` can be false; causes come before what may be their effects.
+    pub const FAULTS: [Self; 12] = {
+        use Reason::*;
+        [
+            BrokerUnreachable,
+            StageCrashing,
+            SinkUnreachable,
+            StageStuck,
+            Silent,
+            LagGrowing,
+            SilentMembers,
+            OutOfRange,
+            DeadLetters,
+            SchemaDrift,
+            RateOutOfRange,
+            LatencyTooHigh,
+        ]
+    };
+
     pub fn is_ready(self) -> bool {
-        matches!(self, Self::Valid | Self::Running)
+        matches!(self, Self::Valid | Self::Running | Self::Completed)
+    }
+
+    pub fn is_stalled(self) -> bool {
+        use Reason::*;
+        matches!(self, Invalid | Unsupported | StateChange | AccessWithdrawn | Conflict | StageFailing | StateFull)
+    }
+
+    pub fn is_reconciling(self) -> bool {
+        !self.is_ready() && !self.is_stalled() && self != Self::Suspended
     }
 
     pub fn needs_attention(self) -> bool {
         use Reason::*;
-        matches!(self, Invalid | Unsupported | StateChange | AccessWithdrawn | Conflict | KafkaUnreachable | Failed)
-            || matches!(self, StageFailing | StateFull | NearLimit | AtLimit | StateDropped | LeftBehind)
+        self.is_stalled()
+            || Self::FAULTS.contains(&self)
+            || matches!(self, KafkaUnreachable | Failed | NearLimit | AtLimit | StateDropped | LeftBehind | OnStandby)
     }
 
     pub fn name(self) -> String {
@@ -79,13 +137,20 @@ pub struct Status {
     /// The generation of the spec that this status is about; -1 until the operator has seen one.
     #[serde(default)]
     pub observed_generation: i64,
-    /// `Ready` says whether the spec is in effect. Where there are pods, `Running` says whether some version runs,
-    /// and `StatePressure` whether a step's state is near its limit.
+    /// `Ready` says whether the spec is in effect; if not, `Reconciling` or `Stalled` says whether waiting will help.
+    /// `Healthy` says whether events move as was declared. Where there are pods, `Running` says whether some version
+    /// runs, and `StatePressure` whether a step's state is near its limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
     /// The planner's errors and warnings, at most 50.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diagnostics: Vec<Diagnostic>,
+    /// All that failure detection finds wrong, the weightiest first; at most 20.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    /// The stream steps that have standbys, and which stream each is using.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub standbys: Vec<StandbyStatus>,
     /// How many triples the last good version holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub triples: Option<u64>,
@@ -140,6 +205,38 @@ pub struct Diagnostic {
     pub path: Option<String>,
 }
 
+/// Something that is not as it was declared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fault {
+    /// Its kind, as in the reason of `Healthy`.
+    pub reason: String,
+    /// The stage in which it shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    /// The step that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// A stream step with standbys.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StandbyStatus {
+    /// The step.
+    pub step: String,
+    /// Its own stream, then its standbys, best first.
+    pub streams: Vec<String>,
+    /// Those whose events last went on. In a fleet, where each member moves by itself, there may be several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub in_use: Vec<String>,
+    /// The step that reads each of `streams`.
+    pub readers: Vec<String>,
+    /// The inserted steps that choose between each of `streams` and those after it.
+    pub failovers: Vec<String>,
+}
+
 /// A plan in brief.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -182,82 +279,6 @@ pub struct SinkGuarantee {
     /// Why it is weaker than the pipeline's `delivery`, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-}
-
-/// A version on the cluster: enough to keep it running, and to tell what an edit would do to it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Applied {
-    /// The generation of the spec that it came from.
-    pub generation: i64,
-    /// The run's number.
-    pub run: u64,
-    /// The task count, which is fixed for the run.
-    pub tasks: u32,
-    /// When the run began, which is what `startFrom: latest` means.
-    #[schemars(with = "String")]
-    pub started_at: Timestamp,
-    /// The streams of other namespaces that it reads, as `NAMESPACE/NAME`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub foreign_streams: Vec<String>,
-    /// Its workloads.
-    pub stages: Vec<AppliedStage>,
-}
-
-/// One workload.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct AppliedStage {
-    /// The stage's name.
-    pub name: String,
-    /// The name of its Deployment, and of the ConfigMap with its invocation graph.
-    pub deployment: String,
-    /// How many pods it should have.
-    pub replicas: u32,
-    /// How many tasks they share.
-    pub tasks: u32,
-    /// Their consumer group.
-    pub group: String,
-    /// A digest of its image and invocation graph.
-    pub digest: String,
-    /// The topics that it reads.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub inputs: Vec<AppliedInput>,
-    /// The topics that it writes.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub outputs: Vec<String>,
-    /// Its steps that keep state.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub state: Vec<AppliedState>,
-}
-
-/// A topic that a stage reads.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct AppliedInput {
-    /// The step whose events these are.
-    pub step: String,
-    /// The topic.
-    pub topic: String,
-    /// The topic that says how far it was read.
-    pub position_topic: String,
-    /// The steps that read it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub readers: Vec<String>,
-    /// For a topic between two stages: a digest of how its records are laid out and partitioned.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub layout: Option<String>,
-}
-
-/// A step's state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct AppliedState {
-    /// The step.
-    pub step: String,
-    /// The topic that holds the state.
-    pub topic: String,
-    /// A digest of all that gives the state its meaning.
-    pub shape: String,
 }
 
 /// A topic that the operator created for this object.

@@ -3,24 +3,27 @@
 use std::{
     net::SocketAddr,
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
 };
 
 use anyhow::Context as _;
 use axum::{Router, extract::State, http::StatusCode, routing::get};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use prometheus::{
     HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, TextEncoder, register_histogram_vec, register_int_counter_vec,
     register_int_gauge, register_int_gauge_vec,
 };
+use serde::Deserialize;
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use crate::{
     context::Context,
-    object::Kind,
-    status::{READY, Status},
+    object::{Key, Kind},
+    status::{HEALTHY, READY},
+    wakeups::lock,
 };
 
 pub fn log_as_json() {
@@ -36,6 +39,8 @@ pub struct Telemetry {
     pub reconcile_seconds: HistogramVec,
     pub admissions: IntCounterVec,
     objects: IntGaugeVec,
+    readiness: IntGaugeVec,
+    health: IntGaugeVec,
 }
 
 impl Telemetry {
@@ -64,6 +69,16 @@ impl Telemetry {
                 "Resources, by the reason of their Ready condition",
                 &["kind", "reason"]
             )?,
+            readiness: register_int_gauge_vec!(
+                "penstock_operator_ready",
+                "Whether a pipeline or stream is Ready",
+                &["kind", "namespace", "name", "reason"]
+            )?,
+            health: register_int_gauge_vec!(
+                "penstock_operator_healthy",
+                "Whether a pipeline or stream is Healthy; absent while that is unknown",
+                &["kind", "namespace", "name", "reason"]
+            )?,
         })
     }
 }
@@ -87,13 +102,30 @@ async fn readiness(State(context): State<Arc<Context>>) -> (StatusCode, &'static
 }
 
 async fn metrics(State(context): State<Arc<Context>>) -> Result<String, StatusCode> {
-    let objects = &context.telemetry.objects;
-    objects.reset();
+    #[derive(Default, Deserialize)]
+    struct Status {
+        conditions: Vec<Condition>,
+    }
+    // The gauges are filled anew for each scrape, and another scrape must not find them half full.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
+    let Telemetry { objects, readiness, health, leader, .. } = &context.telemetry;
+    [objects, readiness, health].into_iter().for_each(IntGaugeVec::reset);
     for kind in Kind::ALL {
         for object in context.caches.of(kind).state() {
-            let status: Status = object.status();
-            let reason = status.condition(READY).map_or("Unknown", |ready| &ready.reason);
-            objects.with_label_values(&[kind.name(), reason]).inc();
+            let Status { conditions } = object.status();
+            let condition = |name: &str| conditions.iter().find(|it| it.type_ == name && it.status != "Unknown");
+            objects.with_label_values(&[kind.name(), condition(READY).map_or("Unknown", |it| &it.reason)]).inc();
+            if leader.get() == 1 && matches!(kind, Kind::Pipeline | Kind::EventStream) {
+                let Key { namespace, name, .. } = Key::of(kind, &object);
+                for (gauge, condition) in [(readiness, condition(READY)), (health, condition(HEALTHY))] {
+                    if let Some(Condition { reason, status, .. }) = condition {
+                        gauge
+                            .with_label_values(&[kind.name(), &namespace, &name, reason])
+                            .set((status == "True").into());
+                    }
+                }
+            }
         }
     }
     TextEncoder::new().encode_to_string(&prometheus::gather()).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)

@@ -15,6 +15,8 @@ pub enum Dependency {
     Object(Key),
     /// Any KnowledgeGraph of this namespace.
     Knowledge(String),
+    /// Any EventStream of this namespace.
+    Streams(String),
     ConfigMap {
         namespace: String,
         name: String,

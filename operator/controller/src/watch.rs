@@ -1,16 +1,22 @@
-//! The watches: caches of Penstock's resources and of the stages' pods, and wake-ups for all else that matters.
+//! The watches: caches of Penstock's resources, and wake-ups for all else that matters.
+//!
+//! An install that is limited to some namespaces has a set of watches for each, and they share the caches.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     fmt::Debug,
     pin::pin,
     sync::{Arc, Mutex},
 };
 
 use futures::{FutureExt, StreamExt, future::BoxFuture};
-use k8s_openapi::api::{
-    apps::v1::Deployment,
-    core::v1::{ConfigMap, Pod},
+use k8s_openapi::{
+    NamespaceResourceScope,
+    api::{
+        apps::v1::Deployment,
+        core::v1::{ConfigMap, Pod},
+    },
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use kube::{
     Api, Client, Resource, ResourceExt,
@@ -23,6 +29,7 @@ use kube::{
 };
 use penstock_planner::Resources;
 use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 
 use crate::{
     build::labels,
@@ -31,43 +38,69 @@ use crate::{
 };
 
 pub struct Caches {
-    objects: [Store<Object>; Kind::ALL.len()],
+    shelves: [Arc<Shelf>; Kind::ALL.len()],
     /// All that a pipeline can refer to, parsed once for every plan.
     pub resources: Arc<Mutex<Resources>>,
-    /// The stages' pods, without their specs.
-    pub pods: Store<Pod>,
+}
+
+/// The objects of one kind.
+struct Shelf {
+    kind: Kind,
+    /// The namespaces that have a watch; an empty name stands for the whole cluster.
+    scopes: BTreeSet<String>,
+    /// Gains a permit from each watch that has listed its objects.
+    listed: Semaphore,
+    store: Store<Object>,
+    writer: Mutex<Writer<Object>>,
+    resources: Arc<Mutex<Resources>>,
+    wakeups: Arc<Wakeups>,
 }
 
 impl Caches {
-    /// The caches, and the watches that fill them as long as they are polled.
-    pub fn watch(client: &Client, wakeups: &Arc<Wakeups>) -> (Self, Vec<BoxFuture<'static, ()>>) {
-        let pods = Writer::default();
-        let writers = Kind::ALL.map(Writer::new);
-        let caches = Self {
-            objects: writers.each_ref().map(Writer::as_reader),
-            resources: Arc::default(),
-            pods: pods.as_reader(),
-        };
-        let mut watches = vec![
-            watch_pods(client.clone(), pods, wakeups.clone()).boxed(),
-            watch_deployments(client.clone(), wakeups.clone()).boxed(),
-            watch_config_maps(client.clone(), wakeups.clone()).boxed(),
-        ];
-        for (kind, writer) in Kind::ALL.into_iter().zip(writers) {
-            watches.push(watch_kind(client.clone(), kind, writer, caches.resources.clone(), wakeups.clone()).boxed());
+    /// The caches, and the watches that fill them as long as they are polled. No `namespaces` means all.
+    pub fn watch(
+        client: &Client,
+        namespaces: &[String],
+        wakeups: &Arc<Wakeups>,
+    ) -> (Self, Vec<BoxFuture<'static, ()>>) {
+        let everywhere = BTreeSet::from([String::new()]);
+        let scopes = if namespaces.is_empty() { everywhere.clone() } else { namespaces.iter().cloned().collect() };
+        let resources = Arc::<Mutex<Resources>>::default();
+        let shelves = Kind::ALL.map(|kind| {
+            let mut writer = Writer::new(kind);
+            // A listing would replace what the other watches have stored, so the store only ever hears of this empty one.
+            writer.apply_watcher_event(&Event::InitDone);
+            Arc::new(Shelf {
+                kind,
+                scopes: if object::is_namespaced(kind) { scopes.clone() } else { everywhere.clone() },
+                listed: Semaphore::new(0),
+                store: writer.as_reader(),
+                writer: Mutex::new(writer),
+                resources: resources.clone(),
+                wakeups: wakeups.clone(),
+            })
+        });
+        let mut watches = Vec::new();
+        for scope in &scopes {
+            watches.push(watch_stages::<Pod>(api(client, scope), labels::owner_of, wakeups.clone()).boxed());
+            watches.push(watch_stages::<Deployment>(api(client, scope), Key::controlling, wakeups.clone()).boxed());
+            watches.push(watch_config_maps(api(client, scope), wakeups.clone()).boxed());
         }
-        (caches, watches)
+        for shelf in &shelves {
+            watches.extend(shelf.scopes.iter().map(|it| shelf.clone().watch(client.clone(), it.clone()).boxed()));
+        }
+        (Self { shelves, resources }, watches)
     }
 
     pub async fn filled(&self) -> anyhow::Result<()> {
-        for store in &self.objects {
-            store.wait_until_ready().await?;
+        for shelf in &self.shelves {
+            drop(shelf.listed.acquire_many(shelf.scopes.len().try_into()?).await?);
         }
-        Ok(self.pods.wait_until_ready().await?)
+        Ok(())
     }
 
     pub fn of(&self, kind: Kind) -> &Store<Object> {
-        &self.objects[kind as usize]
+        &self.shelves[kind as usize].store
     }
 
     pub fn in_namespace(&self, kind: Kind, namespace: &str) -> Vec<Arc<Object>> {
@@ -84,90 +117,77 @@ pub fn reference(key: &Key) -> ObjectRef<Object> {
     if object::is_namespaced(key.kind) { reference.within(&key.namespace) } else { reference }
 }
 
-async fn watch_kind(
-    client: Client,
-    kind: Kind,
-    mut writer: Writer<Object>,
-    resources: Arc<Mutex<Resources>>,
-    wakeups: Arc<Wakeups>,
-) {
-    let store = writer.as_reader();
-    let parse = |key: &Key, object: Option<&Object>| {
-        let parsed = object.filter(|_| kind != Kind::Pipeline).and_then(|object| object.parse(kind));
-        let mut resources = lock(&resources);
-        resources.remove(&key.id());
-        if let Some(parsed) = parsed {
-            resources.insert(parsed);
-        }
-    };
-    let announce = |object: &Object| {
-        let key = Key::of(kind, object);
-        if kind == Kind::KnowledgeGraph {
-            wakeups.changed(&Dependency::Knowledge(key.namespace.clone()));
-        }
-        if let Some(owner) = Key::controlling(&object.metadata) {
-            wakeups.wake(&owner);
-        }
-        wakeups.wake(&key);
-        wakeups.changed(&Dependency::Object(key));
-    };
-    // Objects are parsed before they are stored, so that whatever the store shows can be planned with.
-    let mut listed = HashSet::new();
-    follow(object::api(&client, kind, ""), watcher::Config::default(), |event| {
-        let mut news = Vec::new();
-        match &event {
-            Event::Apply(object) => {
-                let key = Key::of(kind, object);
-                // A new status is the operator's own work, and no news to it.
-                let is_same =
-                    |old: Arc<Object>| (old.edition(), old.is_deleted()) == (object.edition(), object.is_deleted());
-                if !store.get(&reference(&key)).is_some_and(is_same) {
-                    parse(&key, Some(object));
-                    news.push(Arc::new(object.clone()));
-                }
-            }
-            Event::Delete(object) => {
-                parse(&Key::of(kind, object), None);
-                news.push(Arc::new(object.clone()));
-            }
+impl Shelf {
+    async fn watch(self: Arc<Self>, client: Client, scope: String) {
+        let (mut listed, mut is_first) = (HashSet::new(), true);
+        follow(object::api(&client, self.kind, &scope), watcher::Config::default(), |event| match event {
+            Event::Apply(object) => self.put(object),
+            Event::Delete(object) => self.remove(object),
             Event::Init => listed.clear(),
             Event::InitApply(object) => {
-                let key = Key::of(kind, object);
-                parse(&key, Some(object));
-                listed.insert(key);
+                listed.insert(Key::of(self.kind, &object));
+                self.put(object);
             }
             Event::InitDone => {
-                news = store.state_filter(|object| !listed.contains(&Key::of(kind, object)));
-                news.iter().for_each(|gone| parse(&Key::of(kind, gone), None));
+                let listed = std::mem::take(&mut listed);
+                let is_gone = |key: Key| (scope.is_empty() || key.namespace == scope) && !listed.contains(&key);
+                for gone in self.store.state_filter(|object| is_gone(Key::of(self.kind, object))) {
+                    self.remove(Arc::unwrap_or_clone(gone));
+                }
+                self.listed.add_permits(std::mem::take(&mut is_first).into());
             }
+        })
+        .await;
+    }
+
+    fn put(&self, object: Object) {
+        let key = Key::of(self.kind, &object);
+        // A new status is the operator's own work, and no news to it.
+        let is_same = |old: Arc<Object>| (old.edition(), old.is_deleted()) == (object.edition(), object.is_deleted());
+        if self.store.get(&reference(&key)).is_some_and(is_same) {
+            return lock(&self.writer).apply_watcher_event(&Event::Apply(object));
         }
-        writer.apply_watcher_event(&event);
-        if matches!(event, Event::InitDone) {
-            news.extend(store.state());
+        // Objects are parsed before they are stored, so that whatever the store shows can be planned with.
+        if let Some(parsed) = (self.kind != Kind::Pipeline).then(|| object.parse(self.kind)).flatten() {
+            lock(&self.resources).insert(parsed);
         }
-        news.iter().for_each(|object| announce(object));
-    })
-    .await;
+        let owner = Key::controlling(&object.metadata);
+        lock(&self.writer).apply_watcher_event(&Event::Apply(object));
+        self.announce(key, owner);
+    }
+
+    fn remove(&self, object: Object) {
+        let (key, owner) = (Key::of(self.kind, &object), Key::controlling(&object.metadata));
+        lock(&self.resources).remove(&key.id());
+        lock(&self.writer).apply_watcher_event(&Event::Delete(object));
+        self.announce(key, owner);
+    }
+
+    fn announce(&self, key: Key, owner: Option<Key>) {
+        match self.kind {
+            Kind::KnowledgeGraph => self.wakeups.changed(&Dependency::Knowledge(key.namespace.clone())),
+            Kind::EventStream => self.wakeups.changed(&Dependency::Streams(key.namespace.clone())),
+            _ => {}
+        }
+        owner.iter().chain([&key]).for_each(|key| self.wakeups.wake(key));
+        self.wakeups.changed(&Dependency::Object(key));
+    }
 }
 
-async fn watch_pods(client: Client, mut writer: Writer<Pod>, wakeups: Arc<Wakeups>) {
-    follow(Api::<Pod>::all(client), watcher::Config::default().labels(labels::STAGE), |event| {
-        let event = event.modify(|pod| {
-            pod.spec = None;
-            pod.metadata.managed_fields = None;
-        });
-        writer.apply_watcher_event(&event);
-        if let Some(owner) = touched(&event).and_then(|pod| labels::owner_of(&pod.metadata)) {
-            wakeups.wake(&owner);
-        }
-    })
-    .await;
+fn api<K>(client: &Client, scope: &str) -> Api<K>
+where
+    K: Resource<Scope = NamespaceResourceScope, DynamicType = ()>,
+{
+    if scope.is_empty() { Api::all(client.clone()) } else { Api::namespaced(client.clone(), scope) }
 }
 
-async fn watch_deployments(client: Client, wakeups: Arc<Wakeups>) {
-    let api = Api::<PartialObjectMeta<Deployment>>::all(client);
+/// None of it is kept: a reconciler reads its workloads afresh.
+async fn watch_stages<K>(api: Api<PartialObjectMeta<K>>, owner: fn(&ObjectMeta) -> Option<Key>, wakeups: Arc<Wakeups>)
+where
+    K: Resource + Clone + DeserializeOwned + Debug + Send + 'static,
+{
     follow(api, watcher::Config::default().labels(labels::STAGE), |event| {
-        if let Some(owner) = touched(&event).and_then(|deployment| Key::controlling(&deployment.metadata)) {
+        if let Some(owner) = touched(&event).and_then(|object| owner(&object.metadata)) {
             wakeups.wake(&owner);
         }
     })
@@ -175,8 +195,8 @@ async fn watch_deployments(client: Client, wakeups: Arc<Wakeups>) {
 }
 
 /// Any ConfigMap may hold a graph's document, so all are watched; but only their metadata, and none of it is kept.
-async fn watch_config_maps(client: Client, wakeups: Arc<Wakeups>) {
-    follow(Api::<PartialObjectMeta<ConfigMap>>::all(client), watcher::Config::default(), |event| {
+async fn watch_config_maps(api: Api<PartialObjectMeta<ConfigMap>>, wakeups: Arc<Wakeups>) {
+    follow(api, watcher::Config::default(), |event| {
         if let Some(map) = touched(&event) {
             let namespace = map.namespace().unwrap_or_default();
             wakeups.changed(&Dependency::ConfigMap { namespace, name: map.name_any() });

@@ -16,11 +16,23 @@ use crate::{
 };
 
 const COMMON_STATUS: [&str; 3] = ["observedGeneration", "conditions", "diagnostics"];
-const ROLLOUT_STATUS: &[&str] =
-    &["plan", "deadLetterTopic", "applied", "topics", "consumerGroups", "drainingSince", "cleaningSince"];
+const ROLLOUT_STATUS: &[&str] = &[
+    "plan",
+    "deadLetterTopic",
+    "applied",
+    "topics",
+    "consumerGroups",
+    "drainingSince",
+    "cleaningSince",
+    "faults",
+    "standbys",
+];
 
 /// A printer column: its heading, type and path.
 type Column = (&'static str, &'static str, &'static str);
+
+const HEALTHY: Column = ("Healthy", "string", r#".status.conditions[?(@.type=="Healthy")].status"#);
+const HEALTH: Column = ("Health", "string", r#".status.conditions[?(@.type=="Healthy")].reason"#);
 
 struct Particulars {
     spec: Value,
@@ -42,6 +54,8 @@ fn particulars(kind: Kind) -> Particulars {
             short_name: "pl",
             status: ROLLOUT_STATUS,
             columns: &[
+                HEALTHY,
+                HEALTH,
                 ("Running", "string", r#".status.conditions[?(@.type=="Running")].status"#),
                 ("Run", "integer", ".status.applied.run"),
                 ("Tasks", "integer", ".status.applied.tasks"),
@@ -51,7 +65,12 @@ fn particulars(kind: Kind) -> Particulars {
             spec: schema_of::<EventStreamSpec>(Checker::Planner),
             short_name: "evs",
             status: ROLLOUT_STATUS,
-            columns: &[("Topic", "string", ".spec.grounding.topic"), ("Adapter", "string", ".spec.adapter.element")],
+            columns: &[
+                HEALTHY,
+                HEALTH,
+                ("Topic", "string", ".spec.grounding.topic"),
+                ("Adapter", "string", ".spec.adapter.element"),
+            ],
         },
         Kind::PipelineElement => element("pe"),
         Kind::ClusterPipelineElement => element("cpe"),

@@ -1,7 +1,9 @@
 //! The loop that every kind shares: read the object, let its reconciler work, write the status, decide when to return.
 
+mod access;
 mod description;
 mod runnable;
+mod steering;
 
 use std::{
     collections::HashMap,
@@ -87,6 +89,7 @@ pub async fn run(kind: Kind, context: Arc<Context>) {
             let key = Key::new(kind, gone.namespace.as_deref().unwrap_or_default(), &gone.name);
             lock(&shared.failures).remove(&key);
             shared.context.wakeups.forget(&key);
+            shared.context.health.forget(&key);
             shared.context.graphs.tidy(&shared.context, &key.namespace);
             // It may have come back, and been reconciled, since it was found missing.
             if shared.context.caches.get(&key).is_some() {
@@ -125,6 +128,9 @@ async fn attempt(context: &Context, key: &Key) -> Result<Duration, Error> {
     // Not from the cache: the status says what may be deleted, and the cache may not have our own last write yet.
     let Some(object) = key.api(&context.client).get_opt(&key.name).await? else { return Ok(RESYNC) };
     let mut report = Report::new(context, key.clone(), object);
+    if report.object.is_deleted() {
+        context.health.forget(key);
+    }
     let result = match key.kind {
         _ if report.object.is_deleted() => match rollout::clean_up(&mut report).await.transpose() {
             Some(unfinished) => unfinished,

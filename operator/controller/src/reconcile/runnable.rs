@@ -1,25 +1,26 @@
 //! Pipelines, and streams with an adapter: the resources that have pods. A stream without one only gets checked.
 
 use penstock_model::resources::OnStateChange;
-use penstock_planner::Severity;
+use penstock_planner::{Severity, Standbys};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Error, refusal};
+use super::{Error, access, refusal, steering};
 use crate::{
     build::{self, Blueprint, Origin, summary},
+    health::{self, Subject},
     kafka,
     library::{self, Planned},
-    object::{Key, Kind},
+    object::Kind,
     report::{Report, quoted},
     rollout::{self, Progress, Workloads},
-    status::{Finding, RUNNING, Reason},
+    status::{Finding, HEALTHY, RUNNING, Reason, STATE_PRESSURE},
     wakeups::Dependency,
 };
 
 /// What the spec asks for.
 enum Wanted {
-    Version(Box<Blueprint>),
+    Version(Box<Blueprint>, Vec<Standbys>),
     /// What already runs: the spec is as it was, and cannot be planned again right now.
     Unchanged,
     Impossible(Finding),
@@ -34,6 +35,7 @@ struct Controls {
 }
 
 pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
+    steering::follow_verdict(report);
     let wanted = plan(report).await;
     if report.key.kind == Kind::EventStream && report.status.applied.is_none() && report.status.plan.is_none() {
         let refusal = if let Wanted::Impossible(finding) = wanted? { Some(finding) } else { None };
@@ -43,12 +45,16 @@ pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
     let controls: Controls = report.object.spec().unwrap_or_default();
     let suspended =
         (controls.suspend == true).then(|| Reason::Suspended.because("`suspend` is set; topics and state are kept"));
-    let withdrawn = withdrawn_access(report);
+    let withdrawn = access::withdrawn(report);
     let mut live = Workloads::read(&report.context.client, report.owner()).await?;
     let progress = match wanted {
-        Ok(Wanted::Version(blueprint)) if suspended.is_none() => {
+        Ok(Wanted::Version(blueprint, standbys)) if suspended.is_none() => {
             let policy = OnStateChange::deserialize(&controls.on_state_change).unwrap_or_default();
-            rollout::roll_out(report, &mut live, &blueprint, policy, withdrawn.is_none()).await.map(Some)
+            let progress = rollout::roll_out(report, &mut live, &blueprint, policy, withdrawn.is_none()).await;
+            if matches!(progress, Ok(Progress::Applied)) {
+                health::note_standbys(&mut report.status, &standbys);
+            }
+            progress.map(Some)
         }
         Ok(Wanted::Impossible(finding)) => Ok(Some(Progress::Held(finding))),
         Ok(_) => Ok(None),
@@ -71,7 +77,17 @@ pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
 }
 
 fn without_pods(report: &mut Report<'_>, refusal: Option<Finding>) -> Finding {
-    report.status.conditions.retain(|condition| condition.type_ != RUNNING);
+    report.remove_condition(RUNNING);
+    report.remove_condition(STATE_PRESSURE);
+    if refusal.is_none() {
+        let verdict = report.context.health.watch(&report.key, Subject::of(report, std::iter::empty()), &report.status);
+        health::note(report, &verdict, None);
+    } else {
+        // What an invalid stream declares, its topic included, is not to be acted on.
+        report.context.health.forget(&report.key);
+        report.status.faults.clear();
+        report.set_condition(HEALTHY, None, &Reason::Unobserved.because("it is not observed until it is `Ready`"));
+    }
     refusal.unwrap_or_else(|| Reason::Valid.because("pipelines can read it"))
 }
 
@@ -125,7 +141,7 @@ async fn plan(report: &mut Report<'_>) -> Result<Wanted, Error> {
     if let Some(finding) = refusal(&outcome.diagnostics) {
         return Ok(Wanted::Impossible(finding));
     }
-    let plan = outcome.plan.unwrap_or_default();
+    let mut plan = outcome.plan.unwrap_or_default();
     report.status.dead_letter_topic = Some(plan.dead_letter_topic.clone()).filter(|topic| !topic.is_empty());
     if !plan.cannot_run.is_empty() {
         return Ok(Wanted::Impossible(Reason::Unsupported.because(plan.cannot_run.join("; "))));
@@ -134,27 +150,10 @@ async fn plan(report: &mut Report<'_>) -> Result<Wanted, Error> {
     if key.kind == Kind::Pipeline && listed.is_none() {
         return Err(kafka::Error::Unreachable(context.settings.kafka.clone()).into());
     }
-    Ok(match build::blueprint(&plan, &Origin { owner: report.owner(), generation, started_at }, &context.settings) {
-        Ok(blueprint) => Wanted::Version(Box::new(blueprint)),
+    let origin = Origin { owner: report.owner(), generation, started_at };
+    let build = |plan: &_| build::blueprint(plan, &origin, &context.settings);
+    Ok(match steering::at_present_size(&mut plan, report.status.applied.as_ref(), build) {
+        Ok(blueprint) => Wanted::Version(Box::new(blueprint), plan.standbys),
         Err(message) => Wanted::Impossible(Reason::Unsupported.because(message)),
     })
-}
-
-/// Whether the applied version reads a stream of another namespace that no longer admits it.
-fn withdrawn_access(report: &Report<'_>) -> Option<Finding> {
-    #[derive(Deserialize)]
-    struct Access {
-        readers: Vec<String>,
-    }
-    let namespace = &report.key.namespace;
-    let closed = report.status.applied.as_ref()?.foreign_streams.iter().find(|stream| {
-        let (home, name) = stream.split_once('/').unwrap_or_default();
-        let key = Key::new(Kind::EventStream, home, name);
-        report.depend_on(Dependency::Object(key.clone()));
-        let access = report.context.caches.get(&key).and_then(|stream| stream.spec::<Access>());
-        !access.is_some_and(|access| access.readers.contains(namespace))
-    })?;
-    let message =
-        format!("the stream `{closed}` no longer lists `{namespace}` under `readers`, so the pods are stopped");
-    Some(Reason::AccessWithdrawn.because(message))
 }
