@@ -19,6 +19,14 @@ where
     api.patch(name, &PatchParams::apply(MANAGER).force(), &Patch::Apply(wanted)).await
 }
 
+/// Fails if [`force`] would, and changes nothing.
+pub async fn rehearse<K>(api: &Api<K>, name: &str, wanted: &(impl Serialize + Debug)) -> kube::Result<()>
+where
+    K: Clone + DeserializeOwned + Debug,
+{
+    api.patch(name, &PatchParams::apply(MANAGER).force().dry_run(), &Patch::Apply(wanted)).await.map(drop)
+}
+
 pub async fn merge<K: Clone + DeserializeOwned + Debug>(api: &Api<K>, name: &str, patch: Value) -> kube::Result<K> {
     let parameters = PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() };
     api.patch(name, &parameters, &Patch::Merge(patch)).await
@@ -33,10 +41,14 @@ pub async fn delete<K: Resource + Clone + DeserializeOwned + Debug>(api: &Api<K>
     }
 }
 
-/// Whether `live` says all that `wanted` says. It may say more, as the server fills in defaults.
+/// Whether `live` says all that `wanted` says. It may say more, as the server fills in defaults. The server
+/// also drops empty texts, and rewrites the quantities under `resources`, which are therefore not compared.
 pub fn covers(live: &Value, wanted: &Value) -> bool {
     match (live, wanted) {
-        (Value::Object(_), Value::Object(wanted)) => wanted.iter().all(|(key, value)| covers(&live[key], value)),
+        (Value::Object(_), Value::Object(wanted)) => {
+            wanted.iter().all(|(key, value)| key == "resources" || covers(&live[key], value))
+        }
+        (Value::Null, Value::String(wanted)) => wanted.is_empty(),
         (Value::Array(live), Value::Array(wanted)) => wanted.iter().all(|item| live.iter().any(|it| covers(it, item))),
         _ => live == wanted,
     }
@@ -55,5 +67,11 @@ mod tests {
         assert!(covers(&live("a"), &wanted));
         assert!(!covers(&live("b"), &wanted));
         assert!(!covers(&json!({"replicas": 1}), &wanted));
+    }
+
+    #[test]
+    fn what_the_server_rewrites_is_no_drift() {
+        let wanted = json!({"resources": {"limits": {"cpu": "0.5"}}, "tolerations": [{"key": "a", "value": ""}]});
+        assert!(covers(&json!({"resources": {"limits": {"cpu": "500m"}}, "tolerations": [{"key": "a"}]}), &wanted));
     }
 }

@@ -1,6 +1,9 @@
 //! Installs the standard catalog. The chart cannot: it would need its own CRDs to exist before it is installed.
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use anyhow::Context as _;
 use kube::{
@@ -12,7 +15,7 @@ use crate::{
     apply,
     build::labels,
     context::Context,
-    object::{self, Key, Kind},
+    object::{self, Key, Kind, Object},
 };
 
 const KIND: Kind = Kind::ClusterPipelineElement;
@@ -31,11 +34,27 @@ impl Catalog {
         Ok(Self(elements))
     }
 
-    /// Applies every element, and removes those that an earlier version of the catalog had.
+    /// Adds the elements that are missing. The others are the leader's to change: in an upgrade it is still of the old
+    /// release, and would restart pipelines with new descriptions on old images.
+    pub async fn complete(&self, context: &Context) -> kube::Result<()> {
+        let api = object::api(&context.client, KIND, "");
+        let installed = api.list(&ListParams::default()).await?;
+        for element in &self.0 {
+            let name = element.name_any();
+            if !installed.iter().any(|it| it.name_any() == name) {
+                apply::force(&api, &name, element).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies every element, and removes those that an earlier version of the catalog had. Returns once the cache
+    /// shows them, so that nothing is planned with half a catalog.
     pub async fn install(&self, context: &Context) -> kube::Result<()> {
         let api = object::api(&context.client, KIND, "");
+        let mut written = Vec::new();
         for element in &self.0 {
-            apply::force(&api, &element.name_any(), element).await?;
+            written.push(apply::force(&api, &element.name_any(), element).await?);
         }
         let selector = format!("{}=standard", labels::CATALOG);
         for installed in api.list(&ListParams::default().labels(&selector)).await? {
@@ -45,10 +64,17 @@ impl Catalog {
                 tracing::info!(element = name, "removed an element that the catalog no longer has");
             }
         }
+        let is_cached =
+            |it: &Object| context.caches.get(&Key::of(KIND, it)).is_some_and(|c| c.edition() == it.edition());
+        // Somebody else may have changed one since, so this is not waited for without end.
+        let deadline = Instant::now() + CHECK_INTERVAL;
+        while !written.iter().all(is_cached) && Instant::now() < deadline {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
         Ok(())
     }
 
-    /// Puts back elements that somebody deletes. Changed ones stay, as they may be those of a newer replica.
+    /// Puts back elements that somebody deletes.
     pub async fn maintain(&self, context: &Context) -> anyhow::Result<()> {
         let api = object::api(&context.client, KIND, "");
         loop {

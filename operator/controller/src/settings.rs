@@ -2,7 +2,10 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
-use penstock_model::duration::Duration;
+use penstock_model::{
+    duration::Duration,
+    kafka::{CREDENTIALS_PATH, KafkaSecurity, Sasl},
+};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Settings {
@@ -12,6 +15,21 @@ pub struct Settings {
     /// The replication factor of new topics; -1 leaves it to the broker
     #[arg(long, default_value_t = -1, allow_negative_numbers = true)]
     pub replication_factor: i32,
+    /// Reach Kafka over TLS
+    #[arg(long)]
+    pub kafka_tls: bool,
+    /// Show Kafka a client certificate
+    #[arg(long)]
+    pub kafka_client_certificate: bool,
+    /// Log in to Kafka with SCRAM-SHA-256 or SCRAM-SHA-512
+    #[arg(long, value_name = "MECHANISM")]
+    pub kafka_sasl: Option<Sasl>,
+    /// The folder with the operator's own ca.crt, tls.crt, tls.key, username and password
+    #[arg(long, value_name = "DIR", default_value = CREDENTIALS_PATH)]
+    pub kafka_credentials: PathBuf,
+    /// Lets a namespace use the topics that start so; may be repeated. Without any, all topics are open to all
+    #[arg(long = "topic-grant", value_name = "NAMESPACE=PREFIX", value_parser = grant)]
+    pub topic_grants: Vec<(String, String)>,
 
     /// The image that runs the standard elements
     #[arg(long, env = "PENSTOCK_STANDARD_IMAGE")]
@@ -25,6 +43,18 @@ pub struct Settings {
     /// A file of ClusterPipelineElements to install as the standard catalog
     #[arg(long)]
     pub catalog: Option<PathBuf>,
+    /// Give each stage a NetworkPolicy that admits only readers of its metrics
+    #[arg(long)]
+    pub network_policies: bool,
+    /// A namespace, besides the operator's, whose pods those policies admit; may be repeated
+    #[arg(long = "metrics-reader", value_name = "NAMESPACE")]
+    pub metrics_readers: Vec<String>,
+    /// A Prometheus server to ask for the stages' metrics; without it the operator reads them from the pods
+    #[arg(long, value_name = "URL")]
+    pub prometheus: Option<String>,
+    /// A namespace whose resources the operator serves; may be repeated. Without any, it serves all
+    #[arg(long = "watch-namespace", value_name = "NAMESPACE")]
+    pub watch_namespaces: Vec<String>,
 
     /// The operator's own namespace
     #[arg(long, env = "PENSTOCK_NAMESPACE")]
@@ -49,10 +79,24 @@ pub struct Settings {
     /// How many objects of one kind are reconciled at a time
     #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
     pub concurrency: u16,
+    /// How many running pipelines an upgrade of Penstock restarts at a time
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    pub upgrade_concurrency: u16,
     /// How long an edit waits for the old stages to empty the topics that it drops
     #[arg(long, default_value = "2m")]
     pub drain_timeout: Duration,
     /// How long a deletion waits for pods and Kafka before it leaves things behind
     #[arg(long, default_value = "45s")]
     pub cleanup_timeout: Duration,
+}
+
+impl Settings {
+    pub fn kafka_security(&self) -> KafkaSecurity {
+        KafkaSecurity { tls: self.kafka_tls, client_certificate: self.kafka_client_certificate, sasl: self.kafka_sasl }
+    }
+}
+
+fn grant(text: &str) -> Result<(String, String), &'static str> {
+    let (namespace, prefix) = text.split_once('=').ok_or("write it as NAMESPACE=PREFIX")?;
+    Ok((namespace.to_owned(), prefix.to_owned()))
 }

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
 use penstock_model::resources::API_VERSION;
+use serde_json::Value;
 
 use crate::object::{Key, Kind, kind_named};
 
 pub const STAGE: &str = "penstock.dev/stage";
 pub const CATALOG: &str = "penstock.dev/catalog";
-/// An annotation with the digest of a stage's image and invocation graph. Pods restart when it changes.
+/// An annotation with the digest of all that a running pod cannot take in. Pods restart when it changes.
 pub const DIGEST: &str = "penstock.dev/digest";
-/// An annotation on the pods whose metrics the operator reads.
-pub const KEEPS_STATE: &str = "penstock.dev/keeps-state";
+/// An annotation on pods whose invocation graph was changed while they ran.
+pub const REFRESHED: &str = "penstock.dev/refreshed";
 /// An annotation with `KIND/NAME`, since a label may be too short for the name.
 const OWNER: &str = "penstock.dev/owner";
 const MAX_LABEL: usize = 63;
@@ -33,6 +34,11 @@ impl Owner {
     pub fn selector(&self) -> String {
         let (name, value) = self.label();
         format!("{name}={value}")
+    }
+
+    /// Selects what its stages are made of.
+    pub fn stages_selector(&self) -> String {
+        format!("{},{STAGE}", self.selector())
     }
 
     pub fn controls(&self, metadata: &ObjectMeta) -> bool {
@@ -86,6 +92,11 @@ pub fn owner_of(pod: &ObjectMeta) -> Option<Key> {
 
 pub fn digest(parts: &[&str]) -> String {
     penstock_planner::digest_of(parts, 16)
+}
+
+/// Comparing a manifest with the live object shows what was added or changed, and this digest what was removed.
+pub fn seal(manifest: &mut Value) {
+    manifest["metadata"]["annotations"]["penstock.dev/manifest"] = digest(&[&manifest.to_string()]).into();
 }
 
 /// The name itself, wherever a label can hold it.

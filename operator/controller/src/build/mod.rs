@@ -3,19 +3,17 @@
 pub mod config_map;
 mod deployment;
 pub mod labels;
+pub mod pod;
+mod policies;
 pub mod summary;
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ConfigMap;
-use penstock_model::invocation::{Invocation, OutputStream};
-use penstock_planner::{PipelinePlan, Stage, Topic, rdf};
+use penstock_planner::{PipelinePlan, Topic, change::Applied, rdf};
 use serde_json::{Value, json};
 
 use self::labels::{Owner, digest};
-use crate::{
-    settings::Settings,
-    status::{Applied, AppliedInput, AppliedStage, AppliedState},
-};
+use crate::settings::Settings;
 
 /// All that one version needs on the cluster.
 #[derive(Default)]
@@ -31,6 +29,8 @@ pub struct Workload {
     pub name: String,
     pub config_map: ConfigMap,
     pub deployment: Value,
+    pub disruption_budget: Option<Value>,
+    pub network_policy: Option<Value>,
 }
 
 pub struct Export {
@@ -48,9 +48,14 @@ pub struct Origin {
 /// Fails, in words for the status, where Kubernetes could not hold the result.
 pub fn blueprint(plan: &PipelinePlan, origin: &Origin, settings: &Settings) -> Result<Blueprint, String> {
     let owner = &origin.owner;
-    let outputs: Vec<_> = plan.stages.iter().flat_map(|stage| &stage.invocation.outputs).collect();
-    let (mut stages, mut workloads) = (Vec::new(), Vec::new());
-    for stage in &plan.stages {
+    let applied = Applied {
+        generation: origin.generation,
+        started_at: origin.started_at,
+        installation: installation(settings),
+        ..Applied::of(plan)
+    };
+    let mut workloads = Vec::new();
+    for (stage, applied) in plan.stages.iter().zip(&applied.stages) {
         let invocation = rdf::invocation_json_ld(&stage.invocation).to_string();
         if invocation.len() > config_map::MAX_BYTES {
             return Err(format!(
@@ -60,25 +65,16 @@ pub fn blueprint(plan: &PipelinePlan, origin: &Origin, settings: &Settings) -> R
                 invocation.len() >> 10
             ));
         }
-        let applied = applied_stage(stage, &invocation, &outputs);
         workloads.push(Workload {
-            name: applied.deployment.clone(),
-            config_map: config_map::build(owner, &applied, invocation),
-            deployment: deployment::build(owner, &applied, &stage.image, settings),
+            name: stage.workload.clone(),
+            config_map: config_map::build(owner, applied, invocation),
+            deployment: deployment::build(owner, stage, applied, settings),
+            disruption_budget: policies::disruption_budget(owner, stage),
+            network_policy: policies::network_policy(owner, stage, settings),
         });
-        stages.push(applied);
     }
-    let streams = plan.steps.iter().filter_map(|step| step.stream.clone());
-    let is_foreign = |stream: &String| stream.split_once('/').is_some_and(|(home, _)| home != plan.namespace);
     Ok(Blueprint {
-        applied: Applied {
-            generation: origin.generation,
-            run: plan.run,
-            tasks: plan.tasks,
-            started_at: origin.started_at,
-            foreign_streams: streams.filter(is_foreign).collect(),
-            stages,
-        },
+        applied,
         workloads,
         topics: plan.topics.clone(),
         exports: plan.exports.iter().map(|manifest| export(owner, manifest)).collect(),
@@ -92,34 +88,9 @@ fn export(owner: &Owner, planned: &Value) -> Export {
     Export { name, manifest }
 }
 
-fn applied_stage(stage: &Stage, json_ld: &str, all_outputs: &[&OutputStream]) -> AppliedStage {
-    let Invocation { group, inputs, steps, outputs, .. } = &stage.invocation;
-    let inputs = inputs.iter().map(|input| {
-        let writer = all_outputs.iter().find(|output| input.stream.is_none() && output.grounding == input.grounding);
-        let readers = steps.iter().filter(|step| step.inputs.iter().any(|port| port.from == input.name));
-        AppliedInput {
-            readers: readers.map(|step| step.name.clone()).collect(),
-            step: input.step.clone(),
-            topic: input.grounding.topic.clone(),
-            position_topic: input.position_topic.clone(),
-            layout: writer.map(|output| {
-                digest(&[&json!([output.grounding, output.fields, output.key, output.partitions]).to_string()])
-            }),
-        }
-    });
-    let state = steps.iter().filter_map(|step| {
-        let state = step.state.as_ref()?;
-        Some(AppliedState { step: step.name.clone(), topic: state.topic.clone(), shape: state.shape.clone() })
-    });
-    AppliedStage {
-        name: stage.name.clone(),
-        deployment: stage.workload.clone(),
-        replicas: stage.replicas,
-        tasks: stage.tasks,
-        group: group.clone(),
-        digest: digest(&[&stage.image, json_ld]),
-        inputs: inputs.collect(),
-        outputs: outputs.iter().map(|output| output.grounding.topic.clone()).collect(),
-        state: state.collect(),
-    }
+/// A digest of what an upgrade can change in every pipeline at once.
+fn installation(settings: &Settings) -> String {
+    let pod = pod::spec("", &settings.standard_image, settings);
+    let parts = json!([env!("CARGO_PKG_VERSION"), pod, settings.kafka, settings.kafka_security()]);
+    digest(&[&parts.to_string()])
 }

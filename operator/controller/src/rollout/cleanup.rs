@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use kube::ResourceExt;
 
-use super::{Workloads, exports, retire::has_passed, topics};
+use super::{Workloads, exports, retire::has_passed, topics, upgrades};
 use crate::{
     build::Blueprint,
     kafka,
@@ -14,6 +14,7 @@ use crate::{
 
 /// Returns what it still waits for; `None` once the resource is let go.
 pub async fn clean_up(report: &mut Report<'_>) -> Result<Option<Finding>, Error> {
+    upgrades::leave(report);
     if !report.has_finalizer() {
         return Ok(None);
     }

@@ -6,26 +6,30 @@
 mod cleanup;
 mod exports;
 mod health;
+mod policies;
 mod retire;
 mod topics;
-mod transition;
+mod upgrades;
 mod workloads;
 
 pub use cleanup::clean_up;
 pub use health::assess;
+use jiff::Timestamp;
 use penstock_model::resources::OnStateChange;
+use penstock_planner::change::{Applied, Change, EffectKind};
+pub use upgrades::Upgrades;
 pub use workloads::Workloads;
 
-use self::{retire::Retirement, transition::Transition};
+use self::retire::Retirement;
 use crate::{
     build::Blueprint,
     reconcile::Error,
     report::{Report, quoted},
-    status::{Applied, Finding, Reason},
+    status::{Finding, Reason},
 };
 
 pub enum Progress {
-    /// The new version is on the cluster, though its pods may not be ready.
+    /// The spec is on the cluster, though its pods may not be ready, or be of the release before.
     Applied,
     /// The old version is being stopped.
     Underway(Finding),
@@ -41,69 +45,116 @@ pub async fn roll_out(
     policy: OnStateChange,
     may_run_old: bool,
 ) -> Result<Progress, Error> {
-    let old = report.status.applied.clone().unwrap_or_default();
-    let transition = Transition::between(&old, &blueprint.applied);
-    if let Some(objection) = transition.objection(policy) {
+    let (old, new) = (report.status.applied.clone().unwrap_or_default(), &blueprint.applied);
+    let change = Change::between(&old, new, policy).at(Timestamp::now());
+    // Only an edit wakes a completed run: not an upgrade, and not a new fact.
+    if old.completed && (old.generation == new.generation || !change.touches_stages()) {
+        stay_completed(report, live, blueprint, &change).await?;
+        return Ok(Progress::Applied);
+    }
+    if let Some(objection) = change.objection() {
         return Ok(Progress::Held(Reason::StateChange.because(objection)));
     }
-
-    // All that could stand in the way is looked at while the old version still runs.
-    let obstacle = match topics::obstacle(report, blueprint, &transition).await? {
-        None => exports::obstacle(report, blueprint),
-        found => found,
-    };
-    if let Some(obstacle) = obstacle.or(live.obstacle(blueprint).await?) {
+    if upgrades::has_to_wait(report, live, &change) {
+        resume(report, live).await?;
+        return Ok(Progress::Applied);
+    }
+    if let Some(obstacle) = obstacle(report, live, blueprint, &change).await? {
         return Ok(Progress::Held(obstacle));
     }
     report.set_finalizer(true).await?;
     topics::create_users(report, blueprint).await?;
+    topics::retain(report, blueprint).await?;
 
     let needed = blueprint.topics.iter().map(|topic| topic.name.as_str());
-    let precious: Vec<_> =
-        needed.filter(|name| policy != OnStateChange::Reset && transition.wipe.contains(name)).collect();
-    let unread = match retire::retire(report, live, &transition, &precious, may_run_old).await? {
+    let precious: Vec<_> = needed.filter(|name| policy != OnStateChange::Reset && change.wipe.contains(name)).collect();
+    let unread = match retire::retire(report, live, &change, &precious, may_run_old).await? {
         Retirement::Underway(finding) => return Ok(Progress::Underway(finding)),
         Retirement::Done { unread } => unread,
     };
-    topics::take_stock(report, blueprint, &transition.wipe, &unread);
-    switch(report, &old, &blueprint.applied, &transition);
+    topics::take_stock(report, blueprint, &change.wipe, &unread);
+    switch(report, &change);
     report.flush().await?;
 
     topics::delete_stale(report).await?;
     topics::create_own(report, blueprint).await?;
     exports::apply(report, blueprint).await?;
     live.apply(blueprint).await?;
+    upgrades::leave_if_settled(report, live);
     if let Err(error) = topics::delete_groups(report).await {
         tracing::info!(%error, "an old consumer group stays for now");
     }
     Ok(Progress::Applied)
 }
 
-fn switch(report: &mut Report<'_>, old: &Applied, new: &Applied, transition: &Transition<'_>) {
-    for (steps, why) in
-        [(&transition.reset, "starts empty, as `onStateChange` allows"), (&transition.removed, "is gone")]
-    {
-        if !steps.is_empty() {
-            let message =
-                format!("the state of {} {why}; events and windows that waited in it are dropped", quoted(steps));
-            report.event(Reason::StateDropped.because(message));
+/// All that could stand in the way is looked at while the old version still runs.
+async fn obstacle(
+    report: &mut Report<'_>,
+    live: &Workloads,
+    blueprint: &Blueprint,
+    change: &Change<'_>,
+) -> Result<Option<Finding>, Error> {
+    let found = topics::obstacle(report, blueprint, change).await?.or_else(|| exports::obstacle(report, blueprint));
+    let found = found.or(live.obstacle(blueprint).await?);
+    let is_about_to_stop = !change.stop.is_empty() && change.stop.iter().all(|stage| live.is_up(stage));
+    if found.is_none() && is_about_to_stop {
+        live.rehearse(blueprint).await?;
+        topics::rehearse(report, blueprint, change).await?;
+    }
+    Ok(found)
+}
+
+fn switch(report: &mut Report<'_>, change: &Change<'_>) {
+    let Change { old, new, .. } = change;
+    for effect in change.effects() {
+        match effect.kind {
+            EffectKind::StateLost => {
+                let message = format!("{}; events and windows that waited in it are lost", effect.message);
+                report.event(Reason::StateDropped.because(message));
+            }
+            EffectKind::StateRebuilt => report.event(Reason::StateRebuilt.because(effect.message)),
+            _ => {}
         }
     }
-    if (old.run, &old.stages) != (new.run, &new.stages) && !new.stages.is_empty() {
+    if (change.touches_stages() || old.run != new.run) && !new.stages.is_empty() {
         let stages = quoted(new.stages.iter().map(|stage| &stage.name));
         let message = format!("applied generation {} of run {}, with the stages {stages}", new.generation, new.run);
         report.event(Reason::Applied.because(message));
     }
-    report.status.applied = Some(new.clone()).filter(|new| !new.stages.is_empty());
+    let upgrading = report.status.applied.as_ref().is_some_and(|applied| applied.upgrading);
+    report.status.applied = Some(Applied { upgrading, ..(*new).clone() }).filter(|new| !new.stages.is_empty());
     report.status.draining_since = None;
+}
+
+/// Keeps a run without pods, and follows those edits that need none.
+async fn stay_completed(
+    report: &mut Report<'_>,
+    live: &mut Workloads,
+    blueprint: &Blueprint,
+    change: &Change<'_>,
+) -> Result<(), Error> {
+    keep(report, live, false).await?;
+    if !change.touches_stages() {
+        topics::retain(report, blueprint).await?;
+        exports::apply(report, blueprint).await?;
+        report.status.applied.iter_mut().for_each(|applied| applied.generation = change.new.generation);
+    }
+    Ok(())
 }
 
 /// Keeps the version that was last applied: at its size, or with no pods.
 pub async fn keep(report: &mut Report<'_>, live: &mut Workloads, running: bool) -> kube::Result<()> {
     report.status.draining_since = None;
-    if !running {
+    if !running || report.status.applied.as_ref().is_some_and(|applied| applied.completed) {
+        upgrades::leave(report);
         return live.stop_all().await;
     }
+    resume(report, live).await?;
+    upgrades::leave_if_settled(report, live);
+    Ok(())
+}
+
+async fn resume(report: &mut Report<'_>, live: &mut Workloads) -> kube::Result<()> {
     // Until the stale topics are gone, a stage would find state that is not its own.
     if !topics::has_stale(&report.status) {
         for stage in report.status.applied.iter().flat_map(|applied| &applied.stages) {

@@ -1,17 +1,15 @@
 //! Stops the old stages that an edit touches, from the sources down, so that each can finish what was sent to it.
 
 use jiff::Timestamp;
+use penstock_model::invocation::lag_group;
+use penstock_planner::change::{AppliedInput, Change, Drain};
 
-use super::{
-    Workloads,
-    topics::lag_group,
-    transition::{Drain, Transition},
-};
+use super::Workloads;
 use crate::{
     kafka::{self, Kafka},
     reconcile::Error,
     report::{Report, quoted},
-    status::{AppliedInput, Finding, Reason},
+    status::{Finding, Reason},
 };
 
 pub enum Retirement<'a> {
@@ -26,13 +24,13 @@ pub enum Retirement<'a> {
 pub async fn retire<'a>(
     report: &mut Report<'_>,
     live: &mut Workloads,
-    transition: &Transition<'a>,
+    change: &Change<'a>,
     precious: &[&str],
     may_run: bool,
 ) -> Result<Retirement<'a>, Error> {
     let context = report.context;
     let mut unread: Vec<&Drain> = Vec::new();
-    for drain in &transition.drains {
+    for drain in &change.drains {
         let is_final = drain.writer.is_none_or(|writer| live.is_gone(writer));
         if !is_final || !is_drained(&context.kafka, drain).await? {
             unread.push(drain);
@@ -43,7 +41,7 @@ pub async fn retire<'a>(
     let would_lose = unread.iter().any(|drain| precious.contains(&drain.input.topic.as_str()));
     let is_patient = may_run && !unread.is_empty() && (!is_overdue || would_lose);
 
-    for stage in &transition.stop {
+    for stage in &change.stop {
         if is_patient && unread.iter().any(|drain| drain.reader.name == stage.name) {
             live.resume(stage).await?;
         } else {
@@ -57,7 +55,7 @@ pub async fn retire<'a>(
         let message = format!("the earlier version is finishing the events in {topics}{advice}");
         return Ok(Retirement::Underway(Reason::Draining.because(message)));
     }
-    let lingering: Vec<_> = transition.stop.iter().filter(|stage| !live.is_gone(stage)).map(|it| &it.name).collect();
+    let lingering: Vec<_> = change.stop.iter().filter(|stage| !live.is_gone(stage)).map(|it| &it.name).collect();
     if !lingering.is_empty() {
         let message = format!("waiting for the earlier pods of {} to end", quoted(lingering));
         return Ok(Retirement::Underway(Reason::Stopping.because(message)));

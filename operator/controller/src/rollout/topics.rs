@@ -2,24 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use penstock_model::resources::EventStreamSpec;
-use penstock_planner::{Topic, TopicRole};
+use futures::future::{join_all, try_join_all};
+use penstock_model::{invocation::lag_group, resources::EventStreamSpec};
+use penstock_planner::{
+    Topic, TopicRole,
+    change::{AppliedInput, Change},
+};
 
-use super::transition::Transition;
 use crate::{
     build::Blueprint,
     kafka,
     object::{Key, Kind},
     reconcile::Error,
     report::{Report, quoted},
-    status::{AppliedInput, CreatedTopic, Finding, RUNNING, Reason, Status, TopicState},
+    status::{CreatedTopic, Finding, RUNNING, Reason, Status, TopicState},
     wakeups::Dependency,
 };
-
-/// Where a stage mirrors its offsets.
-pub fn lag_group(group: &str) -> String {
-    format!("{group}.lag")
-}
 
 fn is_users(topic: &Topic) -> bool {
     !topic.name.starts_with("penstock.")
@@ -29,14 +27,14 @@ fn is_users(topic: &Topic) -> bool {
 pub async fn obstacle(
     report: &Report<'_>,
     blueprint: &Blueprint,
-    transition: &Transition<'_>,
+    change: &Change<'_>,
 ) -> Result<Option<Finding>, kafka::Error> {
     report.depend_on(Dependency::Kafka);
     blueprint.topics.iter().for_each(|topic| report.depend_on(Dependency::Topic(topic.name.clone())));
     let existing = report.context.kafka.topics().await?;
     let will_go = |name: &str| {
         let created = report.status.topics.iter().find(|created| created.name == name);
-        created.is_some_and(|created| created.state != TopicState::InUse || transition.wipe.contains(name))
+        created.is_some_and(|created| created.state != TopicState::InUse || change.wipe.contains(name))
     };
     Ok(blueprint.topics.iter().find_map(|topic @ Topic { name, partitions, .. }| match existing.get(name) {
         None if !topic.owned && !is_users(topic) => Some(
@@ -55,11 +53,33 @@ pub async fn create_users(report: &mut Report<'_>, blueprint: &Blueprint) -> Res
     let kafka = &report.context.kafka;
     let existing = kafka.last_known_topics();
     for topic in blueprint.topics.iter().filter(|topic| is_users(topic) && !existing.contains_key(&topic.name)) {
-        if kafka.create(&topic.name, topic.partitions, false).await? {
+        if kafka.create(topic).await? {
             let role = if topic.role == TopicRole::Input { "input" } else { "output" };
             let message = format!("created the {role} topic `{}`, which Penstock will never delete", topic.name);
             report.event(Reason::TopicsCreated.because(message));
         }
+    }
+    Ok(())
+}
+
+/// Fails if Kafka would refuse one of the topics that the change creates.
+pub async fn rehearse(report: &Report<'_>, blueprint: &Blueprint, change: &Change<'_>) -> Result<(), kafka::Error> {
+    let kafka = &report.context.kafka;
+    let existing = kafka.last_known_topics();
+    let is_new = |name: &String| !existing.contains_key(name) || change.wipe.contains(name.as_str());
+    let created = blueprint.topics.iter().filter(|topic| topic.owned && is_new(&topic.name));
+    try_join_all(created.map(|topic| kafka.rehearse(topic))).await.map(drop)
+}
+
+/// Passes an edit of the retention on to the topics that are already there.
+pub async fn retain(report: &mut Report<'_>, blueprint: &Blueprint) -> Result<(), kafka::Error> {
+    let (kafka, wanted) = (&report.context.kafka, blueprint.applied.retention);
+    if report.status.applied.as_ref().and_then(|applied| applied.retention) != wanted {
+        let existing = kafka.topics().await?;
+        let own = blueprint.topics.iter().filter(|it| it.owned && !it.compacted && existing.contains_key(&it.name));
+        try_join_all(own.map(|topic| kafka.set_retention(topic))).await?;
+        // Noted at once, so that it is undone if the edit is, however far that has got.
+        report.status.applied.iter_mut().for_each(|applied| applied.retention = wanted);
     }
     Ok(())
 }
@@ -174,8 +194,8 @@ pub async fn create_own(report: &mut Report<'_>, blueprint: &Blueprint) -> Resul
         return Ok(());
     }
 
-    let creations = missing.iter().map(|topic| kafka.create(&topic.name, topic.partitions, topic.compacted));
-    for (topic, created) in missing.iter().zip(futures::future::join_all(creations).await) {
+    let creations = missing.iter().map(|topic| kafka.create(topic));
+    for (topic, created) in missing.iter().zip(join_all(creations).await) {
         if !created? && unlisted.contains(&topic.name) {
             report.status.topics.retain(|created| created.name != topic.name);
         }

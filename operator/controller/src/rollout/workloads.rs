@@ -2,6 +2,8 @@
 //!
 //! They are read from the API server and not from a cache: "the old pods are gone" must not be old news.
 
+use std::time::Duration;
+
 use k8s_openapi::{
     api::{
         apps::v1::Deployment,
@@ -12,6 +14,7 @@ use k8s_openapi::{
 use kube::{Api, Client, ResourceExt, api::ListParams};
 use serde_json::json;
 
+use super::policies;
 use crate::{
     apply,
     build::{
@@ -33,9 +36,11 @@ pub struct Workloads {
 
 impl Workloads {
     pub async fn read(client: &Client, owner: Owner) -> kube::Result<Self> {
-        let (selector, namespace) = (ListParams::default().labels(&owner.selector()), &owner.key.namespace);
-        let deployments = Api::<Deployment>::namespaced(client.clone(), namespace).list(&selector).await?.items;
-        let mut pods = Api::<Pod>::namespaced(client.clone(), namespace).list(&selector).await?.items;
+        let (selector, namespace) = (ListParams::default().labels(&owner.stages_selector()), &owner.key.namespace);
+        let (deployments, pods) =
+            (Api::namespaced(client.clone(), namespace), Api::namespaced(client.clone(), namespace));
+        let (deployments, pods) = futures::try_join!(deployments.list(&selector), pods.list(&selector))?;
+        let (deployments, mut pods): (Vec<Deployment>, Vec<Pod>) = (deployments.items, pods.items);
         pods.retain(|pod| {
             !matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Failed" | "Succeeded"))
         });
@@ -73,6 +78,20 @@ impl Workloads {
         !self.pods.is_empty()
     }
 
+    /// Whether Kubernetes is asked to run pods for it.
+    pub fn is_up(&self, stage: &AppliedStage) -> bool {
+        self.deployment(&stage.deployment).is_some_and(|deployment| replicas(deployment) > 0)
+    }
+
+    /// All its pods are ready, and of its Deployment's latest template.
+    pub fn has_settled(&self, stage: &AppliedStage) -> bool {
+        self.deployment(&stage.deployment).is_some_and(|deployment| {
+            let status = deployment.status.clone().unwrap_or_default();
+            let counts = [status.replicas, status.updated_replicas, status.ready_replicas];
+            status.observed_generation >= deployment.metadata.generation && counts == [Some(replicas(deployment)); 3]
+        })
+    }
+
     /// It has no pod, and Kubernetes is not about to make one.
     pub fn is_gone(&self, stage: &AppliedStage) -> bool {
         let is_at_rest = |deployment: &Deployment| {
@@ -97,14 +116,25 @@ impl Workloads {
         Ok(None)
     }
 
+    /// Fails if the API server would refuse one of the blueprint's Deployments or ConfigMaps.
+    pub async fn rehearse(&self, blueprint: &Blueprint) -> kube::Result<()> {
+        for workload in &blueprint.workloads {
+            apply::rehearse(&self.config_map_api(), &workload.name, &workload.config_map).await?;
+            apply::rehearse(&self.deployment_api(), &workload.name, &workload.deployment).await?;
+        }
+        Ok(())
+    }
+
     /// Writes what differs from the blueprint, and deletes what it does not have.
     pub async fn apply(&mut self, blueprint: &Blueprint) -> kube::Result<()> {
         let (deployments, config_maps) = (self.deployment_api(), self.config_map_api());
-        let maps = config_maps.list(&ListParams::default().labels(&self.owner.selector())).await?.items;
-        for workload in &blueprint.workloads {
+        let maps = config_maps.list(&ListParams::default().labels(&self.owner.stages_selector())).await?.items;
+        for (workload, stage) in blueprint.workloads.iter().zip(&blueprint.applied.stages) {
             let map = maps.iter().find(|map| map.name_any() == workload.name);
             if map.is_none_or(|map| map.data != workload.config_map.data || !self.owner.controls(&map.metadata)) {
                 apply::force(&config_maps, &workload.name, &workload.config_map).await?;
+                let pods = Api::namespaced(self.client.clone(), &self.owner.key.namespace);
+                tokio::spawn(refresh_mounts(pods, self.pods_of(stage).map(ResourceExt::name_any).collect()));
             }
             if self.deployment(&workload.name).is_none_or(|live| !apply::covers(&json!(live), &workload.deployment)) {
                 self.note(apply::force(&deployments, &workload.name, &workload.deployment).await?);
@@ -121,7 +151,7 @@ impl Workloads {
         for map in maps.iter().filter(|map| is_surplus(&map.metadata)) {
             apply::delete(&config_maps, map).await?;
         }
-        Ok(())
+        policies::apply(&self.client, &self.owner, blueprint).await
     }
 
     pub async fn scale(&mut self, name: &str, wanted: u32) -> kube::Result<()> {
@@ -151,6 +181,20 @@ impl Workloads {
     fn note(&mut self, written: Deployment) {
         self.deployments.retain(|deployment| deployment.metadata.name != written.metadata.name);
         self.deployments.push(written);
+    }
+}
+
+/// The kubelet refreshes a mounted ConfigMap when its pod changes, and otherwise only every minute or so. It may hear
+/// of the pod before it has heard of the ConfigMap, so the pod is changed twice.
+async fn refresh_mounts(api: Api<Pod>, pods: Vec<String>) {
+    for pause in [Duration::ZERO, Duration::from_secs(1)] {
+        tokio::time::sleep(pause).await;
+        let patch = json!({"metadata": {"annotations": {labels::REFRESHED: jiff::Timestamp::now()}}});
+        for pod in &pods {
+            if let Err(error) = apply::merge(&api, pod, patch.clone()).await {
+                tracing::info!(pod, %error, "the pod gets its invocation graph at the kubelet's own pace");
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! It is a courtesy and no guard. When it is down or in doubt, the resource is admitted and its status says the same.
 
 mod certificate;
+mod impact;
 mod review;
 mod tls;
 

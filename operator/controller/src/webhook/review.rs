@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 use kube::api::ListParams;
 use penstock_planner::{Dependencies, Diagnostic, Outcome, is_resource_name};
 
+use super::impact;
 use crate::{
     build::summary::place,
     context::Context,
@@ -15,6 +16,8 @@ use crate::{
 };
 
 const MAX_SHOWN: usize = 20;
+/// After this, the verdict goes out without a word on readers.
+const READERS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Verdict {
@@ -29,9 +32,24 @@ impl Verdict {
 }
 
 pub async fn review(context: &Context, key: &Key, object: &Object) -> Result<Verdict, Error> {
+    let outcome = check_surely(context, key, object).await?;
+    let mut verdict = judge(key, &outcome);
+    if verdict.refusal.is_none() {
+        let plan = outcome.plan.as_ref();
+        let mut impacts = plan.map(|plan| impact::on_itself(key, object, plan)).unwrap_or_default();
+        match tokio::time::timeout(READERS_TIMEOUT, impact::on_readers(context, key, object, plan)).await {
+            Ok(Ok(warnings)) => impacts.extend(warnings),
+            _ => impacts.push(format!("{} {}: its readers were not checked; see `penstock diff`", key.kind, key.name)),
+        }
+        verdict.warnings.extend(impacts.iter().take(MAX_SHOWN).map(|impact| one_line(impact)));
+    }
+    Ok(verdict)
+}
+
+async fn check_surely(context: &Context, key: &Key, object: &Object) -> Result<Outcome, Error> {
     let first = check(context, key, object).await?;
     if !first.has_errors() {
-        return Ok(judge(key, &first));
+        return Ok(first);
     }
     // One `kubectl apply` may have changed a stream a millisecond ago, and the caches not have heard of it yet.
     for _ in 0..50 {
@@ -40,7 +58,7 @@ pub async fn review(context: &Context, key: &Key, object: &Object) -> Result<Ver
         }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    Ok(judge(key, &check(context, key, object).await?))
+    check(context, key, object).await
 }
 
 async fn check(context: &Context, key: &Key, object: &Object) -> Result<Outcome, Error> {

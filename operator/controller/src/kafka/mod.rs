@@ -1,34 +1,32 @@
-//! What the operator asks of Kafka: which topics exist, creating and deleting them, and whether one was read to its end.
+//! What the operator asks of Kafka: which topics exist, creating and deleting them, and how far they are read.
+
+mod clients;
+mod creation;
+mod offsets;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
+use penstock_model::kafka::CredentialError;
 use rdkafka::{
-    ClientConfig, Offset, TopicPartitionList,
-    admin::{AdminClient, AdminOptions, NewTopic, TopicReplication},
-    client::DefaultClientContext,
-    consumer::{BaseConsumer, Consumer},
+    ClientConfig,
+    admin::AdminOptions,
     error::{KafkaError, RDKafkaErrorCode},
 };
 use tokio::task::{JoinError, spawn_blocking};
 
+use self::clients::{Admin, Clients};
 use crate::{
     context::Context,
+    settings::Settings,
     wakeups::{Dependency, lock},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
-/// Only closed segments are compacted, and a restore reads all the rest: so segments are small and close soon.
-const COMPACTED: [(&str, &str); 4] = [
-    ("cleanup.policy", "compact"),
-    ("segment.bytes", "33554432"),
-    ("segment.ms", "600000"),
-    ("min.cleanable.dirty.ratio", "0.3"),
-];
 
 /// The partition count of every topic.
 pub type Topics = Arc<BTreeMap<String, u32>>;
@@ -45,6 +43,16 @@ pub enum Error {
 
 impl From<KafkaError> for Error {
     fn from(error: KafkaError) -> Self {
+        Self::Failed(match error {
+            // The value may be a password, and this text goes into the status of other people's resources.
+            KafkaError::ClientConfig(_, _, key, _) => format!("its client does not accept the value of `{key}`"),
+            other => other.to_string(),
+        })
+    }
+}
+
+impl From<CredentialError> for Error {
+    fn from(error: CredentialError) -> Self {
         Self::Failed(error.to_string())
     }
 }
@@ -58,7 +66,7 @@ impl From<JoinError> for Error {
 pub struct Kafka {
     bootstrap: String,
     replication_factor: i32,
-    admin: Mutex<Arc<AdminClient<DefaultClientContext>>>,
+    clients: Clients,
     fetching: tokio::sync::Mutex<()>,
     latest: Mutex<Listing>,
 }
@@ -72,11 +80,11 @@ struct Listing {
 }
 
 impl Kafka {
-    pub fn new(bootstrap: &str, replication_factor: i32) -> Result<Self, KafkaError> {
+    pub fn new(settings: &Settings) -> Result<Self, Error> {
         Ok(Self {
-            bootstrap: bootstrap.to_owned(),
-            replication_factor,
-            admin: Mutex::new(Arc::new(client_config(bootstrap).create()?)),
+            bootstrap: settings.kafka.clone(),
+            replication_factor: settings.replication_factor,
+            clients: Clients::new(settings)?,
             fetching: tokio::sync::Mutex::default(),
             latest: Mutex::default(),
         })
@@ -93,17 +101,9 @@ impl Kafka {
         lock(&self.latest).topics.clone()
     }
 
-    fn admin(&self) -> Arc<AdminClient<DefaultClientContext>> {
-        lock(&self.admin).clone()
-    }
-
-    /// A client whose request timed out on a stalled broker may never connect again.
-    fn replace_admin(&self) {
-        if let Ok(fresh) = client_config(&self.bootstrap).create() {
-            let stale = std::mem::replace(&mut *lock(&self.admin), Arc::new(fresh));
-            // Closing waits for the client's threads.
-            spawn_blocking(move || drop(stale));
-        }
+    /// What a client starts from, with the operator's credentials as they are now.
+    pub fn client_config(&self) -> Result<ClientConfig, Error> {
+        self.clients.config()
     }
 
     /// All who wait for their turn share the next request.
@@ -115,35 +115,18 @@ impl Kafka {
             return known;
         }
         let asked = Some(Instant::now());
-        let admin = self.admin();
+        let admin = self.clients.admin();
         let listing = match spawn_blocking(move || list(&admin)).await {
             Ok(Ok(topics)) => Listing { asked, topics, unreachable: false },
             failure => {
                 tracing::warn!(bootstrap = self.bootstrap, ?failure, "Kafka does not answer");
-                self.replace_admin();
+                // A client whose request timed out on a stalled broker may never connect again.
+                self.clients.reconnect();
                 Listing { asked, unreachable: true, ..known }
             }
         };
         *lock(&self.latest) = listing.clone();
         listing
-    }
-
-    /// Returns whether it was this call that created the topic.
-    pub async fn create(&self, name: &str, partitions: u32, compacted: bool) -> Result<bool, Error> {
-        let count = i32::try_from(partitions).unwrap_or(i32::MAX);
-        let mut topic = NewTopic::new(name, count, TopicReplication::Fixed(self.replication_factor));
-        if compacted {
-            topic.config.extend(COMPACTED);
-        }
-        let results = self.admin().create_topics([&topic], &options()).await?;
-        match results.into_iter().find_map(Result::err) {
-            None => {
-                tracing::info!(topic = name, partitions, "created a topic");
-                Ok(true)
-            }
-            Some((_, RDKafkaErrorCode::TopicAlreadyExists)) => Ok(false),
-            Some((name, code)) => Err(Error::Refused { action: "create the topic", name, code }),
-        }
     }
 
     /// Returns once the topics are no longer listed, so that their names can be used again.
@@ -153,7 +136,7 @@ impl Kafka {
         }
         // A request to a broker that is away could be delivered later, when the names belong to somebody else.
         self.topics().await?;
-        let results = self.admin().delete_topics(names, &options()).await?;
+        let results = self.clients.admin().delete_topics(names, &options()).await?;
         refusal("delete the topic", results, RDKafkaErrorCode::UnknownTopicOrPartition)?;
         tracing::info!(topics = ?names, "deleted topics");
         self.await_listing(|topics| !names.iter().any(|name| topics.contains_key(*name))).await.map(drop)
@@ -164,7 +147,7 @@ impl Kafka {
             return Ok(());
         }
         self.topics().await?;
-        let results = self.admin().delete_groups(names, &options()).await?;
+        let results = self.clients.admin().delete_groups(names, &options()).await?;
         refusal("delete the consumer group", results, RDKafkaErrorCode::GroupIdNotFound)
     }
 
@@ -180,40 +163,13 @@ impl Kafka {
         }
         Err(Error::Failed("its list of topics does not show a change that it has accepted".into()))
     }
-
-    /// Whether a topic holds no committed record beyond a group's offsets. The offsets alone cannot tell, because
-    /// transaction markers and aborted records take offsets too.
-    pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
-        let Some(&partitions) = self.topics().await?.get(topic) else { return Ok(true) };
-        let mut config = client_config(&self.bootstrap);
-        config
-            .set("group.id", group)
-            .set("enable.auto.commit", "false")
-            .set("enable.partition.eof", "true")
-            .set("auto.offset.reset", "earliest")
-            .set("isolation.level", "read_committed")
-            .set("fetch.wait.max.ms", "50")
-            .set("queued.max.messages.kbytes", "1024");
-        let topic = topic.to_owned();
-        Ok(spawn_blocking(move || reaches_end(&config.create()?, &topic, partitions)).await??)
-    }
-}
-
-fn client_config(bootstrap: &str) -> ClientConfig {
-    let mut config = ClientConfig::new();
-    config
-        .set("bootstrap.servers", bootstrap)
-        .set("client.id", "penstock-operator")
-        .set("allow.auto.create.topics", "false")
-        .set("reconnect.backoff.max.ms", "2000");
-    config
 }
 
 fn options() -> AdminOptions {
     AdminOptions::new().request_timeout(Some(TIMEOUT * 2)).operation_timeout(Some(TIMEOUT))
 }
 
-fn list(admin: &AdminClient<DefaultClientContext>) -> Result<Topics, KafkaError> {
+fn list(admin: &Admin) -> Result<Topics, KafkaError> {
     let metadata = admin.inner().fetch_metadata(None, TIMEOUT)?;
     let topics = metadata.topics().iter().filter(|topic| !topic.partitions().is_empty());
     Ok(Arc::new(topics.map(|topic| (topic.name().to_owned(), topic.partitions().len() as u32)).collect()))
@@ -228,27 +184,11 @@ fn refusal(
     refused.map_or(Ok(()), |(name, code)| Err(Error::Refused { action, name, code }))
 }
 
-fn reaches_end(consumer: &BaseConsumer, topic: &str, partitions: u32) -> Result<bool, KafkaError> {
-    let mut unfinished: BTreeSet<i32> = (0..).take(partitions as usize).collect();
-    let mut assignment = TopicPartitionList::new();
-    for partition in &unfinished {
-        assignment.add_partition_offset(topic, *partition, Offset::Stored)?;
-    }
-    consumer.assign(&assignment)?;
-    while !unfinished.is_empty() {
-        match consumer.poll(TIMEOUT) {
-            Some(Err(KafkaError::PartitionEOF(partition))) => unfinished.remove(&partition),
-            Some(Err(error)) => return Err(error),
-            Some(Ok(_)) | None => return Ok(false),
-        };
-    }
-    Ok(true)
-}
-
 /// Kafka has no watch: asks it every few seconds, and wakes those whose topics came, went or grew.
 pub async fn poll(context: Arc<Context>) -> anyhow::Result<()> {
     let mut before = Listing::default();
     loop {
+        context.kafka.clients.follow_rotation();
         let now = context.kafka.refresh().await;
         context.telemetry.kafka_up.set((!now.unreachable).into());
         if now.unreachable != before.unreachable {

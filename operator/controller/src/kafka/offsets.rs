@@ -1,0 +1,65 @@
+//! Where topics end, and whether a group has read that far.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use rdkafka::{
+    Offset, TopicPartitionList,
+    consumer::{BaseConsumer, Consumer},
+    error::KafkaError,
+};
+use tokio::task::spawn_blocking;
+
+use super::{Error, Kafka, TIMEOUT};
+
+impl Kafka {
+    /// For each of these topics that exists, the sum of its partitions' end offsets.
+    pub async fn end_offsets(&self, names: &[String]) -> Result<BTreeMap<String, i64>, Error> {
+        let topics = self.topics().await?;
+        let admin = self.clients.admin();
+        let mut ends = BTreeMap::new();
+        for (name, &partitions) in names.iter().filter_map(|name| topics.get_key_value(name)) {
+            let (admin, topic) = (Arc::clone(&admin), name.clone());
+            let end = move |partition| admin.inner().fetch_watermarks(&topic, partition, TIMEOUT).map(|(_, end)| end);
+            let sum = move || (0..).take(partitions as usize).map(end).sum::<Result<i64, KafkaError>>();
+            ends.insert(name.clone(), spawn_blocking(sum).await??);
+        }
+        Ok(ends)
+    }
+
+    /// Whether a topic holds no committed record beyond a group's offsets. The offsets alone cannot tell, because
+    /// transaction markers and aborted records take offsets too.
+    pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
+        let Some(&partitions) = self.topics().await?.get(topic) else { return Ok(true) };
+        let mut config = self.client_config()?;
+        config
+            .set("group.id", group)
+            .set("enable.auto.commit", "false")
+            .set("enable.partition.eof", "true")
+            .set("auto.offset.reset", "earliest")
+            .set("isolation.level", "read_committed")
+            .set("fetch.wait.max.ms", "50")
+            .set("queued.max.messages.kbytes", "1024");
+        let topic = topic.to_owned();
+        Ok(spawn_blocking(move || reaches_end(&config.create()?, &topic, partitions)).await??)
+    }
+}
+
+fn reaches_end(consumer: &BaseConsumer, topic: &str, partitions: u32) -> Result<bool, KafkaError> {
+    let mut unfinished: BTreeSet<i32> = (0..).take(partitions as usize).collect();
+    let mut assignment = TopicPartitionList::new();
+    for partition in &unfinished {
+        assignment.add_partition_offset(topic, *partition, Offset::Stored)?;
+    }
+    consumer.assign(&assignment)?;
+    while !unfinished.is_empty() {
+        match consumer.poll(TIMEOUT) {
+            Some(Err(KafkaError::PartitionEOF(partition))) => unfinished.remove(&partition),
+            Some(Err(error)) => return Err(error),
+            Some(Ok(_)) | None => return Ok(false),
+        };
+    }
+    Ok(true)
+}

@@ -1,0 +1,132 @@
+//! What an edit would do to what runs: to the resource's own pods, and to the pipelines that read it.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::Timestamp;
+use penstock_planner::{
+    Options, PipelinePlan, Resource, ResourceId, Resources,
+    change::{Applied, Change, Effect, broken_reader, readers_of},
+};
+use tokio::task::spawn_blocking;
+
+use crate::{
+    context::Context,
+    library,
+    object::{Key, Kind, Object},
+    reconcile::Error,
+    report::quoted,
+    status::Status,
+    wakeups::lock,
+};
+
+/// Each is planned four times, while `kubectl` waits.
+const MAX_READERS: usize = 50;
+
+/// A stream as the edit leaves it; `None` for an export that goes.
+type Edited = (ResourceId, Option<Arc<Resource>>);
+
+/// Restarts, lost state, and why the edit would wait.
+pub fn on_itself(key: &Key, object: &Object, plan: &PipelinePlan) -> Vec<String> {
+    let Some(applied) = object.status::<Status>().applied else { return Vec::new() };
+    let effects = effects(&applied, plan, object.parse(key.kind).as_ref());
+    effects.iter().map(|effect| format!("{} {}: {}", key.kind, key.name, effect.message)).collect()
+}
+
+fn effects(old: &Applied, plan: &PipelinePlan, resource: Option<&Resource>) -> Vec<Effect> {
+    let policy = resource.and_then(Resource::pipeline).map(|spec| spec.on_state_change).unwrap_or_default();
+    let mut effects = Change::between(old, &Applied::of(plan), policy).at(Timestamp::now()).effects();
+    effects.retain(|effect| if plan.suspend { effect.kind.is_harmful() } else { effect.kind.is_disruptive() });
+    effects
+}
+
+/// Of a reader in another namespace it tells only that namespace, which the stream's author has named under `readers`.
+pub async fn on_readers(
+    context: &Context,
+    key: &Key,
+    object: &Object,
+    plan: Option<&PipelinePlan>,
+) -> Result<Vec<String>, Error> {
+    let mut before = lock(&context.caches.resources).clone();
+    let edited = edited_streams(context, key, object, plan, &before);
+    let readers = readers(context, key, &edited, &before);
+    if readers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let namespaces = readers.iter().map(|(reader, _)| &reader.id.namespace).chain([&key.namespace]);
+    for namespace in namespaces.cloned().collect::<BTreeSet<_>>() {
+        before.set_knowledge(&namespace, context.graphs.load(context, &namespace, &|_| ()).await?.knowledge);
+    }
+    let mut after = before.clone();
+    for (id, stream) in edited {
+        after.remove(&id);
+        stream.into_iter().for_each(|stream| after.insert(stream));
+    }
+    let key = key.clone();
+    Ok(spawn_blocking(move || warnings(&key, &readers, &before, &after)).await?)
+}
+
+fn edited_streams(
+    context: &Context,
+    key: &Key,
+    object: &Object,
+    plan: Option<&PipelinePlan>,
+    before: &Resources,
+) -> Vec<Edited> {
+    let mut edited: Vec<Edited> = Vec::new();
+    match (key.kind, plan) {
+        // Of an export, its pipeline's author has been told.
+        (Kind::EventStream, _) if Key::controlling(&object.metadata).is_none() => {
+            edited.push((key.id(), object.parse(key.kind).map(Arc::new)));
+        }
+        (Kind::Pipeline, Some(plan)) => {
+            let exports: Vec<_> = plan.exports.iter().filter_map(|it| Resource::parse(it, &key.namespace)).collect();
+            for stream in context.caches.in_namespace(Kind::EventStream, &key.namespace) {
+                if Key::controlling(&stream.metadata).as_ref() == Some(key) {
+                    let id = Key::of(Kind::EventStream, &stream).id();
+                    let next = exports.iter().find(|export| export.id == id).cloned();
+                    edited.push((id, next.map(Arc::new)));
+                }
+            }
+        }
+        _ => {}
+    }
+    edited.retain(|(id, next)| before.get(id).is_some_and(|stream| Some(stream) != next.as_deref()));
+    edited
+}
+
+/// Each with the options that its run is planned with.
+fn readers(context: &Context, key: &Key, edited: &[Edited], before: &Resources) -> Vec<(Resource, Options)> {
+    let admitted = edited.iter().filter_map(|(id, _)| before.get(id)?.stream()).flat_map(|stream| &stream.readers);
+    let foreign: BTreeSet<_> = admitted.filter(|namespace| **namespace != key.namespace).collect();
+    let namespaces = (!edited.is_empty()).then_some(&key.namespace).into_iter().chain(foreign);
+    let pipelines = namespaces.flat_map(|namespace| context.caches.in_namespace(Kind::Pipeline, namespace));
+    let topics = context.kafka.last_known_topics();
+    let readers = pipelines.filter_map(|pipeline| {
+        let reader = pipeline.parse(Kind::Pipeline).filter(|it| edited.iter().any(|(id, _)| readers_of(id, it)))?;
+        let options = library::options(context, &Key::from(&reader.id), &pipeline);
+        Some((reader, Options { partitions: (*topics).clone(), ..options }))
+    });
+    readers.take(MAX_READERS).collect()
+}
+
+fn warnings(key: &Key, readers: &[(Resource, Options)], before: &Resources, after: &Resources) -> Vec<String> {
+    let (mut own, mut foreign) = (Vec::new(), BTreeSet::new());
+    for (reader, options) in readers {
+        let ResourceId { namespace, name, .. } = &reader.id;
+        let error = broken_reader(reader, before, after, options).into_iter().next();
+        let effects = match (before.plan(reader, options).plan, after.plan(reader, options).plan) {
+            (Some(old), Some(new)) if options.pinned_tasks.is_some() => effects(&Applied::of(&old), &new, Some(reader)),
+            _ => Vec::new(),
+        };
+        if *namespace == key.namespace {
+            own.extend(error.map(|it| format!("Pipeline {name} would break: [{}] {}", it.code, it.message)));
+            own.extend(effects.iter().map(|effect| format!("Pipeline {name}: {}", effect.message)));
+        } else if error.is_some() || effects.iter().any(|effect| effect.kind.is_harmful()) {
+            foreign.insert(namespace);
+        }
+    }
+    let foreign = (!foreign.is_empty()).then(|| {
+        format!("{} {}: readers in the namespace {} would break or lose state", key.kind, key.name, quoted(foreign))
+    });
+    foreign.into_iter().chain(own).collect()
+}

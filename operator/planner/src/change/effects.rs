@@ -1,0 +1,128 @@
+//! A change, in words.
+
+use penstock_model::resources::OnStateChange;
+use serde::Serialize;
+
+use super::{AppliedStage, Change, quoted};
+
+/// From the gravest to the slightest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum EffectKind {
+    /// The edit would wait, and the running version go on.
+    Held,
+    NewRun,
+    StateLost,
+    StateRebuilt,
+    Restart,
+    Stop,
+    Start,
+    Drain,
+    Live,
+    Scale,
+    Topics,
+}
+
+impl EffectKind {
+    /// It loses something, or does not take effect.
+    pub fn is_harmful(self) -> bool {
+        self <= Self::StateLost
+    }
+
+    /// It is harmful, or ends pods.
+    pub fn is_disruptive(self) -> bool {
+        self <= Self::Stop
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Effect {
+    pub kind: EffectKind,
+    /// The steps, stages or topics that it is about.
+    pub names: Vec<String>,
+    pub message: String,
+}
+
+#[derive(Default)]
+struct Effects(Vec<Effect>);
+
+impl Effects {
+    /// Nothing, if there are no names. `message` gets them quoted.
+    fn of<T: ToString>(
+        &mut self,
+        kind: EffectKind,
+        names: impl IntoIterator<Item = T>,
+        message: impl FnOnce(String) -> String,
+    ) {
+        let mut names: Vec<_> = names.into_iter().map(|name| name.to_string()).collect();
+        names.dedup();
+        if !names.is_empty() {
+            self.0.push(Effect { kind, message: message(quoted(&names)), names });
+        }
+    }
+
+    fn note(&mut self, kind: EffectKind, message: String) {
+        self.0.push(Effect { kind, names: Vec::new(), message });
+    }
+}
+
+impl Change<'_> {
+    /// All that it does, the gravest first. An edit that would wait does nothing else.
+    pub fn effects(&self) -> Vec<Effect> {
+        let mut effects = Effects::default();
+        if let Some(objection) = self.objection() {
+            let names = self.reread.iter().chain(&self.reset).map(ToString::to_string).collect();
+            let message = format!("the edit will wait: {objection}");
+            effects.0.push(Effect { kind: EffectKind::Held, names, message });
+        } else {
+            self.on_state(&mut effects);
+            self.on_stages(&mut effects);
+            self.on_topics(&mut effects);
+        }
+        effects.0
+    }
+
+    fn on_state(&self, effects: &mut Effects) {
+        if self.old.run != self.new.run && !self.old.stages.is_empty() {
+            let message = format!("run {} starts again from `startFrom`, with empty state", self.new.run);
+            effects.note(EffectKind::NewRun, message);
+        }
+        effects.of(EffectKind::StateLost, &self.removed, |steps| format!("the state of {steps} is dropped"));
+        let (kind, fate) = match self.policy {
+            OnStateChange::Rebuild => (EffectKind::StateRebuilt, "is rebuilt from its inputs"),
+            _ => (EffectKind::StateLost, "starts empty"),
+        };
+        effects.of(kind, &self.reset, |steps| format!("the state of {steps} {fate}"));
+    }
+
+    fn on_stages(&self, effects: &mut Effects) {
+        let (restarted, gone): (Vec<_>, Vec<_>) =
+            self.stop.iter().map(|stage| &stage.name).partition(|name| self.new.stage(name).is_some());
+        effects.of(EffectKind::Restart, restarted, |stages| format!("the pods of {stages} restart"));
+        effects.of(EffectKind::Stop, gone, |stages| format!("the pods of {stages} end"));
+        effects.of(EffectKind::Start, self.added().map(|it| &it.name), |stages| format!("pods start for {stages}"));
+        let drained = self.drains.iter().map(|drain| &drain.input.topic);
+        effects.of(EffectKind::Drain, drained, |topics| format!("the events in {topics} are finished first"));
+        let live = self.live().map(|stage| &stage.name);
+        effects.of(EffectKind::Live, live, |stages| format!("the pods of {stages} take the change in as they run"));
+
+        let range = |stage: &AppliedStage| (stage.min_replicas, stage.max_replicas);
+        for new in
+            self.new.stages.iter().filter(|new| self.old.stage(&new.name).is_some_and(|it| range(it) != range(new)))
+        {
+            let (min, max) = range(new);
+            let count = if min < max { format!("between {min} and {max}") } else { min.to_string() };
+            effects.of(EffectKind::Scale, [&new.name], |stage| format!("the replicas of {stage} become {count}"));
+        }
+    }
+
+    fn on_topics(&self, effects: &mut Effects) {
+        if self.old.retention != self.new.retention {
+            let time = self.new.retention.map_or("as long as the broker's default".into(), |it| format!("for {it}"));
+            effects.note(EffectKind::Topics, format!("its topics keep their records {time}"));
+        }
+        if self.old.replication != self.new.replication && !self.old.stages.is_empty() {
+            effects.note(EffectKind::Topics, "`replication` holds only for topics that are created from now on".into());
+        }
+    }
+}
