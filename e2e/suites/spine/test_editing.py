@@ -31,7 +31,7 @@ def counts(main, at_least):
     return [event["value_count"] for event in main.results(at_least)]
 
 
-def test_a_new_parameter_restarts_only_its_stage(namespace, kafka):
+def test_a_new_parameter_restarts_no_stage(namespace, kafka):
     main = counting(namespace, kafka, fusion="none")
     send(main, 1, 2, 3)
     assert counts(main, 2) == [1, 2]
@@ -42,7 +42,7 @@ def test_a_new_parameter_restarts_only_its_stage(namespace, kafka):
     send(main, 4, 5, 6)
 
     assert counts(main, 4) == [1, 2, 4, 5]
-    assert [name for name in main.stages() if main.pods(name) != before[name]] == ["keep"]
+    assert {name: main.pods(name) for name in main.stages()} == before
 
 
 def test_a_pipeline_that_stops_planning_keeps_running_and_can_be_suspended(namespace, kafka):

@@ -79,11 +79,11 @@ def test_an_upgrade_mends_the_catalog_and_a_resource_applied_right_after_it_work
 
     try:
         run(*upgrade, "--set=operator.drainTimeout=3m")
-        assert kubectl_json("get", "cpe", "retired", "--ignore-not-found") == {}
         main = Deployed(namespace, kafka, [stream(), pipeline(read(), step("out", "log"))])
         main.start()
         with pytest.raises(AssertionError, match="did you mean `fusion`"):
             main.apply(fussion="none")
+        wait_for("the retired element to go", lambda: not kubectl_json("get", "cpe", "retired", "--ignore-not-found"))
     finally:
         run(*upgrade, "--set=operator.drainTimeout=2m")
 

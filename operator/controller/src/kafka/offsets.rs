@@ -20,7 +20,8 @@ impl Kafka {
         let topics = self.topics().await?;
         let admin = self.clients.admin();
         let mut ends = BTreeMap::new();
-        for (name, &partitions) in names.iter().filter_map(|name| topics.get_key_value(name)) {
+        for name in names {
+            let Some(&partitions) = topics.get(name) else { continue };
             let (admin, topic) = (Arc::clone(&admin), name.clone());
             let end = move |partition| admin.inner().fetch_watermarks(&topic, partition, TIMEOUT).map(|(_, end)| end);
             let sum = move || (0..).take(partitions as usize).map(end).sum::<Result<i64, KafkaError>>();
@@ -33,7 +34,7 @@ impl Kafka {
     /// transaction markers and aborted records take offsets too.
     pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
         let Some(&partitions) = self.topics().await?.get(topic) else { return Ok(true) };
-        let mut config = self.client_config()?;
+        let mut config = self.clients.config()?;
         config
             .set("group.id", group)
             .set("enable.auto.commit", "false")

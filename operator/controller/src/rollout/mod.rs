@@ -89,7 +89,7 @@ pub async fn roll_out(
 
 /// All that could stand in the way is looked at while the old version still runs.
 async fn obstacle(
-    report: &mut Report<'_>,
+    report: &Report<'_>,
     live: &Workloads,
     blueprint: &Blueprint,
     change: &Change<'_>,

@@ -74,7 +74,8 @@ impl Turns {
     fn take(&mut self, key: &Key) -> bool {
         let has_turn = self.holders.contains(key) || self.holders.len() < self.limit;
         self.waiting.remove(key);
-        if has_turn { &mut self.holders } else { &mut self.waiting }.insert(key.clone());
+        let place = if has_turn { &mut self.holders } else { &mut self.waiting };
+        place.insert(key.clone());
         has_turn
     }
 

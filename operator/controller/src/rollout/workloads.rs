@@ -37,10 +37,10 @@ pub struct Workloads {
 impl Workloads {
     pub async fn read(client: &Client, owner: Owner) -> kube::Result<Self> {
         let (selector, namespace) = (ListParams::default().labels(&owner.stages_selector()), &owner.key.namespace);
-        let (deployments, pods) =
-            (Api::namespaced(client.clone(), namespace), Api::namespaced(client.clone(), namespace));
+        let deployments = Api::<Deployment>::namespaced(client.clone(), namespace);
+        let pods = Api::<Pod>::namespaced(client.clone(), namespace);
         let (deployments, pods) = futures::try_join!(deployments.list(&selector), pods.list(&selector))?;
-        let (deployments, mut pods): (Vec<Deployment>, Vec<Pod>) = (deployments.items, pods.items);
+        let (deployments, mut pods) = (deployments.items, pods.items);
         pods.retain(|pod| {
             !matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Failed" | "Succeeded"))
         });

@@ -115,7 +115,10 @@ fn warnings(key: &Key, readers: &[(Resource, Options)], before: &Resources, afte
         let ResourceId { namespace, name, .. } = &reader.id;
         let error = broken_reader(reader, before, after, options).into_iter().next();
         let effects = match (before.plan(reader, options).plan, after.plan(reader, options).plan) {
-            (Some(old), Some(new)) if options.pinned_tasks.is_some() => effects(&Applied::of(&old), &new, Some(reader)),
+            (Some(old), Some(mut new)) if options.pinned_tasks.is_some() => {
+                new.succeed(&old.lineage, Timestamp::now());
+                effects(&Applied::of(&old), &new, Some(reader))
+            }
             _ => Vec::new(),
         };
         if *namespace == key.namespace {

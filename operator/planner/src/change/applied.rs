@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{PipelinePlan, Stage, digest_of};
+use crate::{Lineage, PipelinePlan, Stage, digest_of};
 
 const DIGITS: usize = 16;
 
@@ -47,6 +47,9 @@ pub struct Applied {
     /// The streams of other namespaces that it reads, as `NAMESPACE/NAME`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign_streams: Vec<String>,
+    /// What the next version needs to know to go on from this one.
+    #[serde(default)]
+    pub lineage: Lineage,
     /// Its workloads.
     pub stages: Vec<AppliedStage>,
 }
@@ -146,6 +149,7 @@ impl Applied {
             end: AppliedEnd::of(plan),
             retention: plan.topics.iter().find_map(|topic| topic.retention),
             replication: plan.topics.iter().find_map(|topic| topic.replication),
+            lineage: plan.lineage.clone(),
             foreign_streams: streams.filter(is_foreign).collect(),
             stages: plan.stages.iter().map(|stage| AppliedStage::of(stage, &outputs)).collect(),
             ..Self::default()
