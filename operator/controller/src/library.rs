@@ -15,7 +15,7 @@ use crate::{
     kafka::Topics,
     object::{Key, Object},
     reconcile::Error,
-    status::Status,
+    status::{Applied, Status},
     wakeups::{Dependency, lock},
 };
 
@@ -47,7 +47,7 @@ pub async fn plan(
     let (mut looked_up, mut consulted, mut lost_graphs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     let mut follows_streams = false;
     loop {
-        let outcome;
+        let mut outcome;
         (outcome, resources, options) = ask(resource.clone(), resources, options).await?;
         if outcome.dependencies.all_streams && !std::mem::replace(&mut follows_streams, true) {
             depend(Dependency::Streams(key.namespace.clone()));
@@ -76,6 +76,9 @@ pub async fn plan(
             is_complete &= options.partitions.insert(name.clone(), *count).is_some();
         }
         if is_complete {
+            if let Some((plan, running)) = outcome.plan.as_mut().zip(running(object)) {
+                plan.succeed(&running.lineage, now());
+            }
             return Ok(Planned { outcome, started_at, lost_graphs });
         }
     }
@@ -90,16 +93,24 @@ async fn ask(
     Ok(spawn_blocking(move || (resources.plan(&resource, &options), resources, options)).await?)
 }
 
-/// A run keeps the task count and the start time with which it was first applied.
-pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
+/// The applied version, if it is of the run that the spec asks for.
+fn running(object: &Object) -> Option<Applied> {
     #[derive(Deserialize)]
     struct Run {
         run: Option<u64>,
     }
     let run = object.spec::<Run>().and_then(|spec| spec.run).unwrap_or(1);
-    let running = object.status::<Status>().applied.filter(|applied| applied.run == run);
-    // Kafka's timestamps are whole milliseconds.
-    let now = Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+    object.status::<Status>().applied.filter(|applied| applied.run == run)
+}
+
+/// In whole milliseconds, as Kafka's timestamps are.
+fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
+}
+
+/// A run keeps the task count and the start time with which it was first applied.
+pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
+    let running = running(object);
     let mut topic_grants = BTreeMap::<_, Vec<_>>::new();
     for (namespace, prefix) in &context.settings.topic_grants {
         topic_grants.entry(namespace.clone()).or_default().push(prefix.clone());
@@ -111,7 +122,7 @@ pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
         topic_grants,
         standard_image: context.settings.standard_image.clone(),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
-        run_started: running.map_or(now, |applied| applied.started_at),
+        run_started: running.map_or_else(now, |applied| applied.started_at),
         ..Options::default()
     }
 }

@@ -68,7 +68,7 @@ impl Caches {
         let resources = Arc::<Mutex<Resources>>::default();
         let shelves = Kind::ALL.map(|kind| {
             let mut writer = Writer::new(kind);
-            // A listing would replace what the other watches have stored, so the store only ever hears of this empty one.
+            // A listing would replace what the other watches have stored, so the store hears only of this empty one.
             writer.apply_watcher_event(&Event::InitDone);
             Arc::new(Shelf {
                 kind,

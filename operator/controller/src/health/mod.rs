@@ -8,6 +8,7 @@
 
 mod alarms;
 mod conditions;
+mod ends;
 mod judge;
 mod sample;
 mod scaler;
@@ -27,6 +28,7 @@ use std::{
 };
 
 pub use conditions::{note, note_standbys};
+pub use ends::poll_topics;
 use jiff::Timestamp;
 pub use judge::{Hearing, Verdict};
 pub use source::Source;
@@ -155,35 +157,4 @@ async fn round(context: Arc<Context>, source: Source, name: String, namespace: A
         }
     }
     namespace.is_busy = false;
-}
-
-/// Follows the end offsets of the streams that declare a frequency, which tell silence without any pod.
-pub async fn poll_topics(context: Arc<Context>) -> anyhow::Result<()> {
-    let mut answered = Instant::now();
-    loop {
-        let subjects = context.health.all().into_iter().flat_map(|(_, namespace)| lock(&namespace).subjects());
-        let mut names: Vec<_> = subjects.filter_map(|subject| subject.stream.as_ref()?.topic.clone()).collect();
-        names.sort();
-        names.dedup();
-        // A topic that does not exist has had no event.
-        let (existing, mut ends) = (context.kafka.last_known_topics(), BTreeMap::new());
-        let (listed, missing): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| existing.contains_key(name));
-        let answer = if listed.is_empty() { Ok(BTreeMap::new()) } else { context.kafka.end_offsets(&listed).await };
-        match answer {
-            Ok(found) if context.telemetry.kafka_up.get() == 1 => {
-                ends.extend(found.into_iter().chain(missing.into_iter().map(|name| (name, 0))));
-            }
-            // A broker that is away is not silence, so the clocks start anew.
-            Ok(_) => {}
-            Err(error) => tracing::debug!(%error, "cannot read the topics' end offsets"),
-        }
-        let elapsed = std::mem::replace(&mut answered, Instant::now()).elapsed().min(INTERVAL * 2);
-        let before = lock(&context.health.topics).clone();
-        let follow = |(name, end): (String, i64)| {
-            let quiet = Quiet::after(before.get(&name), end, elapsed);
-            (name, quiet)
-        };
-        *lock(&context.health.topics) = Arc::new(ends.into_iter().map(follow).collect());
-        tokio::time::sleep(INTERVAL).await;
-    }
 }

@@ -162,7 +162,7 @@ impl StageJudge {
         let crash = stage.pods.iter().find_map(|pod| pod.crash.clone());
         signal(Reason::StageCrashing, None, reading.signal(crash, Duration::ZERO, seconds(30)));
         let mut is_held_up = is_cut_off;
-        for step in &stage.steps {
+        for step in stage.all_steps() {
             let is_refused = !is_cut_off && reading.is_down(Metric::OutputUp, step);
             let fault = is_refused.then(|| "its output cannot be written; the pod's /readyz says why".to_owned());
             signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(4), seconds(10)));
@@ -253,7 +253,8 @@ impl StageJudge {
                 1.0.. => Some(Pressure::AtLimit),
                 share => (share >= threshold).then_some(Pressure::NearLimit),
             };
-            Some((step.clone(), if reading.is_whole { now } else { now.max(before) }?))
+            let pressure = if reading.is_whole { now } else { now.max(before) };
+            Some((step.clone(), pressure?))
         };
         let pressures: BTreeMap<_, _> = stage.steps.iter().filter_map(pressure).collect();
         if reading.is_whole || self.pressures.is_some() || !pressures.is_empty() {

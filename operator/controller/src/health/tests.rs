@@ -177,7 +177,7 @@ fn a_fault_that_keeps_returning_is_held_ever_longer() {
 
 #[test]
 fn what_an_old_pod_has_counted_is_history_and_what_a_new_one_has_is_news() {
-    for (is_new, expected) in [(false, &NONE[..]), (true, &["OutOfRange", "SchemaDrift"])] {
+    for (is_new, expected) in [(false, vec![]), (true, vec!["OutOfRange", "SchemaDrift"])] {
         let mut rig = Rig::new();
         rig.restart_operator();
         rig.stage().pods[0].is_new = is_new;
@@ -368,7 +368,9 @@ fn a_standby_covers_a_silence_until_it_is_silent_too() {
 
 #[test]
 fn a_stream_goes_by_its_topic_and_by_readers_of_its_own_namespace_only() {
-    for (read_as, expected) in [("pump", &["SchemaDrift"][..]), ("plant/pump", &["SchemaDrift"]), ("far/pump", &[])] {
+    for (read_as, expected) in
+        [("pump", vec!["SchemaDrift"]), ("plant/pump", vec!["SchemaDrift"]), ("far/pump", vec![])]
+    {
         let mut reader = Rig::new();
         reader.stage().inputs[0].stream = Some(pump(read_as));
         reader.run(2, |rig| rig.add("input_drift_total{step='in'}", 1.0));

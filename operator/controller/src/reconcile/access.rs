@@ -1,4 +1,4 @@
-//! Whether the version that runs may still use what it uses. This goes by the status, so it holds whatever the spec says.
+//! Whether the version that runs may still use what it uses. This goes by the status, whatever the spec says.
 
 use serde::Deserialize;
 
