@@ -43,6 +43,8 @@ def test_a_ready_pipeline_causes_no_write_and_what_is_tampered_with_is_put_back(
     main.start()
     namespace.wait_condition("pipeline", "main", "StatePressure", "False")
     namespace.wait_condition("eventstream", "counts")
+    for kind, name in [("pipeline", "main"), ("eventstream", "readings")]:
+        namespace.wait_condition(kind, name, "Healthy")
     wait_for("its Deployment to settle", lambda: namespace.find("deployments")[0]["status"].get("availableReplicas"))
     (pod,) = main.pods("count")
     assert namespace.get("pod", pod.name)["spec"]["automountServiceAccountToken"] is False

@@ -12,6 +12,7 @@ use std::{
 
 use penstock_model::kafka::CredentialError;
 use rdkafka::{
+    ClientConfig,
     admin::AdminOptions,
     error::{KafkaError, RDKafkaErrorCode},
 };
@@ -98,6 +99,11 @@ impl Kafka {
 
     pub fn last_known_topics(&self) -> Topics {
         lock(&self.latest).topics.clone()
+    }
+
+    /// What a client starts from, with the operator's credentials as they are now.
+    pub fn client_config(&self) -> Result<ClientConfig, Error> {
+        self.clients.config()
     }
 
     /// All who wait for their turn share the next request.

@@ -1,9 +1,6 @@
-//! Where topics end, and whether a group has read that far.
+//! Whether a group has read a topic to its end.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::BTreeSet;
 
 use rdkafka::{
     Offset, TopicPartitionList,
@@ -15,26 +12,11 @@ use tokio::task::spawn_blocking;
 use super::{Error, Kafka, TIMEOUT};
 
 impl Kafka {
-    /// For each of these topics that exists, the sum of its partitions' end offsets.
-    pub async fn end_offsets(&self, names: &[String]) -> Result<BTreeMap<String, i64>, Error> {
-        let topics = self.topics().await?;
-        let admin = self.clients.admin();
-        let mut ends = BTreeMap::new();
-        for name in names {
-            let Some(&partitions) = topics.get(name) else { continue };
-            let (admin, topic) = (Arc::clone(&admin), name.clone());
-            let end = move |partition| admin.inner().fetch_watermarks(&topic, partition, TIMEOUT).map(|(_, end)| end);
-            let sum = move || (0..).take(partitions as usize).map(end).sum::<Result<i64, KafkaError>>();
-            ends.insert(name.clone(), spawn_blocking(sum).await??);
-        }
-        Ok(ends)
-    }
-
     /// Whether a topic holds no committed record beyond a group's offsets. The offsets alone cannot tell, because
     /// transaction markers and aborted records take offsets too.
     pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
         let Some(&partitions) = self.topics().await?.get(topic) else { return Ok(true) };
-        let mut config = self.clients.config()?;
+        let mut config = self.client_config()?;
         config
             .set("group.id", group)
             .set("enable.auto.commit", "false")

@@ -121,6 +121,10 @@ fn switch(report: &mut Report<'_>, change: &Change<'_>) {
         let message = format!("applied generation {} of run {}, with the stages {stages}", new.generation, new.run);
         report.event(Reason::Applied.because(message));
     }
+    // The status is about to name the new revision, and must not be `Ready` with it.
+    if change.live().next().is_some() {
+        report.conclude(Reason::Updating.because("its pods are being handed the change"));
+    }
     let upgrading = report.status.applied.as_ref().is_some_and(|applied| applied.upgrading);
     report.status.applied = Some(Applied { upgrading, ..(*new).clone() }).filter(|new| !new.stages.is_empty());
     report.status.draining_since = None;
