@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use crate::{duration::Duration, expression::Expression, is_default, schema::Field};
+use crate::{duration::Duration, expression::Expression, is_default, kafka::KafkaSecurity, schema::Field};
 
 /// The version of this format. Readers pass over keys that they don't know, and refuse a higher version.
 pub const VERSION: u32 = 1;
@@ -35,17 +36,59 @@ pub struct Invocation {
     pub run: u64,
     /// The bootstrap servers of the Kafka that holds Penstock's own topics.
     pub kafka: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kafka_security: KafkaSecurity,
     /// The consumer group that shares out the tasks, and the start of each task's transactional id.
     pub group: String,
     /// Task `t` reads each partition `p` of each input for which `p % tasks == t`.
     pub tasks: u32,
     pub delivery: Delivery,
     pub commit_interval: Duration,
+    /// The event time at which the run completes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub until: Option<Timestamp>,
+    /// A step that has no stored state gets it by reading the stage's inputs again, up to their positions.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rebuild: bool,
     pub inputs: Vec<InputStream>,
     /// Each step comes after those that it reads.
     pub steps: Vec<StepInvocation>,
     pub outputs: Vec<OutputStream>,
     pub dead_letter_topic: String,
+}
+
+impl Invocation {
+    /// The consumer group to which the stage copies its offsets, for tools that watch lag.
+    pub fn lag_group(&self) -> String {
+        lag_group(&self.group)
+    }
+
+    /// Twelve hexadecimal digits that change with anything in it.
+    pub fn revision(&self) -> String {
+        let digest = Sha256::digest(serde_json::to_vec(self).unwrap_or_default());
+        digest.iter().take(6).map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// Without all that a running pod can take in. A stage restarts only when this changes.
+    pub fn skeleton(&self) -> Self {
+        let mut skeleton = Self { commit_interval: Duration::ZERO, until: None, rebuild: false, ..self.clone() };
+        for input in &mut skeleton.inputs {
+            let TimeRules { field, member, .. } = std::mem::take(&mut input.time);
+            input.time = TimeRules { field, member, ..TimeRules::default() };
+            (input.watch, input.unused, input.start_from) = (None, Vec::new(), StartFrom::Earliest);
+        }
+        for step in &mut skeleton.steps {
+            step.with.clear();
+            step.inputs.iter_mut().for_each(|input| input.condition = None);
+            step.state.iter_mut().for_each(|state| state.limit_bytes = 0);
+        }
+        skeleton
+    }
+}
+
+/// [`Invocation::lag_group`], for those who know only the stage's group.
+pub fn lag_group(group: &str) -> String {
+    format!("{group}.lag")
 }
 
 /// How often an event takes effect when something fails.
@@ -89,6 +132,20 @@ pub struct InputStream {
     pub start_from: StartFrom,
     /// A compacted topic, with a partition for each task, for the offsets and clocks of this input.
     pub position_topic: String,
+    /// Present for a stream that declares a frequency.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub watch: Option<Watch>,
+}
+
+/// How a stream's silence is noticed. It changes no result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Watch {
+    /// The stream's key. None of these is `unused`; one that only this needs may be null.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub member: Vec<String>,
+    /// How long the stream, or a member, may go without an event.
+    pub silent_after: Duration,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,9 @@
 pub mod area;
 pub mod duration;
 pub mod expression;
+pub mod gateway;
 pub mod invocation;
+pub mod kafka;
 pub mod resolved;
 pub mod resources;
 pub mod schema;

@@ -113,6 +113,14 @@ codes! {
     GroundingMismatch "grounding-mismatch"
     "Two neighbours have no protocol or no format in common and `mediation: none` forbids a bridge, or a Broker \
      speaks another protocol than the one that it is named for. Allow mediation, or add a `bridge` step."
+    StandbyMismatch "standby-mismatch"
+    "A standby cannot stand in for its stream: it lacks a field that the pipeline uses, has one that cannot be \
+     converted, has another key, or is not good enough for a later step. Fields are paired by `means`, then by name. \
+     `project` away what the pipeline does not need. For `standby: any` that finds no stream, this is a warning."
+    TopicNotGranted "topic-not-granted"
+    "The installation grants each namespace the topics that start with certain prefixes, and this topic has none of \
+     them. Choose a topic that has one, ask for a grant (`kafka.topicGrants` in the chart), or read a stream of the \
+     topic's own namespace that lists yours under `readers`."
     BareNumber "bare-number"
     "A number without a unit is read in its field's unit, so it would silently mean something else if the stream \
      changed that unit. Write the unit: 80 Cel. This is a warning."

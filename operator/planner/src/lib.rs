@@ -3,6 +3,7 @@
 //! The planner is a pure function. [`Workspace`] plans a set of files as a whole; a controller keeps [`Resources`]
 //! up to date instead, and plans one [`Resource`] at a time.
 
+pub mod change;
 mod checks;
 mod code;
 mod context;
@@ -10,6 +11,7 @@ mod diagnostic;
 pub mod expression;
 pub mod knowledge;
 pub mod limits;
+mod lineage;
 mod names;
 mod options;
 mod passes;
@@ -24,6 +26,7 @@ mod workspace;
 
 pub use code::{Code, UnknownCode};
 pub use diagnostic::{Diagnostic, Path, Severity};
+pub use lineage::Lineage;
 pub use names::{digest_of, is_resource_name};
 pub use options::{Options, STANDARD_IMAGE, SingleProcess};
 pub use plan::*;

@@ -22,3 +22,11 @@ pub const FIELDS_IN_PLAN: usize = 2_000_000;
 pub const ERRORS: usize = 25_000;
 /// Tasks of a pipeline, and so replicas of a stage.
 pub const TASKS: u32 = 1_024;
+/// Resources, node selectors and tolerations of one step, taken together.
+pub const PLACEMENT: usize = 100;
+/// Copies of a topic's partition.
+pub const REPLICATION: u32 = 9;
+/// Standbys of one stream step.
+pub const STANDBYS: usize = 8;
+/// The work of checking a pipeline's standbys: each costs about as much as the pipeline has steps.
+pub const STANDBY_EFFORT: usize = 100_000;

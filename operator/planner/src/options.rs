@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use penstock_model::kafka::KafkaSecurity;
 
 /// What descriptions call the image of the standard catalog.
 pub const STANDARD_IMAGE: &str = "penstock-standard";
@@ -13,6 +14,9 @@ pub struct Options {
     pub namespace: String,
     /// The bootstrap servers of the installation's Kafka.
     pub kafka: String,
+    pub kafka_security: KafkaSecurity,
+    /// For each namespace, the prefixes of the users' topics that it may name. With no entry at all, any may name any.
+    pub topic_grants: BTreeMap<String, Vec<String>>,
     /// The installed image that [`STANDARD_IMAGE`] stands for.
     pub standard_image: String,
     /// Warnings are errors.
@@ -38,6 +42,8 @@ impl Default for Options {
         Self {
             namespace: "default".to_owned(),
             kafka: "localhost:9092".to_owned(),
+            kafka_security: KafkaSecurity::default(),
+            topic_grants: BTreeMap::new(),
             standard_image: STANDARD_IMAGE.to_owned(),
             strict: false,
             partitions: BTreeMap::new(),

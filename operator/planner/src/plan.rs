@@ -1,16 +1,20 @@
 //! What the planner gives back.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use indexmap::IndexMap;
 use penstock_model::{
+    duration::Duration,
     invocation::{Delivery, Invocation},
-    resources::With,
+    resources::{PodResources, Toleration, With},
     schema::Field,
 };
 use serde::Serialize;
 
-use crate::{Diagnostic, ResourceId};
+use crate::{Diagnostic, Lineage, ResourceId};
 
 /// What would run for a whole set of manifests. Whatever has an error is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -48,6 +52,8 @@ impl Outcome {
 pub struct Dependencies {
     /// The streams, elements and brokers that were looked for, found or not.
     pub resources: BTreeSet<ResourceId>,
+    /// It depends on every EventStream of its own namespace, also those yet to come, as `standby: any` does.
+    pub all_streams: bool,
     /// The namespaces whose knowledge was consulted.
     pub knowledge: BTreeSet<String>,
     /// The users' topics on the installation's Kafka that it reads, whose partitions belong in the options.
@@ -73,6 +79,11 @@ pub struct PipelinePlan {
     /// An EventStream manifest for each export.
     pub exports: Vec<serde_json::Value>,
     pub sinks: Vec<Guarantee>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standbys: Vec<Standbys>,
+    /// For [`Self::succeed`] of the next version.
+    #[serde(skip)]
+    pub lineage: Lineage,
     /// Why this valid plan cannot run on a cluster; empty if it can.
     pub cannot_run: Vec<String>,
 }
@@ -85,7 +96,7 @@ pub struct PlannedStep {
     /// As the step names it: `NAME` or `NAMESPACE/NAME`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stream: Option<String>,
-    /// The planner added it, to convert a unit or to bridge two groundings.
+    /// The planner added it, to convert a unit, bridge two groundings or bring in a standby.
     pub inserted: bool,
     /// What it reads, each as `STEP.PORT`.
     pub from: Vec<String>,
@@ -106,6 +117,7 @@ pub struct PlannedOutput {
 
 /// Steps that run together, as one workload.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Stage {
     /// That of its first step that was not inserted.
     pub name: String,
@@ -115,8 +127,56 @@ pub struct Stage {
     pub image: String,
     /// At most `tasks`.
     pub replicas: u32,
+    /// From `replicas` to `tasks`. If it is more than `replicas`, the pods follow the lag.
+    pub max_replicas: u32,
     pub tasks: u32,
+    #[serde(flatten)]
+    pub placement: Placement,
     pub invocation: Invocation,
+}
+
+/// What the steps of a stage ask of its pods, taken together.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Placement {
+    pub resources: PodResources,
+    pub node_selector: BTreeMap<String, String>,
+    pub tolerations: Vec<Toleration>,
+}
+
+/// A stream step that has standbys.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Standbys {
+    pub step: String,
+    /// The step's own stream, then its standbys, best first.
+    pub streams: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Candidate {
+    /// `NAME` or `NAMESPACE/NAME`.
+    pub stream: String,
+    /// The step that reads it.
+    pub step: String,
+    /// The step that chooses between this stream and those after it. The last has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failover: Option<String>,
+}
+
+impl Standbys {
+    /// The streams whose events go on, best first, given whether a step has lately emitted on a port. There are
+    /// several around a move, and in a fleet, where each member moves by itself.
+    pub fn in_use(&self, has_emitted: impl Fn(&str, &str) -> bool) -> Vec<&Candidate> {
+        let mut used = Vec::new();
+        for candidate in &self.streams {
+            let passed = |port| candidate.failover.as_deref().is_none_or(|step| has_emitted(step, port));
+            used.extend(passed("primary").then_some(candidate));
+            if !passed("standby") {
+                break;
+            }
+        }
+        used
+    }
 }
 
 /// An edge that crosses a broker.
@@ -138,6 +198,12 @@ pub struct Topic {
     pub compacted: bool,
     /// It is created for this resource and deleted with it. Any other belongs to a user or to another resource.
     pub owned: bool,
+    /// What the pipeline asks for; only on a topic that it owns and that is not compacted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retention: Option<Duration>,
+    /// What the pipeline asks for; only on a topic that it owns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replication: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

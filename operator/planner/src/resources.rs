@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use penstock_model::resources::Kind;
+use penstock_model::resources::{Kind, Standby};
 
 use crate::{
     Code, Dependencies, Diagnostic, Options, Outcome, Resource, ResourceId, Severity, Spec, checks, context::Context,
@@ -134,8 +134,9 @@ pub(crate) fn exports(resource: &Resource) -> impl Iterator<Item = ResourceId> {
     resource.exports.iter().map(|name| ResourceId::new(Kind::EventStream, &resource.id.namespace, name))
 }
 
-/// The streams that a pipeline reads.
+/// The streams that a pipeline names, as its own or as standbys.
 pub(crate) fn streams_read(resource: &Resource) -> impl Iterator<Item = ResourceId> {
     let steps = resource.pipeline().or(resource.draft.as_ref()).into_iter().flat_map(|pipeline| &pipeline.steps);
-    steps.filter_map(|step| Some(ResourceId::of_stream(&resource.id.namespace, step.stream.as_ref()?)))
+    let named = steps.flat_map(|step| step.stream.iter().chain(step.standby.iter().flat_map(Standby::listed)));
+    named.map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
 }

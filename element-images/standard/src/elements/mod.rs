@@ -77,6 +77,8 @@ elements! {
     stateful "pivot" pivot::Pivot,
     stateful "outlier" outlier::Outlier,
     stateful "flatline" flatline::Flatline,
+    stateful "failover" failover::Failover,
+    stateful "silence" silence::Silence,
     stateful "time-in-state" time_in_state::TimeInState,
     element "in-polygon" in_polygon::InPolygon,
     stateful "polygon-geofence" polygon_geofence::PolygonGeofence,

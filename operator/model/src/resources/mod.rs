@@ -8,6 +8,7 @@ mod knowledge;
 mod output;
 mod parameter;
 mod pipeline;
+mod placement;
 mod stream;
 
 use std::fmt;
@@ -18,6 +19,7 @@ pub use knowledge::*;
 pub use output::*;
 pub use parameter::*;
 pub use pipeline::*;
+pub use placement::*;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 pub use stream::*;

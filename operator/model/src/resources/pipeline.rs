@@ -1,9 +1,12 @@
 //! `Pipeline`: a graph of steps over streams and elements.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-use super::{With, any_object};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde_json::Value;
+
+use super::{PodResources, Toleration, With, any_object};
 use crate::{
     duration::Duration,
     invocation::Delivery,
@@ -38,13 +41,16 @@ pub struct PipelineSpec {
     /// A new number starts again from `startFrom`, with empty state; 1 unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub run: Option<u32>,
-    /// The time at which the run completes.
+    /// The event time at which the run completes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub until: Option<String>,
     /// The partitions of its own topics, and so the most replicas that a stage can use. Unless stated, as many as
     /// the largest of its streams has when it first starts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tasks: Option<u32>,
+    /// How the topics that it owns are kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub topics: TopicSettings,
     /// How often results, state and positions are committed; 100ms unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub commit_interval: Option<Duration>,
@@ -71,6 +77,14 @@ pub struct Step {
     /// The EventStream that it reads: `NAME`, or `NAMESPACE/NAME`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stream: Option<String>,
+    /// The streams that stand in for it when it fails: a list, best first, or `any` for those of this namespace that
+    /// observe the same thing and meet the pipeline's needs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "any_value")]
+    pub standby: Option<Standby>,
+    /// When it moves to a standby, and back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failover: Failover,
     /// The element that it runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub element: Option<String>,
@@ -87,10 +101,88 @@ pub struct Step {
     /// The pods that share the tasks of its stage; 1 unless stated. A stage takes the most that any step asks for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replicas: Option<u32>,
+    /// With this, the pods of its stage follow the lag, from `replicas` up to this many.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_replicas: Option<u32>,
+    /// What each pod of its stage requests and may use. A stage takes the most that any step asks for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resources: PodResources,
+    /// The labels that a node must have to run its stage.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "any_object")]
+    pub node_selector: BTreeMap<String, String>,
+    /// The taints that do not keep its stage off a node.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tolerations: Vec<Toleration>,
     /// The memory that its state may take in each task, such as `1Gi`; 256Mi unless stated.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "number_or_text")]
     #[schemars(schema_with = "any_value")]
     pub state_limit: Option<String>,
+}
+
+/// The streams that stand in for another.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standby {
+    Any,
+    /// Each `NAME` or `NAMESPACE/NAME`, best first.
+    Listed(Vec<String>),
+}
+
+impl Standby {
+    const ANY: &str = "any";
+
+    /// The streams that it names.
+    pub fn listed(&self) -> &[String] {
+        match self {
+            Self::Any => &[],
+            Self::Listed(streams) => streams,
+        }
+    }
+}
+
+impl Serialize for Standby {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Any => serializer.serialize_str(Self::ANY),
+            Self::Listed(streams) => streams.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Standby {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(word) if word == Self::ANY => Ok(Self::Any),
+            list => Vec::deserialize(list)
+                .map(Self::Listed)
+                .map_err(|_| D::Error::custom("expected `any`, or a list of streams such as `[spare]`")),
+        }
+    }
+}
+
+/// When a stream step moves to a standby, and back. Both go by the events' own times.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Failover {
+    /// A stream has failed when it has had no event in range for this long. Unless stated, three of its periods and
+    /// at least 1s, or 10s if it declares no frequency.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after: Option<Duration>,
+    /// It is used again when it has been steady for this long; five times `after` unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub back_after: Option<Duration>,
+}
+
+/// How the topics that a pipeline owns are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TopicSettings {
+    /// How long dead letters, exports and events between stages are kept; as the broker has it, unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retention: Option<Duration>,
+    /// The copies of each partition of a new topic; as the installation has it, unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replication: Option<u32>,
 }
 
 /// A step's events, offered to other pipelines.

@@ -8,6 +8,7 @@ use crate::{
     duration::Duration,
     is_default,
     schema::{Field, TimeEncoding, any_value, number_or_text},
+    units::{Quantity, Unit},
 };
 
 /// What a producer emits: its fields, their meaning, units and quality, and where to read it.
@@ -66,6 +67,49 @@ pub struct StreamQuality {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "number_or_text")]
     #[schemars(schema_with = "any_value")]
     pub latency: Option<String>,
+}
+
+impl StreamQuality {
+    /// Events a second, if it declares more than none.
+    pub fn hertz(&self) -> Option<f64> {
+        value_in(self.frequency.as_deref()?, "Hz").filter(|hertz| *hertz > 0.0)
+    }
+
+    pub fn latency_seconds(&self) -> Option<f64> {
+        let text = self.latency.as_deref()?;
+        let duration = text.parse::<Duration>().map(|it| std::time::Duration::from(it).as_secs_f64());
+        duration.ok().or_else(|| value_in(text, "s"))
+    }
+
+    /// How long three events take, which is the gap that no jitter explains.
+    pub fn three_periods(&self) -> Option<Duration> {
+        Duration::from_nanos(((3e3 / self.hertz()?).round() * 1e6) as i64)
+    }
+
+    /// After how long without an event the stream, or one of its members, is reported as silent.
+    pub fn silent_after(&self) -> Option<Duration> {
+        Some(self.three_periods()?.max(Duration::from_secs(5)))
+    }
+}
+
+impl EventStreamSpec {
+    /// Events a second that it promises. Behind a filter, a frequency promises none.
+    pub fn hertz(&self) -> Option<f64> {
+        self.quality.hertz().filter(|_| !self.export.as_ref().is_some_and(|export| export.filtered))
+    }
+
+    pub fn latency_seconds(&self) -> Option<f64> {
+        self.quality.latency_seconds()
+    }
+
+    /// Present exactly if it promises events.
+    pub fn silent_after(&self) -> Option<Duration> {
+        self.hertz().and(self.quality.silent_after())
+    }
+}
+
+fn value_in(quantity: &str, unit: &str) -> Option<f64> {
+    Quantity::parse(quantity).ok()?.value_in(&Unit::parse(unit).ok()?, true)
 }
 
 /// How events get their time.

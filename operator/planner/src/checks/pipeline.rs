@@ -1,31 +1,36 @@
 //! What a Pipeline says besides its graph.
 
+use jiff::Timestamp;
 use penstock_model::{
     duration::Duration,
     invocation::StartFrom,
-    resources::{OnStateChange, PipelineSpec, Step},
+    resources::{Failover, OnStateChange, PipelineSpec, Standby, Step, TopicSettings},
 };
 
-use super::stream;
+use super::{placement, stream};
 use crate::{
-    Options, Path,
+    Options, Path, ResourceId,
     context::{Context, timestamp},
     limits, names,
 };
 
 const DEFAULT_STATE_LIMIT: u64 = 256 << 20;
 const LONGEST_COMMIT_INTERVAL: Duration = Duration::from_secs(60);
+/// Any shorter, and a stage that restarts could find its unread input gone.
+const SHORTEST_RETENTION: Duration = Duration::from_secs(600);
 
 /// A pipeline's settings, with the defaults filled in.
 pub struct Settings {
     pub start_from: StartFrom,
     pub run: u64,
     pub commit_interval: Duration,
-    pub cannot_run: Vec<String>,
+    pub until: Option<Timestamp>,
+    pub rebuild: bool,
+    pub topics: TopicSettings,
 }
 
 pub fn pipeline(spec: &PipelineSpec, options: &Options, cx: &mut Context<'_>) -> Settings {
-    let path = Path::spec();
+    let (path, errors) = (Path::spec(), cx.errors);
     let mut time = |key: &str, text: &str, others: &str| {
         let time = timestamp(text);
         if time.is_none() {
@@ -39,14 +44,15 @@ pub fn pipeline(spec: &PipelineSpec, options: &Options, cx: &mut Context<'_>) ->
         Some("latest") => StartFrom::Time(options.run_started),
         Some(text) => StartFrom::Time(time("startFrom", text, "`earliest`, `latest` or ")),
     };
-    let mut cannot_run = Vec::new();
-    if let Some(until) = &spec.until {
-        time("until", until, "");
-        cannot_run.push("this version cannot end a run at `until`".to_owned());
+    let until = spec.until.as_ref().map(|until| time("until", until, ""));
+    if let (StartFrom::Time(start), Some(until)) = (start_from, until)
+        && until <= start
+        && spec.start_from.as_deref() != Some("latest")
+        && cx.errors == errors
+    {
+        cx.invalid(&path.join("until"), "`until` must be later than `startFrom`");
     }
-    if spec.on_state_change == OnStateChange::Rebuild {
-        cannot_run.push("this version cannot rebuild state, as `onStateChange: rebuild` asks".to_owned());
-    }
+    topics(spec.topics, &path.join("topics"), cx);
     count(spec.tasks, "tasks", &path, cx);
     let commit_interval = spec.commit_interval.unwrap_or(Duration::from_millis(100));
     if !(Duration::from_millis(1)..=LONGEST_COMMIT_INTERVAL).contains(&commit_interval) {
@@ -59,7 +65,19 @@ pub fn pipeline(spec: &PipelineSpec, options: &Options, cx: &mut Context<'_>) ->
         step(each, &path.join("steps").join(index), cx);
     }
     cx.step = None;
-    Settings { start_from, run: spec.run.unwrap_or(1).into(), commit_interval, cannot_run }
+    let (run, rebuild) = (spec.run.unwrap_or(1).into(), spec.on_state_change == OnStateChange::Rebuild);
+    Settings { start_from, run, commit_interval, until, rebuild, topics: spec.topics }
+}
+
+fn topics(topics: TopicSettings, path: &Path, cx: &mut Context<'_>) {
+    if let Some(retention) = topics.retention.filter(|retention| *retention < SHORTEST_RETENTION) {
+        let message = format!("`retention` must be at least {SHORTEST_RETENTION}, not {retention}");
+        cx.invalid(&path.join("retention"), message).advise("events between stages must outlast a restart");
+    }
+    if let Some(copies) = topics.replication.filter(|copies| !(1..=limits::REPLICATION).contains(copies)) {
+        let message = format!("`replication` must be from 1 to {}, not {copies}", limits::REPLICATION);
+        cx.invalid(&path.join("replication"), message);
+    }
 }
 
 fn count(count: Option<u32>, key: &str, path: &Path, cx: &mut Context<'_>) {
@@ -84,6 +102,16 @@ fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
         cx.invalid(&path.join("name"), "its name is not valid").advise(names::STEP_NAME_RULE);
     }
     count(step.replicas, "replicas", path, cx);
+    count(step.max_replicas, "maxReplicas", path, cx);
+    if let Some((least, most)) = step.replicas.zip(step.max_replicas).filter(|(least, most)| least > most) {
+        cx.invalid(&path.join("maxReplicas"), format!("`maxReplicas` is {most}, but `replicas` is {least}"))
+            .advise("`replicas` is the fewest pods, and `maxReplicas` the most");
+    }
+    placement::placement(step, path, cx);
+    if state_limit(step).is_none() {
+        cx.invalid(&path.join("stateLimit"), "its `stateLimit` is not an amount of memory")
+            .advise("write it like 64Mi, 1.5Gi or 500M");
+    }
     match (&step.stream, &step.element) {
         (None, None) => {
             cx.invalid(path, "it needs a `stream` or an `element`");
@@ -92,12 +120,13 @@ fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
             cx.invalid(&path.join("element"), "it has both a `stream` and an `element`")
                 .advise("read the stream in one step, and run the element in the next");
         }
-        (Some(_), None) => {
+        (Some(stream), None) => {
+            standby(step, stream, path, cx);
             let stated = [
                 ("from", !step.from.is_empty()),
                 ("with", !step.with.is_empty()),
                 ("where", step.r#where.is_some()),
-                ("stateLimit", step.state_limit.is_some()),
+                ("stateLimit", step.state_limit.is_some() && step.standby.is_none()),
             ];
             for (key, _) in stated.into_iter().filter(|(_, stated)| *stated) {
                 cx.invalid(&path.join(key), format!("it reads a stream, so it cannot have `{key}`"))
@@ -106,23 +135,41 @@ fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
             }
         }
         (None, Some(_)) => {
-            if state_limit(step).is_none() {
-                cx.invalid(&path.join("stateLimit"), "its `stateLimit` is not an amount of memory")
-                    .advise("write it like 64Mi, 1.5Gi or 500M");
+            let stated = [("standby", step.standby.is_some()), ("failover", step.failover != Failover::default())];
+            for (key, _) in stated.into_iter().filter(|(_, stated)| *stated) {
+                cx.invalid(&path.join(key), format!("it runs an element, so it cannot have `{key}`"))
+                    .advise("put it on a step that reads a stream")
+                    .at_key = true;
             }
         }
+    }
+}
+
+fn standby(step: &Step, stream: &str, path: &Path, cx: &mut Context<'_>) {
+    if step.standby.is_none() && step.failover != Failover::default() {
+        cx.invalid(&path.join("failover"), "it has `failover`, but no `standby`").at_key = true;
+    } else if step.failover.after == Some(Duration::ZERO) {
+        cx.invalid(&path.join("failover").join("after"), "`after` must be more than 0s");
+    }
+    let (path, listed) = (path.join("standby"), step.standby.as_ref().map_or(&[][..], Standby::listed));
+    if listed.len() > limits::STANDBYS {
+        cx.invalid(&path, format!("it has {} standbys, and the most is {}", listed.len(), limits::STANDBYS));
+        return;
+    }
+    let namespace = &cx.resource.namespace;
+    let mut seen = vec![ResourceId::of_stream(namespace, stream)];
+    for (index, reference) in listed.iter().enumerate() {
+        let id = ResourceId::of_stream(namespace, reference);
+        if seen.contains(&id) {
+            cx.invalid(&path.join(index), format!("it names the stream `{reference}` twice"));
+        }
+        seen.push(id);
     }
 }
 
 /// In bytes, from Kubernetes' notation.
 pub fn state_limit(step: &Step) -> Option<u64> {
     let Some(text) = &step.state_limit else { return Some(DEFAULT_STATE_LIMIT) };
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let suffix = &text[number.len()..];
-    let power =
-        |suffixes: [&str; 5]| suffixes.into_iter().zip(0..).find(|(it, _)| *it == suffix).map(|(_, power)| power);
-    let binary = power(["", "Ki", "Mi", "Gi", "Ti"]).map(|power| 1024_f64.powi(power));
-    let size = binary.or_else(|| power(["", "k", "M", "G", "T"]).map(|power| 1000_f64.powi(power)))?;
-    let bytes = number.trim().parse::<f64>().ok()? * size;
-    (1.0..1e18).contains(&bytes).then_some(bytes as u64)
+    let bytes = placement::amount(&text.replace(' ', "")).filter(|bytes| *bytes >= 1.0 && !text.ends_with('m'))?;
+    Some(bytes as u64)
 }

@@ -2,7 +2,7 @@
 
 use penstock_model::{invocation::NATIVE_FORMAT, resources::BrokerSpec};
 
-use crate::{Code, Path, context::Context, names};
+use crate::{Code, Options, Path, context::Context, names, wording::list};
 
 pub const KAFKA: &str = "kafka";
 pub const JSON: &str = "json";
@@ -56,4 +56,19 @@ pub fn topic(name: &str, protocol: &str, path: &Path, code: Code, cx: &mut Conte
         cx.error(code, path, format!("`{name}` is not a valid topic"))
             .advise("use up to 249 ASCII letters, digits, `.`, `_` and `-`");
     }
+}
+
+/// A user's topic on the installation's Kafka must be among those that the namespace in `cx` is granted.
+pub fn granted(name: &str, options: &Options, path: &Path, cx: &mut Context<'_>) {
+    let namespace = &cx.resource.namespace;
+    let prefixes = options.topic_grants.get(namespace).map_or(&[][..], Vec::as_slice);
+    if options.topic_grants.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+        return;
+    }
+    let help = match prefixes {
+        [] => "it is granted none; the chart's `kafka.topicGrants` can give it a prefix".to_owned(),
+        _ => format!("its topics start with {}", list(prefixes, "or")),
+    };
+    let message = format!("the topic `{name}` is not granted to namespace `{namespace}`");
+    cx.error(Code::TopicNotGranted, path, message).with_help(help);
 }

@@ -11,7 +11,7 @@ use super::{
     graph::{Source, Steps, step_path},
     groundings::Speech,
     mediators::Pending,
-    node::{Exported, Node, OUT, Port, PortId, Publication, Work},
+    node::{Exported, Node, OUT, Port, PortId, Publication, Reading, Work},
     offer::Offer,
     resolve::Element,
     steps::{Author, Builder, Request},
@@ -90,19 +90,24 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn stream_step(&mut self, step: &Step, stream: &str, path: &Path) -> Option<usize> {
-        let (reading, offer) = self.resolver.stream(stream, &path.join("stream"), &mut self.cx)?;
+        let (reading, own) = self.resolver.stream(stream, &path.join("stream"), &mut self.cx)?;
+        let offer = self.stand_ins.on_trial.take_if(|(name, _)| *name == step.name).map_or(own, |(_, offer)| offer);
+        let node = self.read(&step.name, false, step, (reading, offer), path)?;
+        self.stand_ins.chosen.remove(&step.name).map_or(Some(node), |fits| self.chain(step, node, fits, path))
+    }
+
+    /// Adds a node that reads a stream for `step`.
+    pub(super) fn read(
+        &mut self,
+        name: &str,
+        inserted: bool,
+        step: &Step,
+        (reading, offer): (Reading<'a>, Offer),
+        path: &Path,
+    ) -> Option<usize> {
         let ports = vec![Port { name: OUT.to_owned(), offer, origins: Vec::new() }];
-        self.push(
-            Node {
-                name: step.name.clone(),
-                inserted: false,
-                replicas: step.replicas.unwrap_or(1),
-                work: Work::Stream(reading),
-                inputs: Vec::new(),
-                ports,
-            },
-            path,
-        )
+        let (name, replicas, work) = (name.to_owned(), step.replicas.unwrap_or(1), Work::Stream(reading));
+        self.push(Node { name, inserted, replicas, work, inputs: Vec::new(), ports }, path)
     }
 
     fn element_step(

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use penstock_model::{
-    invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, VERSION},
-    schema::Field,
-};
+use penstock_model::invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, VERSION};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,13 +11,15 @@ use super::{
     stages::{Place, alignment},
     topics::Wiring,
 };
-use crate::{STANDARD_IMAGE, Stage, TopicRole, names};
+use crate::{STANDARD_IMAGE, Stage, TopicRole, lineage::StateForm};
 
-const SHAPE_DIGITS: usize = 32;
-
-pub fn stages(layout: &Layout<'_, '_>, wiring: &mut Wiring<'_, '_>, dead_letter_topic: &str) -> Vec<Stage> {
+pub fn stages(
+    layout: &Layout<'_, '_>,
+    wiring: &mut Wiring<'_, '_>,
+    dead_letter_topic: &str,
+) -> (Vec<Stage>, Vec<StateForm>) {
     let Layout { graph, cut, names, options, settings, delivery, .. } = layout;
-    let mut stages = BTreeMap::new();
+    let (mut stages, mut forms) = (BTreeMap::new(), Vec::new());
     for (first, streams) in std::mem::take(&mut wiring.stages) {
         let Place { image, tasks, .. } = cut.places[first];
         let invocation = Invocation {
@@ -30,10 +29,13 @@ pub fn stages(layout: &Layout<'_, '_>, wiring: &mut Wiring<'_, '_>, dead_letter_
             stage: streams.name.clone(),
             run: settings.run,
             kafka: options.kafka.clone(),
+            kafka_security: options.kafka_security,
             group: names.kafka(&["group", &streams.name]),
             tasks,
             delivery: *delivery,
             commit_interval: settings.commit_interval,
+            until: settings.until,
+            rebuild: settings.rebuild,
             inputs: streams.inputs.into_values().collect(),
             steps: Vec::new(),
             outputs: streams.outputs.into_values().collect(),
@@ -43,30 +45,39 @@ pub fn stages(layout: &Layout<'_, '_>, wiring: &mut Wiring<'_, '_>, dead_letter_
         let workload = names.workload(&streams.name);
         stages.insert(
             first,
-            Stage { name: streams.name, steps: Vec::new(), workload, image, replicas: 1, tasks, invocation },
+            Stage {
+                name: streams.name,
+                steps: Vec::new(),
+                workload,
+                image,
+                replicas: 1,
+                tasks,
+                invocation,
+                ..Stage::default()
+            },
         );
     }
     for (index, place) in cut.places.iter().enumerate() {
         let node = &graph.nodes[place.node];
         let Some(stage) = stages.get_mut(&cut.stage_of(index)) else { continue };
         stage.replicas = stage.replicas.max(node.replicas.min(stage.tasks));
+        stage.max_replicas = stage.replicas;
         let Some(running) = node.running().filter(|_| place.intake.is_none()) else { continue };
-        let step = step(layout, place, node, running, std::mem::take(&mut wiring.flows[index]));
-        step.state.iter().for_each(|state| wiring.own(&state.topic, TopicRole::State, place.tasks));
-
+        let mut step = step(layout, node, running, std::mem::take(&mut wiring.flows[index]));
+        if node.is_stateful() && !running.is_plain() {
+            let (topic, form) =
+                (names.kafka(&["state", &node.name]), StateForm::new(&step, &basis(place, node, running)));
+            wiring.own(&topic, TopicRole::State, place.tasks);
+            step.state = Some(StepState { topic, shape: form.shape.clone(), limit_bytes: running.state_limit });
+            forms.push(form);
+        }
         stage.steps.push(node.name.clone());
         stage.invocation.steps.push(step);
     }
-    stages.into_values().collect()
+    (stages.into_values().collect(), forms)
 }
 
-fn step(
-    layout: &Layout<'_, '_>,
-    place: &Place<'_>,
-    node: &Node<'_>,
-    running: &Running<'_>,
-    flows: Vec<String>,
-) -> StepInvocation {
+fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: Vec<String>) -> StepInvocation {
     let inputs = node.inputs.iter().zip(flows).map(|(edge, from)| {
         let offer = layout.graph.offer(edge.from);
         StepInput {
@@ -91,33 +102,19 @@ fn step(
         inputs: inputs.collect(),
         outputs: outputs.collect(),
         sink: node.is_sink(),
-        state: (node.is_stateful() && !running.is_plain()).then(|| StepState {
-            topic: layout.names.kafka(&["state", &node.name]),
-            shape: shape(layout, place, node, running),
-            limit_bytes: running.state_limit,
-        }),
+        state: None,
         feeds: running.feeds.clone(),
     }
 }
 
-/// A digest of all that gives a step's state its meaning, and puts each group in its task.
-fn shape(layout: &Layout<'_, '_>, place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> String {
+/// Besides its inputs' fields, all that gives a step's state its meaning, and puts each group in its task.
+fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Value {
     let inputs = node.inputs.iter().zip(&place.arrivals).map(|(edge, arrival)| {
         let spread = arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge));
-        json!([outline(&layout.graph.offer(edge.from).fields), edge.group_by, edge.member, spread])
+        json!([edge.group_by, edge.member, spread])
     });
     let keeps_state = |name: &String| running.spec.parameters.iter().any(|it| it.keeps_state && it.name == *name);
     let with: BTreeMap<_, _> = running.with.iter().filter(|(name, _)| !keeps_state(name)).collect();
     let version = running.spec.state.as_ref().and_then(|state| state.version);
-    let shape = json!([running.element, version, place.tasks, inputs.collect::<Value>(), with]);
-    names::digest_of(&[&shape.to_string()], SHAPE_DIGITS)
-}
-
-/// What decides how stored values are read.
-fn outline(fields: &[Field]) -> Value {
-    let one = |it: &Field| {
-        let items = it.items.as_deref().map(|items| outline(std::slice::from_ref(items)));
-        json!([it.name, it.r#type, it.unit, it.difference, outline(&it.fields), items])
-    };
-    fields.iter().map(one).collect()
+    json!([running.element, version, place.tasks, inputs.collect::<Value>(), with])
 }

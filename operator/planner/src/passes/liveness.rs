@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use penstock_model::{invocation::Origin, schema::Field};
 
 use super::node::{Graph, OUT, PortId, stands_alone};
-use crate::{Options, STANDARD_IMAGE};
+use crate::STANDARD_IMAGE;
 
 /// What the steps behind a port need of it.
 #[derive(Clone, Default)]
@@ -21,15 +21,17 @@ pub struct Needs {
 pub struct Liveness(Vec<Vec<Needs>>);
 
 impl Liveness {
-    pub fn of(graph: &Graph<'_>, options: &Options) -> Self {
+    /// All fields of the `observed` steps and ports count as used.
+    pub fn of(graph: &Graph<'_>, observed: &[String]) -> Self {
         let mut needs: Vec<_> = graph.nodes.iter().map(|node| vec![Needs::default(); node.ports.len()]).collect();
         for export in &graph.exports {
             let it = &mut needs[export.from.node][export.from.port];
             it.add_all(&graph.offer(export.from).fields);
             (it.member_clocks, it.feeds_state) = (true, true);
         }
-        let observed = options.single_process.iter().flat_map(|process| &process.observed);
-        let observed: BTreeSet<&str> = observed.map(String::as_str).collect();
+        let emitters = graph.emitters();
+        let emitter = |name: &str| emitters.get(name.strip_suffix(".out").unwrap_or(name)).copied();
+        let observed: BTreeSet<&str> = observed.iter().map(|name| emitter(name).unwrap_or(name)).collect();
 
         for (index, node) in graph.nodes.iter().enumerate().rev() {
             let (before, own) = needs.split_at_mut(index);
@@ -73,6 +75,15 @@ impl Liveness {
 }
 
 impl Needs {
+    pub fn add<'n>(&mut self, names: impl IntoIterator<Item = &'n String>) {
+        self.fields.extend(names.into_iter().cloned());
+    }
+
+    /// Whether the field of this full name is needed, by itself or as part of an object.
+    pub fn includes(&self, name: &str) -> bool {
+        self.fields.contains(name) || name.match_indices('.').any(|(end, _)| self.fields.contains(&name[..end]))
+    }
+
     fn add_all(&mut self, fields: &[Field]) {
         self.fields.extend(fields.iter().map(|field| field.name.clone()));
     }

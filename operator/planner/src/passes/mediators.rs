@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{Code, Path};
 
-const CONVERT_UNIT: &str = "convert-unit";
+pub const CONVERT_UNIT: &str = "convert-unit";
 const BRIDGE: &str = "bridge";
 
 /// An edge on its way to a step, with the step's `where` until an inserted step takes that over.

@@ -1,8 +1,8 @@
 //! The planner's passes.
 //!
 //! [`build`] puts the steps in order ([`graph`]) and takes each through [`resolve`], [`matching`], [`binding`],
-//! [`mediators`], [`parameters`] and [`outputs`]. A graph without errors is then laid out by [`liveness`],
-//! [`stages`], [`topics`] and [`invocations`].
+//! [`mediators`], [`parameters`] and [`outputs`]. A graph without errors gains its [`standbys`], and is then laid out
+//! by [`liveness`], [`stages`], [`topics`], [`invocations`] and [`placement`].
 
 pub mod binding;
 mod build;
@@ -18,8 +18,10 @@ pub mod node;
 pub mod offer;
 mod outputs;
 mod parameters;
+mod placement;
 pub mod resolve;
 mod stages;
+mod standbys;
 pub mod steps;
 mod summary;
 mod topics;
@@ -42,6 +44,7 @@ use crate::{
     context::Context,
     knowledge::Knowledge,
     limits,
+    lineage::{Lineage, StandbyStart},
     names::Names,
 };
 
@@ -55,9 +58,13 @@ pub fn plan_pipeline(spec: &PipelineSpec, cx: Context<'_>, resources: &Resources
     }
     let settings = checks::pipeline(spec, options, &mut builder.cx);
     let is_whole = builder.pipeline(spec);
+    let is_whole = builder.add_standbys(spec, is_whole);
     loops::warn(&builder.graph, spec, &mut builder.cx);
     let is_whole = is_whole && builder.cx.errors == 0;
-    let plan = is_whole.then(|| lay_out(&builder, spec, &settings, options));
+    let mut plan = is_whole.then(|| lay_out(&builder, spec, &settings, options));
+    if let Some(plan) = plan.as_mut().filter(|_| options.single_process.is_none()) {
+        placement::place(&mut plan.stages, spec, &mut builder.cx);
+    }
     outcome(builder, plan)
 }
 
@@ -123,7 +130,7 @@ fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, 
     let layout = Layout {
         graph,
         cut: Cut::new(graph, tasks, fusion),
-        liveness: Liveness::of(graph, options),
+        liveness: Liveness::of(graph, options.single_process.as_ref().map_or(&[], |it| it.observed.as_slice())),
         names: Names { namespace: &id.namespace, owner: &id.name, is_stream: id.kind == Kind::EventStream },
         knowledge: builder.cx.knowledge,
         options,
@@ -133,7 +140,9 @@ fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, 
     let dead_letter_topic = layout.names.kafka(&["dead-letters"]);
     let mut wiring = Wiring::new(&layout);
     wiring.own(&dead_letter_topic, TopicRole::DeadLetters, 1);
-    let stages = invocations::stages(&layout, &mut wiring, &dead_letter_topic);
+    let (stages, states) = invocations::stages(&layout, &mut wiring, &dead_letter_topic);
+    let standbys = graph.standbys.iter().flat_map(|it| it.streams.iter().skip(1));
+    let standbys = standbys.map(|it| StandbyStart { step: it.step.clone(), since: None }).collect();
     PipelinePlan {
         name: id.name.clone(),
         namespace: id.namespace.clone(),
@@ -148,5 +157,7 @@ fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, 
         dead_letter_topic,
         exports: summary::exports(&layout),
         sinks: summary::guarantees(graph, spec.delivery),
+        standbys: graph.standbys.clone(),
+        lineage: Lineage { standbys, states },
     }
 }

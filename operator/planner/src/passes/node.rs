@@ -1,5 +1,7 @@
 //! The graph that the first passes build and the later ones lay out. Each node comes after those that it reads.
 
+use std::collections::HashMap;
+
 use penstock_model::{
     expression::Expression,
     invocation::{FedStream, Origin, Transport, flow},
@@ -8,6 +10,7 @@ use penstock_model::{
 };
 
 use super::offer::Offer;
+use crate::Standbys;
 
 /// The port that a step's name stands for.
 pub const OUT: &str = "out";
@@ -27,6 +30,7 @@ pub enum Work<'a> {
     Element(Running<'a>),
 }
 
+#[derive(Clone)]
 pub struct Reading<'a> {
     /// As the step names it.
     pub reference: String,
@@ -101,6 +105,7 @@ pub struct Exported<'a> {
 pub struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,
     pub exports: Vec<Exported<'a>>,
+    pub standbys: Vec<Standbys>,
 }
 
 impl<'a> Graph<'a> {
@@ -115,6 +120,14 @@ impl<'a> Graph<'a> {
     /// `STEP.PORT`.
     pub fn flow(&self, id: PortId) -> String {
         flow(&self.nodes[id.node].name, &self.port(id).name)
+    }
+
+    /// For each stream step with standbys, the step that emits in its name.
+    pub fn emitters(&self) -> HashMap<&str, &str> {
+        self.standbys
+            .iter()
+            .filter_map(|it| Some((it.step.as_str(), it.streams.first()?.failover.as_deref()?)))
+            .collect()
     }
 
     pub fn push(&mut self, node: Node<'a>) -> usize {

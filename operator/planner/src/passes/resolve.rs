@@ -30,8 +30,8 @@ pub struct Element<'a> {
 }
 
 pub struct Resolver<'a> {
-    resources: &'a Resources,
-    options: &'a Options,
+    pub resources: &'a Resources,
+    pub options: &'a Options,
     pub dependencies: Dependencies,
     is_sound: HashMap<&'a ResourceId, bool>,
     /// For the exporters that were looked at, whether they read what the planned pipeline exports.
@@ -47,6 +47,11 @@ impl<'a> Resolver<'a> {
             is_sound: HashMap::new(),
             leads_back: HashMap::new(),
         }
+    }
+
+    /// One that has looked at nothing yet.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.resources, self.options)
     }
 
     pub fn element(&mut self, name: &str, path: &Path, cx: &mut Context<'_>) -> Option<Element<'a>> {
@@ -189,6 +194,15 @@ impl<'a> Resolver<'a> {
     /// All that a stream's readers rely on.
     pub fn check_stream(&mut self, spec: &EventStreamSpec, cx: &mut Context<'_>) -> Option<()> {
         checks::stream(spec, cx);
+        let on_kafka = spec.grounding.as_ref().filter(|it| it.protocol.as_deref().is_none_or(|it| it == KAFKA));
+        if let Some(grounding) = on_kafka.filter(|it| spec.export.is_none() && it.broker.is_none()) {
+            checks::transport::granted(
+                &grounding.topic,
+                self.options,
+                &Path::spec().join("grounding").join("topic"),
+                cx,
+            );
+        }
         if let Some(grounding) = &spec.grounding
             && let Some(broker) = &grounding.broker
         {

@@ -19,12 +19,13 @@ use super::{
     outputs::Resolved,
     parameters::{self, Arg, Args, Given, Scope},
     resolve::{Element, Resolver},
+    standbys::StandIns,
 };
 use crate::{
     Code, Options, Path, Resources,
     checks::{
         self,
-        transport::{self, JSON},
+        transport::{self, JSON, KAFKA},
     },
     context::Context,
     expression::{self, Wanted},
@@ -60,6 +61,7 @@ pub struct Builder<'a, 'c> {
     pub(super) in_one_process: bool,
     /// The bridge behind each port that has one.
     pub(super) bridges: HashMap<PortId, PortId>,
+    pub(super) stand_ins: StandIns<'a>,
     /// How many more fields the plan may list; `None` once it is too large.
     room: Option<usize>,
 }
@@ -73,8 +75,25 @@ impl<'a, 'c> Builder<'a, 'c> {
             may_mediate: true,
             in_one_process: options.single_process.is_some(),
             bridges: HashMap::new(),
+            stand_ins: StandIns::default(),
             room: Some(limits::FIELDS_IN_PLAN),
         }
+    }
+
+    /// Another for the same pipeline, whose findings are its own.
+    pub(super) fn sibling(&self) -> Self {
+        Self::new(Context::new(self.cx.resource, self.cx.knowledge), self.resolver.resources, self.resolver.options)
+    }
+
+    /// Forgets the graph, but nothing that was found on the way.
+    pub(super) fn start_over(&mut self, stand_ins: StandIns<'a>) {
+        (self.graph, self.bridges) = Default::default();
+        (self.stand_ins, self.room) = (stand_ins, Some(limits::FIELDS_IN_PLAN));
+    }
+
+    /// What the graph took to build, in the unit of [`limits::STANDBY_EFFORT`].
+    pub(super) fn effort(&self) -> usize {
+        self.graph.nodes.len() + (limits::FIELDS_IN_PLAN - self.room.unwrap_or(0)) / 100
     }
 
     /// A port as a `from` would name it.
@@ -221,6 +240,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         let protocol = publishes.protocol.clone();
         if let Some((topic, path)) = &topic {
             transport::topic(topic, &protocol, path, Code::InvalidParameter, &mut self.cx);
+            if protocol == KAFKA && broker.is_none() {
+                transport::granted(topic, self.resolver.options, path, &mut self.cx);
+            }
         } else if scope.first(&publishes.topic).is_none() {
             self.cx.error(Code::MissingParameter, with, format!("it needs `{}` in `with`", publishes.topic));
         }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use penstock_model::{
-    invocation::{Delivery, NATIVE_FORMAT},
+    invocation::{Delivery, NATIVE_FORMAT, flow},
     resources::{API_VERSION, EventStreamSpec, ExportFacts, Grounding, Kind, StreamQuality, TimeSpec},
 };
 use serde_json::{Value, json};
 
 use super::{
     Layout,
-    node::{Graph, Node, PortId, Running},
+    node::{Graph, Node, Reading, Running},
     offer::Key,
     stages::Scheme,
 };
@@ -24,15 +24,17 @@ use crate::{
 const RUNNABLE_FORMATS: [&str; 3] = [JSON, "csv", NATIVE_FORMAT];
 
 pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
-    let step = |(index, node): (usize, &Node<'_>)| {
-        let ports = node.ports.iter().enumerate().filter(|_| !node.is_sink());
-        let outputs = ports.clone().map(|(_, port)| {
+    let emitters = graph.emitters();
+    let step = |node: &Node<'_>| {
+        let ports = node.ports.iter().filter(|_| !node.is_sink());
+        let outputs = ports.clone().map(|port| {
             (
                 port.name.clone(),
                 PlannedOutput { fields: port.offer.fields.clone(), key: port.offer.key.fields().to_vec() },
             )
         });
-        let emitted = ports.map(|(port, it)| (it.name.clone(), graph.flow(PortId { node: index, port })));
+        let emitter = emitters.get(node.name.as_str()).copied().unwrap_or(&node.name);
+        let emitted = ports.map(|port| (port.name.clone(), flow(emitter, &port.name)));
         let received =
             node.inputs.iter().filter(|_| node.is_sink()).map(|edge| (edge.name.clone(), graph.flow(edge.from)));
         PlannedStep {
@@ -46,7 +48,7 @@ pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
             flows: emitted.chain(received).collect(),
         }
     };
-    graph.nodes.iter().enumerate().map(step).collect()
+    graph.nodes.iter().map(step).collect()
 }
 
 pub fn exports(layout: &Layout<'_, '_>) -> Vec<Value> {
@@ -118,6 +120,11 @@ fn weakness(sink: &Running<'_>) -> Option<String> {
     }
 }
 
+/// Whether the standard image can read a stream on a cluster.
+pub fn is_runnable(Reading { transport, broker, .. }: &Reading<'_>) -> bool {
+    transport.protocol == KAFKA && broker.is_none() && RUNNABLE_FORMATS.contains(&transport.format.as_str())
+}
+
 pub fn cannot_run(layout: &Layout<'_, '_>, stages: &[Stage]) -> Vec<String> {
     let mut reasons = BTreeSet::new();
     for Stage { invocation, image, .. } in stages {
@@ -139,5 +146,5 @@ pub fn cannot_run(layout: &Layout<'_, '_>, stages: &[Stage]) -> Vec<String> {
             reasons.insert(format!("this version cannot hand a Secret to step `{}`", node.name));
         }
     }
-    layout.settings.cannot_run.iter().cloned().chain(reasons).collect()
+    reasons.into_iter().collect()
 }

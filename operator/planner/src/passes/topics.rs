@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 use penstock_model::{
-    invocation::{Delivery, InputStream, NATIVE_FORMAT, OutputStream, StartFrom, TimeRules, Transport},
-    resources::OutOfRange,
+    invocation::{Delivery, InputStream, NATIVE_FORMAT, OutputStream, StartFrom, TimeRules, Transport, Watch},
+    resources::{OutOfRange, TopicSettings},
+    schema::Field,
 };
 
 use super::{
     Layout,
+    liveness::Needs,
     node::{Edge, Link, PortId, stands_alone},
+    offer::each_field,
     stages::Arrival,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
@@ -76,12 +79,17 @@ impl<'l, 'a> Wiring<'l, 'a> {
     /// Lists a topic that is created for this plan.
     pub fn own(&mut self, name: &str, role: TopicRole, partitions: u32) {
         let compacted = matches!(role, TopicRole::State | TopicRole::Position);
-        self.topics.insert(name.to_owned(), Topic { name: name.to_owned(), role, partitions, compacted, owned: true });
+        let TopicSettings { retention, replication } = self.layout.settings.topics;
+        let (name, retention) = (name.to_owned(), retention.filter(|_| !compacted));
+        self.topics
+            .insert(name.clone(), Topic { name, role, partitions, compacted, owned: true, retention, replication });
     }
 
     fn borrow(&mut self, name: &str, role: TopicRole, partitions: u32) {
-        let topic = Topic { name: name.to_owned(), role, partitions, compacted: false, owned: false };
-        self.topics.entry(name.to_owned()).or_insert(topic);
+        let (name, retention, replication) = (name.to_owned(), None, None);
+        let topic =
+            Topic { name: name.clone(), role, partitions, compacted: false, owned: false, retention, replication };
+        self.topics.entry(name).or_insert(topic);
     }
 
     /// The topic of a port, in what a link speaks, as the parts of its name.
@@ -172,6 +180,13 @@ impl<'l, 'a> Wiring<'l, 'a> {
             input.fields = self.layout.in_full(&reading.fields);
             input.reject_out_of_range = reading.spec.out_of_range == OutOfRange::Reject;
             input.start_from = settings.start_from;
+            if let Some(silent_after) = reading.spec.silent_after() {
+                watch(
+                    &mut input,
+                    Watch { member: reading.spec.key.clone(), silent_after },
+                    self.layout.liveness.at(port),
+                );
+            }
             if reading.transport.protocol == KAFKA && reading.broker.is_none() {
                 self.borrow(&reading.transport.topic, TopicRole::Input, reading.partitions);
             }
@@ -259,6 +274,28 @@ impl<'l, 'a> Wiring<'l, 'a> {
         }
         self.write(place, graph.flow(port), port, it.transport.clone(), it.key.clone(), 0);
     }
+}
+
+/// Members are told apart by their key. Where only that needs it, an event that lacks it is no dead letter.
+fn watch(input: &mut InputStream, watch: Watch, needs: &Needs) {
+    fn relax(fields: &mut [Field], prefix: &str, unused: &[String]) {
+        for field in fields {
+            let name = format!("{prefix}{}", field.name);
+            if unused.contains(&name) {
+                each_field(std::slice::from_mut(field), &mut |it| {
+                    (it.optional, it.range, it.one_of) = (true, None, vec![])
+                });
+            } else {
+                relax(&mut field.fields, &format!("{name}."), unused);
+            }
+        }
+    }
+    let mut needs = needs.clone();
+    needs.add(&watch.member);
+    let unused = needs.unused(&input.fields, "");
+    input.unused.retain(|name| !unused.contains(name));
+    relax(&mut input.fields, "", &input.unused);
+    (input.unused, input.watch) = (unused, Some(watch));
 }
 
 fn transport(link: &Link, topic: String) -> Transport {

@@ -108,7 +108,7 @@ impl Links<'_> {
             self.step(node, step, above);
             above = step["name"].as_str();
         }
-        for stream in items(&spec["steps"]).filter_map(|step| step["stream"].as_str()) {
+        for stream in items(&spec["steps"]).flat_map(streams_of) {
             add(node, "epa:readsStream", self.stream(stream));
         }
         for stream in items(&spec["exports"]).filter_map(|export| export["as"].as_str()) {
@@ -120,7 +120,7 @@ impl Links<'_> {
         if let Some(name) = step["name"].as_str() {
             node["@id"] = step_id(self.id, name).into();
         }
-        if let Some(stream) = step["stream"].as_str() {
+        for stream in streams_of(step) {
             add(node, "epa:readsStream", self.stream(stream));
         }
         let Some(element) = step["element"].as_str().map(|name| self.element_id(name)) else { return };
@@ -149,6 +149,11 @@ impl Links<'_> {
         let own = id("element", self.namespace, name);
         if self.specs.contains_key(&own) { own } else { id("element", None, name) }
     }
+}
+
+/// The streams that a step names: its own, and the standbys that it lists.
+fn streams_of(step: &Value) -> impl Iterator<Item = &str> {
+    [&step["stream"]].into_iter().chain(items(&step["standby"])).filter_map(Value::as_str)
 }
 
 fn add(node: &mut Value, predicate: &str, object: Value) {

@@ -14,7 +14,7 @@ const FACTS: &str = r#"
     ex:pump a ex:Pump ; ex:tag "a" ; ex:maker "m" ; ex:limit "3 bar" . ex:fan ex:maker "m" ; ex:limit "2 bar" ."#;
 
 /// A case gives the `steps` that follow `src`, what differs in the `pipeline`, the streams `s` (`stream`) and `u`
-/// (`other`) and the `element` `probe`, and `more` documents.
+/// (`other`) and the `element` `probe`, `more` documents, and the topic `grants`.
 fn documents(case: &Value) -> Vec<Value> {
     let inside = |key: &str| {
         let text = case.get(key).map_or("{}".to_owned(), Value::to_string);
@@ -34,7 +34,8 @@ fn documents(case: &Value) -> Vec<Value> {
 fn report(cases: &str) -> String {
     let mut report = String::new();
     for (name, case) in yaml(cases).as_object().into_iter().flatten() {
-        let diagnostics = plan(&documents(case)).diagnostics;
+        let topic_grants = serde_json::from_value(case["grants"].clone()).unwrap_or_default();
+        let diagnostics = workspace(&documents(case)).plan(&Options { topic_grants, ..Options::default() }).diagnostics;
         assert!(!diagnostics.is_empty(), "nothing is said about {name}");
         _ = writeln!(report, "# {name}");
         for it in diagnostics {
@@ -52,6 +53,7 @@ fn every_code_has_its_wording_pinned() {
         ("graphs", report(include_str!("errors/graphs.yaml"))),
         ("matching", report(include_str!("errors/matching.yaml"))),
         ("parameters", report(include_str!("errors/parameters.yaml"))),
+        ("operations", report(include_str!("errors/operations.yaml"))),
     ];
     for code in Code::ALL {
         assert!(reports.iter().any(|(_, report)| report.contains(&format!("[{code}]"))), "no case gives {code}");

@@ -174,3 +174,46 @@ fn an_adapter_is_a_stage_that_writes_the_topic_which_pipelines_read() {
     assert_eq!(invocation.steps[0].outputs[0].origins, (0..4).map(Origin::Computed).collect::<Vec<_>>());
     assert!(adapter.topics.iter().any(|topic| topic.role == TopicRole::Ingest && topic.owned));
 }
+
+#[test]
+fn state_outlives_fields_that_are_added_at_the_end_and_no_others() {
+    let shapes = |versions: &[&str]| {
+        let mut before = None;
+        let shape = |more: &&str| {
+            let fields = format!("fields: [{{name: t, type: timestamp}}, {more}]");
+            let mut plan =
+                planned(&[stream("s", &fields.replace('V', "{name: v, type: float}")), pipeline(&[SUM, LOG], "")]);
+            before.iter().for_each(|before| plan.succeed(before, Default::default()));
+            before = serde_json::from_value(json!(plan.lineage)).ok();
+            invoked(&plan, "sum").state.clone().unwrap().shape
+        };
+        let shapes: Vec<_> = versions.iter().map(shape).collect();
+        shapes.windows(2).map(|two| two[0] == two[1]).collect::<Vec<_>>()
+    };
+    let (celsius, fahrenheit) = ("V, {name: w, type: float, unit: Cel}", "V, {name: w, type: float, unit: °F}");
+    assert_eq!(shapes(&["V", celsius, celsius, "V", celsius]), [true; 4]);
+    assert_eq!(shapes(&["V", celsius, fahrenheit]), [true, false]);
+    assert_eq!(shapes(&["V", celsius, "V", fahrenheit]), [true, true, false], "stored rows still have `w` in Celsius");
+    assert_eq!(shapes(&["V", "{name: w, type: float}, V"]), [false]);
+}
+
+#[test]
+fn a_watched_streams_key_is_read_but_not_checked_for_the_watch_alone() {
+    let watched = stream("s", "key: [id], quality: {frequency: 6 /min}");
+    let plan = planned(&[watched, pipeline(&["name: only, element: project, with: {fields: v}", LOG], "")]);
+    let input = &plan.stages[0].invocation.inputs[0];
+    assert_eq!(json!(input.watch), json!({"member": ["id"], "silentAfter": "30s"}));
+    assert_eq!(input.unused, ["site"]);
+    assert_eq!(input.fields.iter().map(|field| field.optional).collect::<Vec<_>>(), [true, false, false, false]);
+}
+
+#[test]
+fn a_parameter_changes_the_revision_and_not_the_skeleton() {
+    let invocation =
+        |hot: &str, more| planned(&[stream("s", ""), pipeline(&[hot, LOG], more)]).stages.remove(0).invocation;
+    let original = invocation(HOT, "");
+    let tuned = invocation(&format!("{}, where: v < 200", HOT.replace("80", "90")), "commitInterval: 1s");
+    assert_eq!(original.skeleton(), tuned.skeleton());
+    assert_ne!(original.revision(), tuned.revision());
+    assert_ne!(original.skeleton(), invocation(HOT, "run: 2").skeleton());
+}

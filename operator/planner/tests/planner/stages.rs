@@ -175,9 +175,12 @@ fn a_plain_elements_condition_is_applied_before_its_pod() {
 }
 
 #[test]
-fn what_a_later_version_will_do_is_not_ignored() {
-    let plan = planned(&[stream("s", ""), pipeline(&[LOG], "until: '2024-04-01T00:00:00Z', onStateChange: rebuild")]);
-    assert_eq!(plan.cannot_run.len(), 2);
+fn every_stage_is_told_where_the_run_ends_and_whether_to_rebuild() {
+    let more = "until: '2024-04-01T00:00:00Z', onStateChange: rebuild, fusion: none";
+    let plan = planned(&[stream("s", ""), pipeline(&[HOT, LOG], more)]);
+    let told: Vec<_> = plan.stages.iter().map(|stage| (stage.invocation.until, stage.invocation.rebuild)).collect();
+    assert_eq!(told, [("2024-04-01T00:00:00Z".parse().ok(), true); 2]);
+    assert!(plan.cannot_run.is_empty());
 }
 
 #[test]

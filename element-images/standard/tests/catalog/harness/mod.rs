@@ -23,7 +23,7 @@ static DESCRIPTIONS: LazyLock<Vec<Value>> =
 pub fn plan(example: &Example, observed: Vec<String>) -> Plan {
     let options = Options { single_process: Some(SingleProcess { observed }), ..Options::default() };
     let used = serde_json::to_string(&example.manifests()).unwrap();
-    let needed = |name: &str| used.contains(name) || name == "convert-unit";
+    let needed = |name: &str| used.contains(name) || ["convert-unit", "cast", "project", "failover"].contains(&name);
     let named = descriptions().iter().zip(DESCRIPTIONS.iter()).filter(|(element, _)| needed(element.name));
     let elements: Vec<_> = named.map(|(_, manifest)| manifest.clone()).collect();
     Workspace::load(&example.manifests(), &elements, &[], "default").plan(&options)

@@ -9,6 +9,7 @@ mod joins;
 mod monitors;
 mod rankings;
 mod silence;
+mod standbys;
 
 use fastrand::Rng;
 use penstock_standard::Example;

@@ -1,4 +1,7 @@
-use penstock_model::invocation::*;
+use penstock_model::{
+    invocation::*,
+    kafka::{KafkaSecurity, Sasl},
+};
 
 use super::*;
 
@@ -40,10 +43,14 @@ fn invocation() -> Invocation {
             ..Default::default()
         },
         reject_out_of_range: true,
+        watch: Some(Watch { member: names(), ..Default::default() }),
         start_from: StartFrom::Time(Default::default()),
         ..Default::default()
     };
     Invocation {
+        kafka_security: KafkaSecurity { tls: true, client_certificate: true, sasl: Some(Sasl::ScramSha512) },
+        until: Some(Default::default()),
+        rebuild: true,
         inputs: vec![stream],
         steps: vec![step.clone(), StepInvocation { name: "end".into(), sink: true, ..step }],
         outputs: vec![OutputStream { grounding, key: names(), partitions: 1, ..Default::default() }],

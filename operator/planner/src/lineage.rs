@@ -1,0 +1,130 @@
+//! What a version of a pipeline takes over from the one that ran before it, in the same run.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use penstock_model::{
+    invocation::{StartFrom, StepInvocation},
+    schema::Field,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{PipelinePlan, names};
+
+const DIGITS: usize = 32;
+
+/// What the next version must know of this one, to go on from it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Lineage {
+    /// The steps that read standbys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub standbys: Vec<StandbyStart>,
+    /// The steps that keep state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<StateForm>,
+}
+
+/// Where a standby is first read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StandbyStart {
+    /// The step that reads it.
+    pub step: String,
+    /// When it was added, unless it was there when the run began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Timestamp>,
+}
+
+/// What a step's state holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StateForm {
+    /// The step's name.
+    pub step: String,
+    /// The digest under which the state is stored.
+    pub shape: String,
+    /// For each input, the most fields that a stored event may have.
+    pub widths: Vec<u32>,
+    /// A digest of those fields, and of all else that gives the state its meaning.
+    pub digest: String,
+    /// That "all else", which is known only of a fresh plan.
+    #[serde(skip)]
+    basis: Basis,
+}
+
+/// It is not stored, so it takes no part in comparisons.
+#[derive(Clone, Debug, Default)]
+struct Basis(String);
+
+impl PartialEq for Basis {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl StateForm {
+    /// `basis` is all that gives the state its meaning, but for the fields of the step's inputs.
+    pub(crate) fn new(step: &StepInvocation, basis: &Value) -> Self {
+        let widths: Vec<_> = step.inputs.iter().map(|input| input.fields.len() as u32).collect();
+        let basis = Basis(names::digest_of(&[&basis.to_string()], DIGITS));
+        let digest = digest(&basis, step, &widths);
+        Self { step: step.name.clone(), shape: digest.clone(), widths, digest, basis }
+    }
+
+    /// Stored events are rows. One that ends early reads as null in the rest, so fields may be added at the end.
+    fn succeed(&mut self, before: &Self, step: &StepInvocation) {
+        if digest(&self.basis, step, &before.widths) == before.digest {
+            self.shape.clone_from(&before.shape);
+        } else if self.shape == before.shape {
+            // Added fields are gone again, but stored rows still have them, so no others may take their places.
+            (self.widths, self.digest) = (before.widths.clone(), before.digest.clone());
+        }
+    }
+}
+
+fn digest(basis: &Basis, step: &StepInvocation, widths: &[u32]) -> String {
+    let fields =
+        step.inputs.iter().zip(widths).map(|(input, width)| outline(input.fields.iter().take(*width as usize)));
+    names::digest_of(&[&basis.0, &fields.collect::<Value>().to_string()], DIGITS)
+}
+
+/// What decides how stored values are read.
+pub(crate) fn outline<'a>(fields: impl IntoIterator<Item = &'a Field>) -> Value {
+    let one = |it: &Field| {
+        let (inside, items) = (outline(it.fields.as_slice()), outline(it.items.as_deref()));
+        json!([it.name, it.r#type, it.unit, it.difference, inside, items])
+    };
+    fields.into_iter().map(one).collect()
+}
+
+impl PipelinePlan {
+    /// Makes a fresh plan go on from the version of the same run that left `before`.
+    ///
+    /// A step keeps its state if its inputs have only gained fields at their ends. A new standby is read from `now`,
+    /// since its history would stand in for time that the pipeline has already counted.
+    pub fn succeed(&mut self, before: &Lineage, now: Timestamp) {
+        let starts: HashMap<_, _> = before.standbys.iter().map(|it| (&it.step, it.since)).collect();
+        for standby in &mut self.lineage.standbys {
+            standby.since = starts.get(&standby.step).copied().unwrap_or(Some(now));
+        }
+        let starts: HashMap<_, _> = self.lineage.standbys.iter().map(|it| (&it.step, it.since)).collect();
+        let earlier: HashMap<_, _> = before.states.iter().map(|it| (&it.step, it)).collect();
+        let mut forms: HashMap<_, _> = self.lineage.states.iter_mut().map(|it| (it.step.clone(), it)).collect();
+        for invocation in self.stages.iter_mut().map(|stage| &mut stage.invocation) {
+            for input in invocation.inputs.iter_mut().filter(|input| input.stream.is_some()) {
+                input.start_from = match (input.start_from, starts.get(&input.step).copied().flatten()) {
+                    (start, None) => start,
+                    (StartFrom::Earliest, Some(since)) => StartFrom::Time(since),
+                    (StartFrom::Time(start), Some(since)) => StartFrom::Time(start.max(since)),
+                };
+            }
+            for step in &mut invocation.steps {
+                if let Some((form, before)) = forms.get_mut(&step.name).zip(earlier.get(&step.name)) {
+                    form.succeed(before, step);
+                    step.state.iter_mut().for_each(|state| state.shape.clone_from(&form.shape));
+                }
+            }
+        }
+    }
+}
