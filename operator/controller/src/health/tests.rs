@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use serde_json::json;
+
 use super::{
     conditions::healthy,
     judge::{Evidence, Hearing, Judge, Verdict},
@@ -400,7 +402,7 @@ fn nonsense_and_strangers_are_passed_over_and_floods_are_cut() {
         (0..9000).map(|at| format!("penstock_dead_letters_total{{step=\"hot\",reason=\"{at}\"}} 1\n")).collect();
     assert_eq!(Sample::parse(&flood, &stage()).get(Metric::DeadLetters, "hot").len(), 4096);
 
-    let json = serde_json::json!({"inputs": {"in": {"undeclared": vec!["x".repeat(999); 99]}, "other": {}}});
+    let json = json!({"inputs": {"in": {"undeclared": vec!["x".repeat(999); 99]}, "other": {}}});
     let findings = Findings::parse(json.to_string().as_bytes(), &stage()).unwrap();
     assert_eq!(findings.inputs.len(), 1);
     assert!(findings.inputs["in"].undeclared.concat().len() < 1000);
@@ -408,8 +410,8 @@ fn nonsense_and_strangers_are_passed_over_and_floods_are_cut() {
 
 #[test]
 fn of_a_prometheus_only_the_series_of_known_pods_count() {
-    let series = |pod, value| serde_json::json!({"metric": {"__name__": "penstock_broker_up", "pod": pod}, "value": [1.5, value]});
-    let answer = serde_json::json!({"data": {"result": [series("pod", "1"), series("stranger", "0"), 7]}});
+    let series = |pod, value| json!({"metric": {"__name__": "penstock_broker_up", "pod": pod}, "value": [1.5, value]});
+    let answer = json!({"data": {"result": [series("pod", "1"), series("stranger", "0"), 7]}});
     let stage = stage();
     let samples = samples_in(answer.to_string().as_bytes(), &[(&stage, &stage.pods[0])]).unwrap();
     assert_eq!(samples.len(), 1);
