@@ -65,11 +65,13 @@ def test_a_member_moves_to_the_standby_and_back_and_no_second_counts_twice(names
     assert counted(deployed, 40 + len(expected)) == expected
     assert deployed.status()["standbys"][0]["streams"] == ["readings", "spare"]
 
-    # The probe delivers what it had held back, which must not count again; later it reads nonsense.
+    # The probe delivers what it had held back, which must not count again, and then reads nonsense.
     probe(deployed, range(5, 30))
-    probe(deployed, range(30, 40), value=999)
+    probe(deployed, range(30, 33), value=999)
+    expected += at(20, range(20, 30)) + at(999, range(30, 33))
+    assert counted(deployed, 40 + len(expected)) == expected
     spare(deployed, range(20, 40))
-    expected += at(20, range(20, 30)) + at(999, range(30, 33)) + at(100, range(33, 40))
+    expected += at(100, range(33, 40))
     assert counted(deployed, 40 + len(expected)) == expected
     assert counted(deployed, 0, "two") == at(20, range(40))
     assert deployed.dead_letters() == []

@@ -25,6 +25,7 @@ mod standbys;
 pub mod steps;
 mod summary;
 mod topics;
+mod watching;
 
 use liveness::Liveness;
 use node::Graph;

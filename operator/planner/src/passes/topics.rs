@@ -6,15 +6,13 @@ use indexmap::IndexMap;
 use penstock_model::{
     invocation::{Delivery, InputStream, NATIVE_FORMAT, OutputStream, StartFrom, TimeRules, Transport, Watch},
     resources::{OutOfRange, TopicSettings},
-    schema::Field,
 };
 
 use super::{
     Layout,
-    liveness::Needs,
     node::{Edge, Link, PortId, stands_alone},
-    offer::each_field,
     stages::Arrival,
+    watching::watch,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
 
@@ -274,28 +272,6 @@ impl<'l, 'a> Wiring<'l, 'a> {
         }
         self.write(place, graph.flow(port), port, it.transport.clone(), it.key.clone(), 0);
     }
-}
-
-/// Members are told apart by their key. Where only that needs it, an event that lacks it is no dead letter.
-fn watch(input: &mut InputStream, watch: Watch, needs: &Needs) {
-    fn relax(fields: &mut [Field], prefix: &str, unused: &[String]) {
-        for field in fields {
-            let name = format!("{prefix}{}", field.name);
-            if unused.contains(&name) {
-                each_field(std::slice::from_mut(field), &mut |it| {
-                    (it.optional, it.range, it.one_of) = (true, None, vec![])
-                });
-            } else {
-                relax(&mut field.fields, &format!("{name}."), unused);
-            }
-        }
-    }
-    let mut needs = needs.clone();
-    needs.add(&watch.member);
-    let unused = needs.unused(&input.fields, "");
-    input.unused.retain(|name| !unused.contains(name));
-    relax(&mut input.fields, "", &input.unused);
-    (input.unused, input.watch) = (unused, Some(watch));
 }
 
 fn transport(link: &Link, topic: String) -> Transport {
