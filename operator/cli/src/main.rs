@@ -1,4 +1,4 @@
-//! `penstock`: checks, plans and runs pipelines without a cluster, and helps to write them.
+//! `penstock`: checks, plans and runs pipelines without a cluster, helps to write them, and looks after those on one.
 
 mod cluster;
 mod commands;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::words::printable;
+use crate::words::{escaped, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Form {
@@ -35,6 +35,11 @@ pub struct WrongUsage(pub String);
 #[error("the manifests have errors")]
 pub struct Reported;
 
+/// A change would lose state, wait, or break something, and that has been shown.
+#[derive(Debug, thiserror::Error)]
+#[error("the change is not safe")]
+pub struct NotSafe;
+
 impl Output {
     pub fn print(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         match self.form {
@@ -44,17 +49,22 @@ impl Output {
     }
 }
 
+/// That the reader has seen enough changes nothing about the verdict.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    print_if_read(text).map(drop)
+}
+
+/// Returns whether anybody still reads.
+pub fn print_if_read(text: impl AsRef<[u8]>) -> Result<bool> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
-        // The reader has seen enough, which changes nothing about the verdict.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => Ok(written.map(|()| true)?),
     }
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(serde_json::to_string_pretty(value)? + "\n")
+    print(escaped(&serde_json::to_string_pretty(value)?) + "\n")
 }
 
 /// Writes a line to standard error, if anybody reads it.
@@ -66,7 +76,9 @@ pub fn say(message: impl Display) {
 /// Says what went wrong, unless that has been said.
 pub fn exit_code(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    if !error.is::<Reported>() {
+    if error.is::<NotSafe>() {
+        return ExitCode::from(3);
+    } else if !error.is::<Reported>() {
         say(format_args!("error: {error:#}"));
     }
     ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })

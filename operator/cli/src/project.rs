@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use clap::ValueHint;
+use clap::{ArgGroup, ValueHint};
 use penstock_model::resources::{ElementSpec, Kind};
 use penstock_planner::{Code, Diagnostic, Options, Plan, ResourceId, Severity, Spec, Workspace, knowledge::Graph};
 use serde_json::Value;
 
 use crate::{
-    cluster,
+    cluster::{self, stored::Stored},
     manifests::{self, Manifests},
     output::{Reported, WrongUsage},
     report::{self, Finding},
@@ -22,6 +22,7 @@ use crate::{
 const MAX_RDF_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Default, clap::Args)]
+#[command(group(ArgGroup::new("which").args(["kubeconfig", "context"]).multiple(true).requires("cluster")))]
 pub struct Sources {
     /// Files and folders of manifests; `-` is standard input
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -31,12 +32,12 @@ pub struct Sources {
     pub knowledge: Vec<PathBuf>,
     /// The namespace of resources that name none [default: that of kubectl's context with --cluster, else `default`]
     #[arg(short, long, value_name = "NAME")]
-    namespace: Option<String>,
+    pub namespace: Option<String>,
     /// Also read the namespace's resources from kubectl's cluster; a file replaces the resource of its name
     #[arg(long)]
-    cluster: bool,
+    pub cluster: bool,
     #[command(flatten)]
-    access: cluster::Access,
+    pub access: cluster::Access,
 }
 
 pub struct Project {
@@ -72,10 +73,19 @@ impl Sources {
         let mut manifests = Manifests::read(&self.paths);
         let mut namespace = self.namespace.clone();
         if self.cluster {
-            let stored = self.access.read(namespace, &manifests.documents)?;
-            manifests.documents.extend(stored.documents);
+            let stored = self.access.visit(namespace, async |cluster| {
+                let mut stored = Stored::new(cluster);
+                stored.read(cluster, &cluster.namespace, &manifests.documents).await?;
+                Ok(stored)
+            })?;
+            manifests.documents.extend(stored.documents_beside(&manifests.documents));
             namespace = Some(stored.namespace);
         }
+        Ok(self.project(manifests, namespace))
+    }
+
+    /// These manifests, with the knowledge that the command line names and the standard catalog.
+    pub fn project(&self, mut manifests: Manifests, namespace: Option<String>) -> Project {
         let namespace = namespace.unwrap_or_else(|| Options::default().namespace);
         let mut graphs = Vec::new();
         for path in &self.knowledge {
@@ -91,7 +101,7 @@ impl Sources {
         let standard = penstock_standard::descriptions().iter().flat_map(|each| Manifests::built_in(each.manifest));
         let catalog: Vec<_> = standard.filter(|element| !is_replaced(element)).collect();
         let workspace = Workspace::load(&manifests.documents, &catalog, &graphs, &namespace);
-        Ok(Project { namespace, manifests, catalog, workspace })
+        Project { namespace, manifests, catalog, workspace }
     }
 }
 

@@ -27,7 +27,29 @@ pub fn shortened(text: &str) -> String {
 }
 
 pub fn printable(letter: char) -> char {
-    if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter }
+    if is_acted_on(letter) { char::REPLACEMENT_CHARACTER } else { letter }
+}
+
+/// A control character, or one that turns the direction of the text behind it.
+fn is_acted_on(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line of JSON, with nothing in it that a terminal would act on.
+pub fn inert_json(value: &impl serde::Serialize) -> anyhow::Result<String> {
+    Ok(escaped(&serde_json::to_string(value)?))
+}
+
+/// The same JSON. A serializer escapes only the first 32 characters, and the others can only be inside a string.
+pub fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for letter in json.chars() {
+        match letter > ' ' && is_acted_on(letter) {
+            true => text += &format!("\\u{:04x}", u32::from(letter)),
+            false => text.push(letter),
+        }
+    }
+    text
 }
 
 /// The name that `given` is most likely a slip for.

@@ -3,6 +3,8 @@
 mod catalog;
 mod check;
 mod completions;
+mod dead_letters;
+mod diff;
 mod explain;
 mod generate;
 mod infer;
@@ -10,17 +12,25 @@ mod plan;
 mod rdf;
 mod run;
 mod schema;
+mod send;
+mod status;
 mod suggest;
+mod tail;
 
 use anyhow::Result;
 
-/// Check, plan and run stream pipelines that know what their data means
+/// Check, run and look after stream pipelines that know what their data means
 #[derive(Debug, clap::Parser)]
 #[command(name = "penstock", version, after_help = EXIT_STATUS)]
 pub enum Command {
     Check(check::Check),
     Plan(plan::Plan),
     Run(run::Run),
+    Diff(diff::Diff),
+    Status(status::Status),
+    Tail(tail::Tail),
+    DeadLetters(dead_letters::DeadLetters),
+    Send(send::Send),
     Catalog(catalog::Catalog),
     Suggest(suggest::Suggest),
     Infer(infer::Infer),
@@ -35,7 +45,8 @@ pub enum Command {
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 if all is well, warnings and dead letters included; \
-                           1 if the manifests or an input cannot be used; 2 for wrong usage.";
+                           1 if the manifests or an input cannot be used; 2 for wrong usage; \
+                           3 if `diff` finds a change that is not safe.";
 
 impl Command {
     pub fn run(self) -> Result<()> {
@@ -43,6 +54,11 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Status(command) => command.run(),
+            Self::Tail(command) => command.run(),
+            Self::DeadLetters(command) => command.run(),
+            Self::Send(command) => command.run(),
             Self::Catalog(command) => command.run(),
             Self::Suggest(command) => command.run(),
             Self::Infer(command) => command.run(),

@@ -83,7 +83,7 @@ pub fn invocations(plan: &penstock_planner::Plan) -> Vec<&penstock_model::invoca
     plan.adapters.iter().chain(&plan.pipelines).flat_map(|each| &each.stages).map(|stage| &stage.invocation).collect()
 }
 
-fn parse_partitions(text: &str) -> Result<(String, u32), &'static str> {
+pub fn parse_partitions(text: &str) -> Result<(String, u32), &'static str> {
     let parsed = text.rsplit_once('=').and_then(|(topic, count)| Some((topic.to_owned(), count.parse().ok()?)));
     parsed.filter(|&(_, count)| count > 0).ok_or("give a topic and its partitions, as in plant.pump=4")
 }

@@ -148,3 +148,12 @@ fn it_says_when_state_goes_by_the_wall_clock() {
     };
     assert_eq!([is_said(V, sum), is_said(TIMED, sum), is_said(V, BIG)], [true, false, false]);
 }
+
+#[test]
+fn until_ends_a_run_at_an_event_time() {
+    let manifests = stream("s", "{name: at, type: timestamp, encoding: epochSeconds}")
+        + &pipeline("p", "{name: end, element: log}")
+        + "  until: '1970-01-01T00:00:20Z'\n";
+    let desk = Desk::new().with("m.yaml", manifests).with("s.csv", "at\n10\n19\n20\n30\n");
+    assert_eq!(desk.run("s.csv"), (json!([{"at": 10}, {"at": 19}]), vec![]));
+}

@@ -1,0 +1,183 @@
+"""`penstock send`, `dead-letters`, `tail` and `status`, with nothing but a kubeconfig."""
+
+import itertools
+import json
+import signal
+
+import pytest
+import yaml
+
+from suites.operations.cli import Cli
+from support.manifests import READING_FIELDS, START, pipeline, publish, read, reading, step, stream
+from support.waiting import wait_for
+
+HIGH = step("high", "numeric-filter", field="value", operator=">", value=10)
+
+
+def apply(namespace, *documents):
+    namespace.apply(*namespace.manifests(yaml.safe_dump_all(documents)))
+
+
+def values(kafka, namespace, topic, at_least):
+    return sorted(event["value"] for event in kafka.events(namespace.topic(topic), at_least))
+
+
+def test_a_file_is_sent_and_a_mended_letter_reaches_its_own_pipeline_once(namespace, kafka, tmp_path):
+    readings, cli = kafka.create_topic(namespace.topic("readings"), 2), Cli(namespace)
+    other = pipeline(read(), publish("copies"), name="other")
+    apply(namespace, stream(key=["device"]), pipeline(read(), publish()), other)
+
+    sheet = tmp_path / "readings.csv"
+    rows = ["Readings;;", "VALUE;Device;Time", f"1;Kühler;{START}", f"n/a;two;{START}", ";;", f"2;two;{START + 1}"]
+    sheet.write_bytes("\r\n".join(rows).encode("cp1252"))
+    refused = cli.run("send", "readings", sheet, status=1).stderr
+    assert "readings.csv:4: `value` is `n/a`" in refused and "nothing was sent" in refused
+    assert "Sent 2 events" in cli.run("send", "readings", sheet, "--skip-bad").stderr
+    sent = {record.key().decode(): json.loads(record.value()) for record in kafka.records(readings, 2)}
+    assert sent == {"Kühler": reading(0, 1, "Kühler"), "two": reading(1, 2, "two")}
+
+    kafka.produce(readings, [reading(2) | {"value": "\x1b[2J\x9b3"}, b"\xff\x1b[2J"], partition=0)
+    first, second = wait_for("two letters", lambda: len(found := cli.letters("main")) == 2 and found)
+    assert (first["reason"], first["step"], first["state"]) == ("undecodable", "readings", "open")
+    for form in ("text", "json"):
+        shown = cli.run("dead-letters", "main", "--output", form).stdout
+        assert "[2J" in shown and not {"\x1b", "\x9b"} & set(shown)
+    assert cli.letters("main", "--reason=late") == [] and cli.letters("main", "--last=1", "--since=1h") == [second]
+
+    assert "mend the stream, or the letter" in cli.run("dead-letters", "main", "--resend", status=1).stderr
+    mended = json.dumps(first | {"original": reading(2, 3)}, indent=2)
+    resend = ["dead-letters", "main", "--resend", "--mended=-"]
+    assert cli.run(*resend, "--dry-run", stdin=mended).stdout == "Would resend 1 dead letter.\n"
+    assert cli.run(*resend, stdin=mended).stdout == "Resent 1 dead letter.\n"
+    assert cli.run(*resend, stdin=mended).stdout == "Resent 0 dead letters; 1 resent already.\n"
+    assert [letter["state"] for letter in cli.letters("main", "--all")] == ["resent", "open"]
+
+    # Behind the resent record in its partition, so both pipelines have passed that.
+    kafka.produce(readings, [reading(3, 4)], partition=0)
+    assert values(kafka, namespace, "results", 4) == [1, 2, 3, 4]
+    assert values(kafka, namespace, "copies", 3) == [1, 2, 4]
+
+
+@pytest.mark.full
+def test_letters_are_resent_after_the_stream_or_the_step_is_mended(namespace, kafka):
+    readings, cli = kafka.create_topic(namespace.topic("readings")), Cli(namespace)
+
+    def version(most, expression, run=1):
+        fields = [*READING_FIELDS[:2], READING_FIELDS[2] | {"range": {"max": most}}]
+        share = step("share", "compute", fields=[{"name": "share", "expression": expression}])
+        apply(namespace, stream(fields=fields, outOfRange="reject"), pipeline(read(), share, publish(), run=run))
+
+    version(100, "100 / value")
+    kafka.produce(readings, [reading(0, 0), *(reading(n, 100 + n) for n in range(1, 451))])
+    namespace.wait_ready("main")
+    wait_for("the letters", lambda: len(cli.letters("main")) == 451)
+
+    version(1000, "100 / (value + 1)")
+    namespace.wait_ready("main")
+    done = cli.run("dead-letters", "main", "--resend", status=1)
+    assert done.stdout == "Resent 450 dead letters.\n" and "--allow-repeats" in done.stderr
+    assert cli.run("dead-letters", "main", "--resend", "--allow-repeats").stdout == "Resent 1 dead letter.\n"
+    everything = [0, *range(101, 551)]
+    assert values(kafka, namespace, "results", 451) == everything
+
+    # What was resent is known to the next gateway too.
+    [gateway] = namespace.pods("penstock.dev/gateway")
+    namespace.kubectl("delete", "pod", gateway.name)
+    assert cli.letters("main") == []
+
+    version(1000, "100 / (value + 1)", run=2)
+    kafka.produce(readings, [reading(500, 999)])
+    wait_for("the replay", lambda: 999 in values(kafka, namespace, "results", 903))
+    replayed = [value for value in values(kafka, namespace, "results", 903) if value != 999]
+    assert replayed == sorted(everything * 2), "a new run reads the originals, and not their copies"
+    assert {letter["state"] for letter in cli.letters("main", "--all")} == {"earlierRun"}
+
+    def is_gone():
+        annotations = namespace.get("pipeline", "main")["metadata"]["annotations"]
+        return not namespace.pods("penstock.dev/gateway") and "penstock.dev/gateway-request" not in annotations
+
+    wait_for("the gateway to end by itself", is_gone, timeout=300, every=3)
+
+
+@pytest.mark.full
+def test_tail_follows_every_replica_through_a_restart_and_status_shows_the_flow(namespace, kafka, tmp_path):
+    readings, cli = kafka.create_topic(namespace.topic("readings"), 2), Cli(namespace)
+    apply(namespace, stream(key=["device"]), pipeline(read(), HIGH | {"replicas": 2}, publish()))
+    namespace.wait_ready("main")
+    seconds = itertools.count()
+
+    def shows(tail, value):
+        def probe():
+            for partition in (0, 1):
+                events = [reading(next(seconds), each, f"p{partition}") for each in (value, 50)]
+                kafka.produce(readings, events, partition=partition)
+            return {event["device"] for event in tail.lines() if event["value"] == value} == {"p0", "p1"}
+
+        wait_for(f"{value} from both partitions", probe)
+
+    with cli.start(tmp_path, "tail", "main", "high.rejected") as tail:
+        wait_for("both pods", lambda: tail.said("Following") == 2)
+        shows(tail, 1)
+        crashed, deleted = namespace.pods("penstock.dev/stage")
+        crashed.crash()
+        namespace.kubectl("delete", "pod", deleted.name)
+        wait_for("both pods again", lambda: tail.said("Following") >= 4)
+        shows(tail, 2)
+        times = [event["time"] for event in tail.lines()]
+        assert {event["value"] for event in tail.lines()} == {1, 2} and len(set(times)) == len(times)
+    assert "did you mean `high`" in cli.run("tail", "main", "hihg", status=2).stderr
+    assert "port `refused`" in cli.run("tail", "main", "high.refused", status=2).stderr
+
+    many = tmp_path / "many.jsonl"
+    many.write_text("".join(json.dumps(reading(n, n % 2 * 20, f"d{n % 8}")) + "\n" for n in range(50_000)))
+    with cli.start(tmp_path, "send", "readings", many, "--rate=100") as sending:
+        for name in ("readings", "results"):
+            shown = json.loads(cli.run("tail", "main", name, "--count=1", "--times").stdout)
+            assert shown["event"]["device"].startswith("d") and shown["time"].startswith("2020-")
+
+        def steps():
+            found = {each["name"]: each for each in cli.json("status", "main")["steps"]}
+            assert 50 < (found["high"]["rateIn"] or 0) < 200, found
+            assert found["readings"]["rateOut"]["out"] > found["high"]["rateOut"]["rejected"] > 0, found
+            return found
+
+        found = wait_for("the rates", steps)
+        assert (found["results"]["from"], found["results"]["stage"]) == (["high"], "high")
+        assert found["readings"]["lag"] is not None
+        assert "numeric-filter" in cli.run("status", "main").stdout and "EventStream" in cli.run("status").stdout
+
+        sending.process.send_signal(signal.SIGINT)
+        assert sending.process.wait(60) == 1
+        row = sending.stderr.read_text().split("--resume-after ")[1].strip()
+    cli.run("send", "readings", many, "--resume-after", row)
+    sent = [event["time"] for event in kafka.events(readings, 50_000) if event["device"].startswith("d")]
+    assert sorted(sent) == list(range(START, START + 50_000))
+
+
+@pytest.mark.full
+def test_each_command_names_the_permission_that_it_lacks_and_writes_only_what_the_namespace_may(
+    new_namespace, kafka, tmp_path
+):
+    ours, theirs = new_namespace(), new_namespace()
+    shared = kafka.create_topic(theirs.topic("readings"))
+    apply(theirs, stream(readers=[ours.name]))
+    foreign = {"name": "readings", "stream": f"{theirs.name}/readings"}
+    apply(ours, stream("own"), pipeline(foreign, HIGH, exports=[{"step": "high", "as": "highs"}]))
+    kafka.produce(shared, [b"broken"])
+    ours.wait_ready("main")
+    event = json.dumps(reading(0))
+
+    viewer = Cli(ours).as_user(tmp_path, "viewer")
+    shown = viewer.run("status", "main").stdout
+    assert "numeric-filter" in shown and "pods/proxy" in shown
+    assert '"pods/portforward"' in viewer.run("tail", "main", "high", status=1).stderr
+    assert 'cannot patch resource "pipelines"' in viewer.run("dead-letters", "main", status=1).stderr
+    assert 'cannot patch resource "eventstreams"' in viewer.run("send", "own", "-", stdin=event, status=1).stderr
+
+    user = Cli(ours).as_user(tmp_path, "author", "troubleshooter")
+    [letter] = wait_for("the letter", lambda: user.letters("main"))
+    mended = json.dumps(letter | {"original": event})
+    refused = user.run("dead-letters", "main", "--resend", "--mended=-", stdin=mended, status=1).stderr
+    assert "a stream of this namespace" in refused and len(kafka.records(shared)) == 1
+    assert "only the pipeline `main` writes" in user.run("send", "highs", "-", stdin=event, status=1).stderr
+    assert "it does not exist" in user.run("send", "own", "-", stdin=event, status=1).stderr

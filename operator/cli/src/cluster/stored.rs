@@ -1,0 +1,130 @@
+//! Reads a cluster's resources as manifests.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::Result;
+use kube::api::DynamicObject;
+use penstock_model::resources::{API_VERSION, Kind};
+use penstock_planner::is_resource_name;
+use serde_json::{Value, json};
+
+use super::Cluster;
+
+/// A document's kind, namespace and name.
+pub type Identity = (String, String, String);
+
+#[derive(Default)]
+pub struct Stored {
+    /// The namespace of documents that name none.
+    pub namespace: String,
+    /// Those of which all resources were read.
+    pub whole: BTreeSet<String>,
+    documents: BTreeMap<Identity, Value>,
+    /// Each pipeline's `status.applied`, and whether that is of its present spec.
+    pub applied: BTreeMap<Identity, (Value, bool)>,
+}
+
+impl Stored {
+    pub fn new(cluster: &Cluster) -> Self {
+        Self { namespace: cluster.namespace.clone(), ..Self::default() }
+    }
+
+    /// Adds the resources of a namespace, and all that they or the `local` ones refer to.
+    pub async fn read(&mut self, cluster: &Cluster, namespace: &str, local: &[Value]) -> Result<()> {
+        if !is_resource_name(namespace) || self.whole.contains(namespace) {
+            return Ok(());
+        }
+        let mut objects = Vec::new();
+        for kind in Kind::ALL.into_iter().filter(|kind| self.whole.is_empty() || *kind != Kind::ClusterPipelineElement)
+        {
+            objects.extend(cluster.list(kind, namespace).await?.into_iter().map(|object| (kind, object)));
+        }
+        objects.into_iter().for_each(|(kind, object)| self.add(API_VERSION, kind.name(), object));
+        self.whole.insert(namespace.to_owned());
+
+        let foreign = local.iter().chain(self.documents.values()).flat_map(foreign_streams);
+        let foreign: BTreeSet<_> = foreign.filter(|(home, _)| !self.whole.contains(home)).collect();
+        for (home, name) in &foreign {
+            self.fetch(cluster, API_VERSION, (Kind::EventStream.name().into(), home.clone(), name.clone())).await?;
+        }
+        // A stream's terms are written with the prefixes of its own namespace.
+        for home in foreign.iter().map(|(home, _)| home).collect::<BTreeSet<_>>() {
+            let graphs = cluster.list(Kind::KnowledgeGraph, home).await?;
+            graphs.into_iter().for_each(|graph| self.add(API_VERSION, Kind::KnowledgeGraph.name(), graph));
+        }
+        let maps: BTreeSet<_> =
+            local.iter().chain(self.documents.values()).flat_map(|it| self.config_maps(it)).collect();
+        for map in maps {
+            self.fetch(cluster, "v1", map).await?;
+        }
+        Ok(())
+    }
+
+    /// All that was read, but for what `local` replaces. The planner derives a namespace's exports afresh.
+    pub fn documents_beside(&self, local: &[Value]) -> Vec<Value> {
+        let replaced: HashSet<_> = local.iter().map(|document| self.identity(document)).collect();
+        let kept = self.documents.iter().filter(|(identity, document)| {
+            let is_derived = !document["spec"]["export"].is_null() && self.whole.contains(&identity.1);
+            !is_derived && !replaced.contains(*identity)
+        });
+        kept.map(|(_, document)| document.clone()).collect()
+    }
+
+    /// The namespaces that may read a stream among those that were read in whole.
+    pub fn readers(&self) -> BTreeSet<String> {
+        let streams = self.documents.iter().filter(|((_, namespace, _), _)| self.whole.contains(namespace));
+        let lists = streams.filter_map(|(_, stream)| stream["spec"]["readers"].as_array());
+        lists.flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    pub fn identity(&self, document: &Value) -> Identity {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let namespace = match document["metadata"]["namespace"].as_str() {
+            _ if document["kind"] == Kind::ClusterPipelineElement.name() => "",
+            named => named.unwrap_or(&self.namespace),
+        };
+        (text(&document["kind"]), namespace.to_owned(), text(&document["metadata"]["name"]))
+    }
+
+    async fn fetch(&mut self, cluster: &Cluster, version: &str, identity: Identity) -> Result<()> {
+        let (kind, namespace, name) = &identity;
+        if !self.documents.contains_key(&identity)
+            && let Some(object) = cluster.get(version, kind, namespace, name).await?
+        {
+            self.add(version, kind, object);
+        }
+        Ok(())
+    }
+
+    /// Keeps the object as a user would have written it.
+    fn add(&mut self, version: &str, kind: &str, object: DynamicObject) {
+        let mut metadata = json!({"name": object.metadata.name});
+        if let Some(namespace) = object.metadata.namespace {
+            metadata["namespace"] = namespace.into();
+        }
+        let mut manifest = json!({"apiVersion": version, "kind": kind, "metadata": metadata});
+        for (key, value) in object.data.as_object().into_iter().flatten().filter(|(key, _)| *key != "status") {
+            manifest[key] = value.clone();
+        }
+        let (identity, applied) = (self.identity(&manifest), &object.data["status"]["applied"]);
+        if kind == Kind::Pipeline.name() && applied.is_object() {
+            let is_current = applied["generation"].as_i64() == object.metadata.generation;
+            self.applied.insert(identity.clone(), (applied.clone(), is_current));
+        }
+        self.documents.insert(identity, manifest);
+    }
+
+    fn config_maps(&self, graph: &Value) -> Vec<Identity> {
+        let documents = graph["spec"]["documents"].as_array().into_iter().flatten();
+        let names = documents.filter_map(|document| document["configMap"]["name"].as_str());
+        names.map(|name| ("ConfigMap".into(), self.identity(graph).1, name.into())).collect()
+    }
+}
+
+/// The namespace and name of each stream that a pipeline names as `NAMESPACE/NAME`.
+fn foreign_streams(pipeline: &Value) -> Vec<(String, String)> {
+    let steps = pipeline["spec"]["steps"].as_array().into_iter().flatten();
+    let streams = steps.flat_map(|step| step["standby"].as_array().into_iter().flatten().chain([&step["stream"]]));
+    let names = streams.filter_map(|stream| stream.as_str()?.split_once('/'));
+    names.filter(|(home, _)| is_resource_name(home)).map(|(home, name)| (home.into(), name.into())).collect()
+}

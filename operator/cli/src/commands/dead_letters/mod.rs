@@ -1,0 +1,109 @@
+mod listing;
+mod resending;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueHint;
+use jiff::{SignedDuration, Timestamp};
+use penstock_model::{duration::Duration, resources::Kind};
+use penstock_runtime::gateway::protocol::{self, Letter, Page, Start, State};
+
+use self::resending::Mended;
+use crate::{
+    cluster::{Target, gateway::Gateway},
+    output::Output,
+};
+
+const NEEDS: &str = "get and patch on pipelines, list on pods, and get and create on pods/portforward";
+const REASONS: [&str; 6] = ["undecodable", "out-of-range", "late", "future", "failed", "refused"];
+
+/// List the events that a pipeline has set aside, or resend them
+#[derive(Debug, clap::Args)]
+pub struct DeadLetters {
+    /// The pipeline
+    pipeline: String,
+    /// Only the letters of this step
+    #[arg(long, value_name = "NAME")]
+    step: Option<String>,
+    /// Only those with this reason
+    #[arg(long, value_parser = REASONS)]
+    reason: Option<String>,
+    /// Only those written since a time, or within a duration such as `2h`
+    #[arg(long, value_name = "WHEN", value_parser = parse_since)]
+    since: Option<Timestamp>,
+    /// Only those with these ids
+    #[arg(long = "id", value_name = "ID,...", value_delimiter = ',', value_parser = clap::value_parser!(i64).range(0..))]
+    ids: Vec<i64>,
+    /// Also list those that were resent, and those of earlier runs
+    #[arg(long, conflicts_with = "resend")]
+    all: bool,
+    /// List only the last few [default: 20 as text, all as JSON]
+    #[arg(long, value_name = "N", conflicts_with = "resend")]
+    last: Option<usize>,
+    /// Put their records on the stream again, each once, and for this pipeline alone
+    #[arg(long, conflicts_with = "form")]
+    resend: bool,
+    /// Resend the letters in this file, which `-o json` wrote, each with its `original` as it is there
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "resend")]
+    mended: Option<PathBuf>,
+    /// Also resend events that had entered the pipeline; the steps that have seen them see them twice
+    #[arg(long, requires = "resend")]
+    allow_repeats: bool,
+    /// Say what would be resent, and send nothing
+    #[arg(long, requires = "resend")]
+    dry_run: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// The letters that were there when the first page was read. Those that resending makes are never among them.
+struct Pages {
+    gateway: Gateway,
+    next: Option<Start>,
+    end: Option<i64>,
+}
+
+impl DeadLetters {
+    pub fn run(self) -> Result<()> {
+        let mended = self.mended.as_deref().map(Mended::read).transpose()?;
+        self.target.visit(NEEDS, async |cluster| {
+            cluster.named(Kind::Pipeline, &self.pipeline).await?;
+            let gateway = Gateway::open(cluster, Kind::Pipeline, &self.pipeline).await?;
+            let start = self.since.map_or(Start::Id(self.ids.iter().copied().min().unwrap_or(0)), Start::Time);
+            let pages = Pages { gateway, next: Some(start), end: None };
+            if self.resend { resending::resend(&self, pages, mended).await } else { listing::list(&self, pages).await }
+        })
+    }
+
+    fn matches(&self, letter: &Letter) -> bool {
+        self.step.as_ref().is_none_or(|step| *step == letter.step)
+            && self.reason.as_ref().is_none_or(|reason| *reason == letter.reason)
+            && self.since.is_none_or(|since| since <= letter.time)
+            && (self.ids.is_empty() || self.ids.contains(&letter.id))
+    }
+
+    /// Letters that are done with show only on request.
+    fn hides(&self, letter: &Letter) -> bool {
+        letter.state != State::Open && !self.all && self.ids.is_empty() && self.mended.is_none()
+    }
+}
+
+impl Pages {
+    async fn next(&mut self) -> Result<Option<Vec<Letter>>> {
+        let Some(start) = self.next else { return Ok(None) };
+        let mut page: Page = self.gateway.call(protocol::LIST, &start).await?;
+        let end = *self.end.get_or_insert(page.end);
+        self.next = page.next.filter(|next| *next < end).map(Start::Id);
+        page.letters.retain(|letter| letter.id < end);
+        Ok(Some(page.letters))
+    }
+}
+
+fn parse_since(text: &str) -> Result<Timestamp, &'static str> {
+    let ago = |duration: Duration| Timestamp::now().checked_sub(SignedDuration::from_nanos(duration.nanos())).ok();
+    let time = text.parse().ok().or_else(|| ago(text.parse().ok()?));
+    time.ok_or("give a duration such as 2h, or a time such as 2024-03-05T10:00:00Z")
+}
