@@ -14,6 +14,12 @@ pub enum Error {
     State { topic: String, why: String },
     #[error("Kafka: {0}")]
     Kafka(#[from] rdkafka::error::KafkaError),
+    #[error("{cause}; its client says: {complaint}")]
+    Broker { cause: Box<Self>, complaint: String },
+    #[error(transparent)]
+    Credentials(#[from] penstock_model::kafka::CredentialError),
+    #[error("step `{step}` reaches its state limit while state is rebuilt; raise the step's `stateLimit`")]
+    TooLargeToRebuild { step: String },
     #[error("topic {topic}: {why}")]
     Topic { topic: String, why: String },
     #[error("stopped before it could finish")]

@@ -9,6 +9,7 @@ mod dead_letter;
 mod engine;
 mod error;
 pub mod formats;
+pub mod gateway;
 mod kafka;
 pub mod local;
 mod pod;

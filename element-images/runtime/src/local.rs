@@ -13,7 +13,7 @@ use crate::{
     Catalog, DeadLetter, Error, Reason,
     engine::{Engine, Flow, Place},
     formats::{decoder::Raw, json::Encoder},
-    kafka::Publisher,
+    kafka::{Access, Publisher},
     time,
 };
 
@@ -71,7 +71,7 @@ impl Local {
         let catalog = catalog.clone().element::<Pass>(PASS, "");
         let publisher = match &options.kafka {
             _ if !options.live || invocation.outputs.is_empty() => None,
-            Some(kafka) => Some(Publisher::new(kafka)?),
+            Some(kafka) => Some(Publisher::new(&Access::load(kafka, &invocation.kafka_security)?)?),
             None => return Err(Error::Invocation("its sinks publish to Kafka, but no Kafka was named".to_owned())),
         };
         let mut local = Self {
@@ -108,6 +108,7 @@ impl Local {
         self.engine.steps.iter_mut().for_each(|step| step.sorted = true);
         for (input, ended) in self.engine.inputs.iter_mut().zip(&self.ended) {
             input.clocks.spread(1, 0, 1);
+            input.watch.own(0..1);
             if *ended {
                 input.clocks.end(0);
             }
@@ -160,7 +161,7 @@ impl Local {
 
     /// Says that the inputs had nothing more at this time of the wall clock, which is how silence shows.
     pub fn listen(&mut self, now: Time) {
-        self.engine.inputs.iter_mut().for_each(|input| input.clocks.caught_up(&[(0, now)].into()));
+        self.engine.inputs.iter_mut().for_each(|input| input.caught_up(&[(0, now)].into()));
     }
 
     /// Processes what was pushed, and asks the sources for what has happened up to `now`.
@@ -282,6 +283,8 @@ fn with_stand_ins(invocation: &Invocation, options: &Options) -> (Invocation, Ve
     let mut invocation = invocation.clone();
     invocation.steps.retain(|step| options.live || !step.sink);
     invocation.steps.extend(stand_ins);
+    // Nobody asks a local run for its health.
+    invocation.inputs.iter_mut().for_each(|input| input.watch = None);
     invocation.outputs.retain(|output| output.grounding.format != invocation::NATIVE_FORMAT);
     (invocation, flows)
 }

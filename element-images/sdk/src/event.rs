@@ -141,6 +141,19 @@ impl Batch {
         self.stamps.iter().enumerate().map(move |(row, stamp)| (*stamp, &self.values[row * width..][..width]))
     }
 
+    pub fn last_stamp(&self) -> Option<Stamp> {
+        self.stamps.last().copied()
+    }
+
+    /// Takes out the events whose stamps are not `wanted`.
+    pub fn retain(&mut self, wanted: impl Fn(&Stamp) -> bool) {
+        if !self.stamps.iter().all(&wanted) {
+            let mut keeps = self.stamps.iter().flat_map(|stamp| std::iter::repeat_n(wanted(stamp), self.width));
+            self.values.retain(|_| keeps.next().unwrap_or_default());
+            self.stamps.retain(&wanted);
+        }
+    }
+
     /// Puts the events in the order of their times and ranks, keeping the order of equal ones.
     pub fn sort(&mut self) {
         let mut events: Vec<_> = self.iter().collect();

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use penstock_model::{
+    gateway,
     invocation::{InputStream, Invocation, NATIVE_FORMAT},
     schema::Field,
 };
 use penstock_sdk::{Picked, SetupError, Slot, Stamp, Time, Value, pick, time_of, timestamp_of};
 
-use super::{Outlet, position::Position};
+use super::{Outlet, position::Position, watch::Watch};
 use crate::{
     DeadLetter, Error, Provenance, Reason,
     formats::{
@@ -35,6 +36,7 @@ pub struct Place {
 pub struct Counts {
     pub records: u64,
     pub out_of_range: u64,
+    pub last_out_of_range: Option<String>,
     pub drift: Drift,
     /// How many of the undeclared names the log has mentioned.
     pub drift_logged: usize,
@@ -55,6 +57,9 @@ pub struct Input {
     pub clocks: Clocks,
     pub log: Log,
     pub counts: Counts,
+    pub watch: Watch,
+    /// Tells the dead letters that were resent for this run from those for others.
+    pub addressee: String,
     positions: Table<u32, Position>,
     time: Option<Slot>,
     member: Vec<Slot>,
@@ -77,6 +82,8 @@ impl Input {
             // Offsets and clocks mean nothing on another topic.
             log: Log::new(&stream.position_topic, stage.run, &stream.grounding.topic),
             counts: Counts::default(),
+            watch: Watch::new(stage, stream)?,
+            addressee: gateway::addressee(&stage.namespace, &stage.pipeline, stage.run),
             positions: Table::default(),
             time: stream.time.field.as_ref().map(slot).transpose()?,
             member: stream.time.member.iter().map(slot).collect::<Result<_, _>>()?,
@@ -99,7 +106,15 @@ impl Input {
         if !self.is_native() {
             self.clocks.spread(partitions, task, tasks);
         }
-        (task..partitions).step_by(tasks.max(1) as usize)
+        let owned = (task..partitions).step_by(tasks.max(1) as usize);
+        self.watch.own(owned.clone());
+        owned
+    }
+
+    /// Says for some partitions that all which they held at a time, by the wall clock, has been read.
+    pub fn caught_up(&mut self, times: &BTreeMap<u32, Time>) {
+        self.clocks.caught_up(times);
+        self.watch.caught_up(times);
     }
 
     pub fn position(&self, partition: u32) -> Option<&Position> {
@@ -114,6 +129,10 @@ impl Input {
 
     /// How far each sender to a partition has come, if it holds time back. One that is not known yet has no number.
     pub fn reached(&self, partition: u32) -> Vec<(Option<u32>, Time)> {
+        let at_limit = |position: &Position| position.limit.as_ref().is_some_and(|limit| position.next >= limit.next);
+        if self.watch.has_ended() || self.position(partition).is_some_and(at_limit) {
+            return Vec::new();
+        }
         let active = |sender: u32, mark: Mark| Some((Some(sender), mark.active()?));
         if let Some(mark) = self.clocks.mark(partition) {
             return active(0, mark).into_iter().collect();
@@ -126,6 +145,7 @@ impl Input {
 
     /// Takes one bare event, or says why not.
     pub fn take_bare(&mut self, raw: Raw<'_>, at: Place, now: Time, out: &mut Outlet) -> Result<(), (Reason, String)> {
+        self.watch.arrival = Some(at.arrival);
         let newest = self.clocks.newest(at.partition);
         // Time by arrival only moves forward, whatever the clocks of the producers say.
         let arrival = at.arrival.min(now).max(newest.unwrap_or(Time::MIN));
@@ -139,6 +159,7 @@ impl Input {
         let Reading { newest, time: stated, out_of_range, .. } = reading;
         if let Some(why) = out_of_range {
             self.counts.out_of_range += 1;
+            why.clone_into(self.counts.last_out_of_range.get_or_insert_default());
             if self.stream.reject_out_of_range {
                 return Err((Reason::OutOfRange, why));
             }
@@ -182,6 +203,7 @@ impl Input {
             return;
         }
         self.counts.records += 1;
+        self.watch.arrival = Some(at.arrival);
         if let Err(why) = header.and_then(|header| self.take_entries(&header, rest, at, out, dead_letters)) {
             dead_letters.push(self.dead_letter((Reason::Undecodable, why), record, at));
         }
@@ -242,13 +264,13 @@ impl Input {
     }
 
     pub fn restore(&mut self) -> Result<(), Error> {
-        let [clocks, members] = self.clocks.tables();
-        self.log.restore(&mut [&mut self.positions, clocks, members])
+        let ([clocks, members], [notes, roster]) = (self.clocks.tables(), self.watch.tables());
+        self.log.restore(&mut [&mut self.positions, clocks, members, notes, roster])
     }
 
     pub fn save(&mut self, records: &mut Vec<Record>) -> Result<(), Error> {
-        let [clocks, members] = self.clocks.tables();
-        self.log.save(&mut [&mut self.positions, clocks, members], records)
+        let ([clocks, members], [notes, roster]) = (self.clocks.tables(), self.watch.tables());
+        self.log.save(&mut [&mut self.positions, clocks, members, notes, roster], records)
     }
 }
 

@@ -4,9 +4,13 @@ mod group;
 mod guard;
 mod input;
 mod position;
+mod replay;
+mod roster;
 mod stateful;
 mod stateless;
 mod step;
+mod until;
+mod watch;
 
 use std::collections::HashMap;
 
@@ -16,6 +20,7 @@ use penstock_sdk::{Batch, Port, Setup, Time};
 pub(crate) use self::{
     guard::Guard,
     input::{Input, Place},
+    replay::Replay,
     stateful::StatefulStep,
     stateless::{SourceStep, StatelessStep},
     step::{Operator, Step},
@@ -36,7 +41,7 @@ pub struct Outlet {
 }
 
 /// Where a flow's events are, and where its progress is: steps that ignore time leave that where it was announced.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Flow {
     outlet: usize,
     port: usize,
@@ -93,10 +98,19 @@ impl Engine {
         Ok(())
     }
 
+    pub fn flow(&self, name: &str) -> Result<Flow, Error> {
+        self.flows.get(name).copied().ok_or_else(|| Error::Invocation(format!("nothing emits `{name}`")))
+    }
+
+    /// Says whether a flow's events are built or only counted, and returns what held before.
+    pub fn set_built(&mut self, flow: Flow, built: bool) -> bool {
+        std::mem::replace(&mut self.outlets[flow.outlet].ports[flow.port].read, built)
+    }
+
     /// Finds a flow, and sees to it that its events are built.
     pub fn subscribe(&mut self, name: &str, with_members: bool) -> Result<Flow, Error> {
-        let flow = *self.flows.get(name).ok_or_else(|| Error::Invocation(format!("nothing emits `{name}`")))?;
-        self.outlets[flow.outlet].ports[flow.port].read = true;
+        let flow = self.flow(name)?;
+        self.set_built(flow, true);
         self.outlets[flow.clock].members_wanted |= with_members;
         Ok(flow)
     }
@@ -115,6 +129,9 @@ impl Engine {
 
     /// Takes what has entered through all steps. The results stay until [`Self::clear`].
     pub fn process(&mut self, now: Time) {
+        for (input, outlet) in self.inputs.iter_mut().zip(&mut self.outlets) {
+            input.watch.look(outlet, now);
+        }
         for (index, step) in self.steps.iter_mut().enumerate() {
             let (earlier, rest) = self.outlets.split_at_mut(self.inputs.len() + index);
             step.run(earlier, &mut rest[0], &mut self.dead_letters, &mut self.guard, now);

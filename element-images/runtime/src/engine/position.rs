@@ -3,13 +3,16 @@
 //! Several tasks write to each partition of a repartition topic. One that runs ahead cannot be paused at the broker,
 //! since the others' records lie behind its own. So its records are passed over, and read again later.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use serde::{Deserialize, Serialize};
 
 use crate::state::Whole;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Position {
     /// All records before this were processed, but those of the senders in `behind`.
     pub next: i64,
@@ -17,6 +20,9 @@ pub struct Position {
     behind: BTreeMap<u32, i64>,
     #[serde(skip)]
     pub paused: BTreeSet<u32>,
+    /// In a replay: nothing is processed that this position has yet to come to.
+    #[serde(skip)]
+    pub limit: Option<Box<Position>>,
 }
 
 impl Whole for Position {}
@@ -25,20 +31,24 @@ impl Position {
     /// Whether to process this record. Records must come in order, starting at or before [`Self::resume_at`].
     #[inline]
     pub fn admit(&mut self, offset: i64, sender: u32) -> bool {
-        let new = offset >= *self.behind.get(&sender).unwrap_or(&self.next);
+        let new = offset >= self.next_of(sender);
         let paused = self.paused.contains(&sender);
         if new && paused {
             self.behind.entry(sender).or_insert(offset);
         }
         self.pass(offset.saturating_add(1));
-        new && !paused
+        new && !paused && self.limit.as_ref().is_none_or(|limit| offset < limit.next_of(sender))
     }
 
-    /// [`Self::admit`] for a run of bare records, which all have one sender: returns the first offset to process.
-    pub fn admit_until(&mut self, last: i64) -> i64 {
+    fn next_of(&self, sender: u32) -> i64 {
+        *self.behind.get(&sender).unwrap_or(&self.next)
+    }
+
+    /// [`Self::admit`] for a run of bare records, which all have one sender: returns the offsets to process.
+    pub fn admit_until(&mut self, last: i64) -> Range<i64> {
         let first = self.next;
         self.pass(last.saturating_add(1));
-        first
+        first..self.limit.as_ref().map_or(i64::MAX, |limit| limit.next)
     }
 
     /// Notes that reading has come to `offset`, which it can without a record: transaction markers take offsets too.

@@ -201,6 +201,7 @@ impl<E: Stateful> Operator for StatefulStep<E> {
                         let (input, stamp) = self.order.release(event, &mut values);
                         self.deliver(lane, input, (stamp, &values), work);
                     }
+                    Due::Alarm(time, _) if work.until.is_some_and(|until| time >= until) => {}
                     Due::Alarm(time, key) => self.ring(lane, time, &key, work),
                     Due::Expiry(time, key) => self.expire(lane, time, &key),
                 }

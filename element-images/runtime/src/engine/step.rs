@@ -1,7 +1,7 @@
 //! What all steps have in common: `where`, counting, dead letters and the log of their state.
 
 use penstock_model::invocation::Invocation;
-use penstock_sdk::{Batch, Evaluator, Failure, Setup, SetupError, Stamp, Time, Value};
+use penstock_sdk::{Batch, Evaluator, Failure, Setup, SetupError, Stamp, Time, Value, time_of};
 
 use super::{Flow, Guard, Outlet};
 use crate::{
@@ -48,6 +48,7 @@ pub struct Step {
     inlets: Vec<Inlet>,
     /// This task's number, and how many there are.
     task: (u32, u32),
+    until: Option<Time>,
     pub log: Option<Log>,
     pub limit_bytes: Option<u64>,
     pub events_in: u64,
@@ -60,6 +61,8 @@ pub struct Work<'a> {
     pub outlet: &'a mut Outlet,
     pub task: (u32, u32),
     pub now: Time,
+    /// Nothing that is due at or after this time happens.
+    pub until: Option<Time>,
     pub sorted: bool,
     step: &'a str,
     inlets: &'a [Inlet],
@@ -85,6 +88,7 @@ impl Step {
             operator,
             inlets: inlets.collect::<Result<_, SetupError>>()?,
             task: (task, stage.tasks),
+            until: stage.until.map(time_of),
             log: step.state.as_ref().map(|state| Log::new(&state.topic, stage.run, &state.shape)),
             limit_bytes: step.state.as_ref().map(|state| state.limit_bytes),
             events_in: 0,
@@ -101,7 +105,7 @@ impl Step {
         now: Time,
     ) {
         let (task, sorted, step, inlets) = (self.task, self.sorted, self.name.as_str(), self.inlets.as_slice());
-        let mut work = Work { outlet, task, now, sorted, step, inlets, dead_letters, guard };
+        let mut work = Work { outlet, task, now, until: self.until, sorted, step, inlets, dead_letters, guard };
         for (input, inlet) in inlets.iter().enumerate() {
             let (batch, progress) = inlet.flow.read(earlier);
             self.events_in += batch.len() as u64;
@@ -112,6 +116,10 @@ impl Step {
 
     pub fn usage(&self) -> Usage {
         self.operator.usage()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.limit_bytes.is_some_and(|limit| self.usage().bytes as u64 >= limit)
     }
 
     pub fn restore(&mut self) -> Result<(), Error> {

@@ -130,6 +130,13 @@ impl Record {
         Some(unsafe { c::rd_kafka_message_timestamp(self.0.as_ptr(), ptr::null_mut()) }).filter(|millis| *millis >= 0)
     }
 
+    /// Empty if it has none.
+    pub fn key(&self) -> &[u8] {
+        let c::rd_kafka_message_t { key, key_len, .. } = *self.fields();
+        // SAFETY: the message holds on to the `key_len` bytes at `key`.
+        if key.is_null() { &[] } else { unsafe { slice::from_raw_parts(key.cast(), key_len) } }
+    }
+
     pub fn payload(&self) -> &[u8] {
         let c::rd_kafka_message_t { payload, len, .. } = *self.fields();
         // SAFETY: the message holds on to the `len` bytes at `payload`.

@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use rdkafka::ClientConfig;
 
+use super::Access;
+
 /// How long one request may take before the task gives up and starts over.
 pub const PATIENCE: Duration = Duration::from_secs(10);
+/// The largest batch that a producer makes, unless a topic has refused one.
+pub const BATCH_BYTES: usize = 256 * 1024;
 
-fn client(bootstrap: &str, settings: &[(&str, &str)]) -> ClientConfig {
-    let mut config = ClientConfig::new();
-    config.set("bootstrap.servers", bootstrap).set("client.id", "penstock");
+fn client(access: &Access, settings: &[(&str, &str)]) -> ClientConfig {
+    let mut config = access.config();
+    config.set("client.id", "penstock");
     // Soon back after an outage, and soon aware of a topic that was only just created.
     config.set("reconnect.backoff.max.ms", "1000").set("retry.backoff.ms", "20").set("socket.keepalive.enable", "true");
     config.set("socket.connection.setup.timeout.ms", "5000").set("enable.metrics.push", "false");
@@ -19,15 +23,15 @@ fn client(bootstrap: &str, settings: &[(&str, &str)]) -> ClientConfig {
     config
 }
 
-pub fn producer(bootstrap: &str) -> ClientConfig {
+pub fn producer(access: &Access) -> ClientConfig {
     client(
-        bootstrap,
+        access,
         &[
             ("enable.idempotence", "true"),
             // The same partition for a key as Java's producers pick.
             ("partitioner", "murmur2_random"),
             ("compression.type", "lz4"),
-            ("batch.size", "262144"),
+            ("batch.size", &BATCH_BYTES.to_string()),
             ("queue.buffering.max.kbytes", "4096"),
             ("queue.buffering.max.messages", "16384"),
             ("message.timeout.ms", "25000"),
@@ -37,9 +41,9 @@ pub fn producer(bootstrap: &str) -> ClientConfig {
 }
 
 /// A consumer that is assigned its partitions and told its offsets.
-pub fn consumer(bootstrap: &str, group: &str) -> ClientConfig {
+pub fn consumer(access: &Access, group: &str) -> ClientConfig {
     client(
-        bootstrap,
+        access,
         &[
             ("group.id", group),
             ("enable.auto.commit", "false"),

@@ -8,12 +8,16 @@ use std::{
 
 use penstock_sdk::Time;
 use rdkafka::{
-    ClientConfig, Offset, TopicPartitionList,
+    ClientConfig, ClientContext, Offset, TopicPartitionList,
     client::Client,
-    consumer::{BaseConsumer, Consumer},
+    consumer::{BaseConsumer, Consumer, ConsumerContext},
+    error::{KafkaError, RDKafkaErrorCode},
 };
 
-use super::clients::{self, PATIENCE};
+use super::{
+    Access,
+    clients::{self, PATIENCE},
+};
 use crate::{Error, time};
 
 /// The end of each partition of some topics, open transactions included, at or after a time of the wall clock.
@@ -22,31 +26,53 @@ pub struct Ends {
     pub topics: BTreeMap<String, Vec<i64>>,
 }
 
+/// Keeps why a client last failed to connect. A request only says that it did, which hides a wrong password.
+#[derive(Default)]
+struct Complaint(Mutex<Option<String>>);
+
+impl ClientContext for Complaint {
+    fn error(&self, error: KafkaError, reason: &str) {
+        if error.rdkafka_error_code() != Some(RDKafkaErrorCode::AllBrokersDown) {
+            *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(reason.to_owned());
+        }
+    }
+}
+
+impl ConsumerContext for Complaint {}
+
+type Asker = BaseConsumer<Complaint>;
+
 /// Has a connection of its own, since on a reader's its questions would queue behind fetches that wait for records.
 pub struct Surveyor {
     config: ClientConfig,
-    client: Mutex<Arc<BaseConsumer>>,
+    client: Mutex<Arc<Asker>>,
 }
 
 impl Surveyor {
-    pub fn new(bootstrap: &str, group: &str) -> Result<Self, Error> {
-        let mut config = clients::consumer(bootstrap, group);
+    pub fn new(access: &Access, group: &str) -> Result<Self, Error> {
+        let mut config = clients::consumer(access, group);
         config.set("isolation.level", "read_uncommitted");
-        Ok(Self { client: Mutex::new(Arc::new(config.create()?)), config })
+        Ok(Self { client: Mutex::new(Arc::new(config.create_with_context(Complaint::default())?)), config })
     }
 
     /// A client whose request timed out on a stalled broker may never connect again, so one that fails is replaced.
-    fn ask<T>(&self, question: impl FnOnce(&BaseConsumer) -> Result<T, Error>) -> Result<T, Error> {
+    fn ask<T>(&self, question: impl FnOnce(&Asker) -> Result<T, Error>) -> Result<T, Error> {
         let current = || self.client.lock().unwrap_or_else(PoisonError::into_inner);
         let client = current().clone();
-        // Its errors would pile up unread; the question reports what matters.
-        while client.poll(Duration::ZERO).is_some() {}
-        let answer = question(&client);
-        if answer.is_err() {
-            let fresh = Arc::new(self.config.create()?);
+        let complaint = || {
+            while client.poll(Duration::ZERO).is_some() {}
+            client.context().0.lock().unwrap_or_else(PoisonError::into_inner).take()
+        };
+        // Earlier ones would pile up unread, and are not about this question.
+        complaint();
+        question(&client).or_else(|cause| {
+            let fresh = Arc::new(self.config.create_with_context(Complaint::default())?);
             *current() = fresh;
-        }
-        answer
+            Err(match complaint() {
+                Some(complaint) => Error::Broker { cause: cause.into(), complaint },
+                None => cause,
+            })
+        })
     }
 
     pub fn ends<'a>(&self, topics: impl IntoIterator<Item = &'a str>) -> Result<Ends, Error> {
@@ -74,19 +100,14 @@ impl Surveyor {
     }
 }
 
-pub fn partitions<C: rdkafka::ClientContext>(client: &Client<C>, topic: &str) -> Result<u32, Error> {
+pub fn partitions<C: ClientContext>(client: &Client<C>, topic: &str) -> Result<u32, Error> {
     let metadata = client.fetch_metadata(Some(topic), PATIENCE)?;
     let count = metadata.topics().first().filter(|found| found.error().is_none()).map(|found| found.partitions().len());
     Ok(count.filter(|count| *count > 0).ok_or_else(|| unusable(topic, "it does not exist, or may not be read"))? as u32)
 }
 
 /// Negative where the broker has none.
-fn offsets(
-    client: &BaseConsumer,
-    topic: &str,
-    partitions: std::ops::Range<u32>,
-    at: Offset,
-) -> Result<Vec<i64>, Error> {
+fn offsets(client: &Asker, topic: &str, partitions: std::ops::Range<u32>, at: Offset) -> Result<Vec<i64>, Error> {
     let mut asked = TopicPartitionList::new();
     for partition in partitions {
         asked.add_partition_offset(topic, partition as i32, at)?;

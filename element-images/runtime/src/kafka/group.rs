@@ -7,7 +7,7 @@
 use std::{
     collections::BTreeMap,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
@@ -20,10 +20,14 @@ use rdkafka::{
 };
 
 use super::{clients, task};
-use crate::{Error, pod::Stage};
+use crate::{
+    Error,
+    pod::{Live, Stage},
+};
 
 const SURVEY_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_OUTSIDE: Duration = Duration::from_secs(60);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 const TICK: Duration = Duration::from_millis(100);
 
 struct Running {
@@ -32,27 +36,42 @@ struct Running {
 }
 
 struct Tasks {
-    stage: Arc<Stage>,
+    live: Arc<Live>,
     running: Mutex<BTreeMap<u32, Running>>,
 }
 
 impl Tasks {
     fn start(&self, numbers: impl Iterator<Item = u32>) {
-        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        for number in numbers.filter(|number| *number < self.stage.invocation.tasks) {
+        let (stage, mut running) = (self.live.current(), self.running());
+        for number in numbers.filter(|number| *number < stage.invocation.tasks) {
             running.entry(number).or_insert_with(|| {
-                self.stage.health.report(number, Some("starting".to_owned()));
-                let (stage, stop) = (self.stage.clone(), Arc::new(AtomicBool::new(false)));
+                stage.health.report(number, Some("starting".to_owned()));
+                let (stage, stop) = (stage.clone(), Arc::new(AtomicBool::new(false)));
                 let stopped = stop.clone();
                 Running { stop, thread: thread::spawn(move || task::run(&stage, number, &stopped)) }
             });
         }
-        self.stage.health.set_joined(true);
+    }
+
+    fn join(&self, numbers: impl Iterator<Item = u32>) {
+        self.start(numbers);
+        self.live.current().health.set_joined(true);
+    }
+
+    /// Each commits, and goes on from there in the current version. The group sees nothing of it.
+    fn start_over(&self) {
+        let numbers: Vec<u32> = self.running().keys().copied().collect();
+        self.stop(numbers.iter().copied());
+        self.start(numbers.into_iter());
+    }
+
+    fn running(&self) -> MutexGuard<'_, BTreeMap<u32, Running>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Returns once they have committed what they had.
     fn stop(&self, numbers: impl Iterator<Item = u32>) {
-        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = self.running();
         let stopping: Vec<_> = numbers.filter_map(|number| running.remove(&number)).collect();
         for task in &stopping {
             task.stop.store(true, Ordering::Relaxed);
@@ -74,7 +93,7 @@ impl ClientContext for Tasks {}
 impl ConsumerContext for Tasks {
     fn pre_rebalance(&self, consumer: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
         if let Rebalance::Revoke(partitions) = rebalance {
-            self.stage.health.set_joined(!consumer.assignment_lost());
+            self.live.current().health.set_joined(!consumer.assignment_lost());
             self.stop(numbers(partitions));
         }
     }
@@ -84,51 +103,69 @@ impl ConsumerContext for Tasks {
             if let Err(why) = consumer.pause(partitions) {
                 tracing::warn!("the topic that stands for the tasks is read in vain: {why}");
             }
-            self.start(numbers(partitions));
+            self.join(numbers(partitions));
         }
     }
 }
 
 /// Runs until `stop` is set, then commits and leaves the group.
-pub fn run_stage(stage: &Arc<Stage>, stop: &AtomicBool) -> Result<(), Error> {
-    let surveyor = stage.clone();
+pub fn run_stage(live: &Arc<Live>, stop: &AtomicBool) -> Result<(), Error> {
+    let surveyed = live.clone();
     // It may be waiting for a dead broker, so nothing waits for it.
     thread::spawn(move || {
         loop {
-            let started = Instant::now();
-            surveyor.publish_ends(surveyor.survey());
+            let (started, stage) = (Instant::now(), surveyed.current());
+            stage.publish_ends(stage.survey());
             thread::sleep(SURVEY_EVERY.saturating_sub(started.elapsed()));
         }
     });
     while !stop.load(Ordering::Relaxed) {
-        take_part(stage, stop)?;
+        take_part(live, stop)?;
     }
     Ok(())
 }
 
-/// Returns when told to stop, or when its client has been outside the group for so long that a new one should try.
-fn take_part(stage: &Arc<Stage>, stop: &AtomicBool) -> Result<(), Error> {
-    let invocation = &stage.invocation;
-    let mut config = clients::consumer(&invocation.kafka, &invocation.group);
+/// Returns when told to stop, or when a new client should try: with new credentials, or after long outside the group.
+fn take_part(live: &Arc<Live>, stop: &AtomicBool) -> Result<(), Error> {
+    let stage = live.current();
+    let Stage { invocation, access, health, metrics, .. } = &*stage;
+    let mut config = clients::consumer(access, &invocation.group);
     config.set("partition.assignment.strategy", "cooperative-sticky").set("auto.offset.reset", "latest");
     config.set("topic.metadata.refresh.interval.ms", "5000");
-    let tasks = Tasks { stage: stage.clone(), running: Mutex::default() };
+    let tasks = Tasks { live: live.clone(), running: Mutex::default() };
     let member: BaseConsumer<Tasks> = config.create_with_context(tasks)?;
     match invocation.inputs.first() {
         Some(input) => member.subscribe(&[&input.position_topic])?,
-        None => member.context().start(0..1),
+        None => member.context().join(0..1),
     }
-    let mut last_joined = Instant::now();
+    let (mut last_joined, mut last_look) = (Instant::now(), Instant::now());
+    let mut pending = Some(invocation.revision());
     while !stop.load(Ordering::Relaxed) && last_joined.elapsed() < LONGEST_OUTSIDE {
         match member.poll(TICK) {
             Some(Err(why @ rdkafka::error::KafkaError::MessageConsumptionFatal(_))) => return Err(why.into()),
             Some(Err(why)) => tracing::debug!("in the consumer group: {why}"),
             _ => {}
         }
-        if stage.health.is_joined() {
+        if health.is_joined() {
             last_joined = Instant::now();
         }
+        if last_look.elapsed() >= LOOK_EVERY {
+            last_look = Instant::now();
+            match live.look() {
+                Some(next) if next.access != *access => break,
+                Some(next) => {
+                    member.context().start_over();
+                    pending = Some(next.invocation.revision());
+                }
+                None => {}
+            }
+        }
+        let all_run = |_: &mut String| metrics.tasks_running.get() == member.context().running().len() as i64;
+        pending.take_if(all_run).into_iter().for_each(|revision| metrics.set_revision(&revision));
     }
     member.context().stop(0..invocation.tasks);
+    drop(member);
+    // Leaving counts as an orderly rebalance, which would leave the pod looking ready.
+    health.set_joined(false);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Runs a stage on Kafka: a consumer group shares out the tasks, and each task commits in its own transactions.
 
+mod access;
 mod bulk;
 mod clients;
 mod ends;
@@ -8,11 +9,15 @@ mod outputs;
 mod pacing;
 mod publisher;
 mod reader;
+mod rebuild;
+mod refusals;
 mod restore;
 mod shuffle;
 mod task;
 mod writer;
 
+pub(crate) use access::Access;
 pub(crate) use ends::{Ends, Surveyor};
 pub(crate) use group::run_stage;
 pub(crate) use publisher::Publisher;
+pub(crate) use refusals::Refusals;

@@ -11,6 +11,7 @@ use penstock_sdk::{Batch, Slot, Value};
 use super::{
     bulk::{self, Span},
     ends::unusable,
+    refusals::Refused,
     shuffle::Shuffle,
     writer::{LARGEST_RECORD, Writer},
 };
@@ -49,6 +50,7 @@ struct Bare {
     task: u32,
     /// How many the topic has, and when it was asked.
     partitions: (u32, Instant),
+    refused: Option<Refused>,
     bytes: Vec<u8>,
     records: Vec<Span>,
 }
@@ -77,6 +79,7 @@ impl Outgoing {
                 key,
                 task,
                 partitions: (writer.partitions(&topic)?, Instant::now()),
+                refused: writer.refused_by(&topic),
                 bytes: Vec::new(),
                 records: Vec::new(),
             }),
@@ -95,11 +98,13 @@ impl Outgoing {
     /// Writes what the engine has just put out. Some may be kept until [`Self::flush`].
     pub fn write(&mut self, engine: &mut Engine, writer: &mut Writer) -> Result<(), Error> {
         let (batch, progress) = engine.read(self.flow);
-        let too_large = match &mut self.form {
+        let refused = match &mut self.form {
             Form::Bare(bare) => bare.write(&self.topic, batch, &self.json, writer)?,
-            Form::Native(shuffle) => shuffle.write(batch, progress, writer)?,
+            Form::Native(shuffle) => {
+                shuffle.write(batch, progress, writer)?.into_iter().map(|values| (values, None)).collect()
+            }
         };
-        let refused: Vec<_> = too_large.into_iter().map(|values| self.too_large(values)).collect();
+        let refused: Vec<_> = refused.into_iter().map(|(values, why)| self.refusal(values, why)).collect();
         engine.dead_letters.extend(refused);
         Ok(())
     }
@@ -111,27 +116,30 @@ impl Outgoing {
         }
     }
 
-    fn too_large(&self, values: &[Value]) -> DeadLetter {
+    fn refusal(&self, values: &[Value], why: Option<String>) -> DeadLetter {
         let mut json = Vec::new();
         self.json.encode(values, &mut json);
-        let why = format!("at {} bytes it is too large for topic {}; project fields away", json.len(), self.topic);
-        DeadLetter::of_record(Reason::Refused, &self.step, why, &json, Provenance::default())
+        let too_large =
+            || format!("at {} bytes it is too large for topic {}; project fields away", json.len(), self.topic);
+        DeadLetter::of_record(Reason::Refused, &self.step, why.unwrap_or_else(too_large), &json, Provenance::default())
     }
 }
 
+/// An event that is not sent, and why, unless it is too large for any topic.
+type Refusal<'a> = (&'a [Value], Option<String>);
+
 impl Bare {
-    /// Returns the events that are too large for a record.
     fn write<'a>(
         &mut self,
         topic: &str,
         batch: &'a Batch,
         json: &json::Encoder,
         writer: &mut Writer,
-    ) -> Result<Vec<&'a [Value]>, Error> {
+    ) -> Result<Vec<Refusal<'a>>, Error> {
         if !batch.is_empty() && self.partitions.1.elapsed() > RECOUNT_AFTER && !self.key.is_empty() {
             self.partitions = (writer.partitions(topic)?, Instant::now());
         }
-        let (own, mut too_large) = (self.task % self.partitions.0, Vec::new());
+        let (own, mut refused) = (self.task % self.partitions.0, Vec::new());
         for (_, values) in batch.iter() {
             let (start, bytes) = (self.bytes.len(), &mut self.bytes);
             match self.key.as_slice() {
@@ -146,19 +154,21 @@ impl Bare {
                 Some(csv) => csv.encode(values, bytes),
                 None => json.encode(values, bytes),
             }
-            if bytes.len() - start > LARGEST_RECORD {
+            let key = (!self.key.is_empty()).then_some(start..middle);
+            let ask = |known: &Refused| known.why(topic, key.clone().map(|key| &bytes[key]), &bytes[middle..]);
+            let why = self.refused.as_ref().and_then(ask);
+            if why.is_some() || bytes.len() - start > LARGEST_RECORD {
                 bytes.truncate(start);
-                too_large.push(values);
+                refused.push((values, why));
                 continue;
             }
-            let key = (!self.key.is_empty()).then_some(start..middle);
             let partition = key.clone().map_or(own, |key| bulk::partition_for(&bytes[key], self.partitions.0));
             self.records.push(Span { partition, key, payload: middle..bytes.len() });
             if bytes.len() >= SEND_AT {
                 self.send(topic, writer)?;
             }
         }
-        self.send(topic, writer).map(|()| too_large)
+        self.send(topic, writer).map(|()| refused)
     }
 
     fn send(&mut self, topic: &str, writer: &mut Writer) -> Result<(), Error> {

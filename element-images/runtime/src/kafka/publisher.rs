@@ -2,7 +2,7 @@
 
 use penstock_model::invocation::Invocation;
 
-use super::{outputs::Outgoing, writer::Writer};
+use super::{Access, Refusals, outputs::Outgoing, writer::Writer};
 use crate::{Error, engine::Engine};
 
 pub struct Publisher {
@@ -11,8 +11,8 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    pub fn new(bootstrap: &str) -> Result<Self, Error> {
-        Ok(Self { writer: Writer::plain(bootstrap)?, outputs: Vec::new() })
+    pub fn new(access: &Access) -> Result<Self, Error> {
+        Ok(Self { writer: Writer::plain(access, &Refusals::default().lessons())?, outputs: Vec::new() })
     }
 
     pub fn connect(&mut self, stage: &Invocation, engine: &mut Engine) -> Result<(), Error> {

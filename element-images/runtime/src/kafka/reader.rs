@@ -23,6 +23,7 @@ use crate::{
         csv::{Cells, Splitter},
         decoder::Raw,
     },
+    gateway::is_for_another,
     pod::Stage,
     time,
 };
@@ -57,7 +58,7 @@ impl Reader {
             (input.stream.grounding.format == "csv").then(|| Splitter::new(present.count()))
         });
         Ok(Self {
-            fetcher: Fetcher::new(&clients::consumer(&stage.invocation.kafka, &stage.lag_group()))?,
+            fetcher: Fetcher::new(&clients::consumer(&stage.access, &stage.lag_group()))?,
             topics: BTreeMap::new(),
             splitters: splitters.collect(),
             pacing: Pacing::default(),
@@ -162,7 +163,7 @@ impl Reader {
                 }
             }
         }
-        engine.inputs.iter_mut().zip(caught_up).for_each(|(input, times)| input.clocks.caught_up(&times));
+        engine.inputs.iter_mut().zip(caught_up).for_each(|(input, times)| input.caught_up(&times));
         Ok(())
     }
 
@@ -308,9 +309,12 @@ fn take(records: &[Record], engine: &mut Engine, input: usize, mut csv: Option<&
         records.iter().for_each(|record| input.take_native(record.payload(), place(record), outlet, dead_letters));
         return records.iter().map(|record| 1 + record.payload().len() / NATIVE_EVENT_BYTES).sum();
     }
-    let first_new = input.position_mut(last.partition()).map_or(0, |position| position.admit_until(last.offset()));
+    let new = input.position_mut(last.partition()).map_or(0..0, |position| position.admit_until(last.offset()));
     let has_former_names = input.decoder.columns().iter().any(|column| column.former_of.is_some());
-    for record in records.iter().filter(|record| record.offset() >= first_new) {
+    for record in records.iter().filter(|record| new.contains(&record.offset())) {
+        if is_for_another(record.key(), &input.addressee) {
+            continue;
+        }
         let (payload, at, mut cells) = (record.payload(), place(record), Cells::new());
         input.counts.records += 1;
         let outcome = match csv.as_deref_mut().map(|splitter| splitter.split(payload, &mut cells)) {

@@ -39,7 +39,7 @@ pub fn restore(stage: &Stage, task: u32, engine: &mut Engine, stop: &AtomicBool)
 }
 
 fn connect(stage: &Stage) -> Result<BaseConsumer, Error> {
-    let mut config = clients::consumer(&stage.invocation.kafka, &stage.lag_group());
+    let mut config = clients::consumer(&stage.access, &stage.lag_group());
     config.set("max.partition.fetch.bytes", "4194304").set("queued.max.messages.kbytes", "8192");
     Ok(config.set("enable.partition.eof", "true").set("fetch.wait.max.ms", "10").create()?)
 }

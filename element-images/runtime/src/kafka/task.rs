@@ -11,11 +11,14 @@ use std::{
 
 use rdkafka::TopicPartitionList;
 
-use super::{ends::Ends, outputs::Outgoing, reader::Reader, restore::restore, writer::Writer};
+use super::{
+    ends::Ends, outputs::Outgoing, reader::Reader, rebuild::rebuild, refusals::Lessons, restore::restore,
+    writer::Writer,
+};
 use crate::{
     Error,
     engine::{Engine, Guard},
-    pod::Stage,
+    pod::{Observer, Stage},
     time,
 };
 
@@ -35,7 +38,7 @@ pub fn run(stage: &Stage, number: u32, stop: &AtomicBool) {
         stage.health.beat(number);
         if let Err(why) = Task::start(stage, number, stop).and_then(|mut task| task.run(stop)) {
             tracing::warn!(task = number, "{why}");
-            stage.health.report(number, Some(why.to_string()));
+            stage.health.failed(number, &why);
             stage.metrics.task_restarts.inc();
             backoff = if started.elapsed() > 6 * LONGEST_BACKOFF { TICK } else { LONGEST_BACKOFF.min(backoff * 2) };
             // The wait also lets a task that was fenced learn that it is no longer its own.
@@ -55,6 +58,8 @@ struct Task<'a> {
     /// For outputs that are visible before the commit.
     plain: Option<Writer>,
     outputs: Vec<Outgoing>,
+    observer: Observer<'a>,
+    lessons: Lessons,
     surveyed: Option<Arc<Ends>>,
     mirror_at: Instant,
     counted_open: bool,
@@ -68,21 +73,25 @@ impl<'a> Task<'a> {
         let mut engine = Engine::new(invocation, &stage.catalog, number)?;
         let reader = Reader::new(stage, &engine)?;
         let id = format!("{}.{number}", invocation.group);
-        let transaction = Writer::transactional(&invocation.kafka, &id, invocation.commit_interval.into())?;
+        let lessons = stage.refusals.lessons();
+        let mut transaction = Writer::transactional(&stage.access, &lessons, &id, invocation.commit_interval.into())?;
         restore(stage, number, &mut engine, stop)?;
         let idle_after = invocation.inputs.iter().filter_map(|input| input.time.idle_after).max().unwrap_or_default();
         match Guard::open(&stage.scratch.join(format!("task-{number}")), idle_after.into()) {
             Ok(guard) => engine.guard = guard,
             Err(why) => tracing::warn!("an event that kills the process cannot be found: {:?}: {why}", stage.scratch),
         }
+        rebuild(stage, number, &mut engine, &mut transaction, stop)?;
         let any_plain = invocation.outputs.iter().any(|output| !output.transactional);
-        let plain = any_plain.then(|| Writer::plain(&invocation.kafka)).transpose()?;
+        let plain = any_plain.then(|| Writer::plain(&stage.access, &lessons)).transpose()?;
         let outgoing = |output| Outgoing::new(invocation, output, number, &mut engine, &transaction);
         let outputs = invocation.outputs.iter().map(outgoing).collect::<Result<_, _>>()?;
         let (surveyed, mirror_at, counted_open) = (None, Instant::now(), false);
         let mut task = Self {
             stage,
             number,
+            observer: Observer::new(stage, number, &engine)?,
+            lessons,
             engine,
             reader,
             transaction,
@@ -105,7 +114,7 @@ impl<'a> Task<'a> {
         // Fixes where new partitions start before the pod turns ready.
         self.commit()?;
         self.settle()?;
-        while !stop.load(Ordering::Relaxed) {
+        while !stop.load(Ordering::Relaxed) && !self.lessons.have_expired() {
             self.stage.health.beat(self.number);
             // Whole milliseconds, since the client spins through a fraction of one.
             let left = commit_at.saturating_duration_since(Instant::now()).min(TICK);
@@ -127,6 +136,7 @@ impl<'a> Task<'a> {
                 self.round(eager || self.engine.inputs.iter().any(|input| input.clocks.is_worth_announcing()))?;
             }
         }
+        self.engine.inputs.iter_mut().for_each(|input| input.watch.stopping = true);
         self.commit()?;
         self.settle()
     }
@@ -147,6 +157,7 @@ impl<'a> Task<'a> {
                 None => output.write(&mut self.engine, &mut self.transaction)?,
             }
         }
+        self.observer.round(&mut self.engine);
         self.engine.clear();
         for letter in self.engine.dead_letters.drain(..) {
             let json = serde_json::to_vec(&letter).map_err(std::io::Error::from)?;
@@ -168,6 +179,7 @@ impl<'a> Task<'a> {
             let (key, value) = (record.key.as_bytes(), record.value.as_deref());
             self.transaction.send(&record.topic, Some(self.number), Some(key), value)?;
         }
+        self.observer.committing(&self.engine);
         self.committing = Some((self.reader.offsets(&self.engine)?, self.transaction.open));
         match &self.plain {
             // What is outside the transaction must be safe before the positions move past it, and waits for no commit.
@@ -190,14 +202,13 @@ impl<'a> Task<'a> {
             self.reader.mirror(&offsets)?;
             self.mirror_at = Instant::now() + MIRROR_ANYWAY;
         }
+        self.observer.committed();
         self.report();
         Ok(())
     }
 
     fn full_step(&self) -> Option<&str> {
-        let mut steps = self.engine.steps.iter();
-        let full = steps.find(|step| step.limit_bytes.is_some_and(|limit| step.usage().bytes as u64 >= limit));
-        full.map(|step| step.name.as_str())
+        self.engine.steps.iter().find(|step| step.is_full()).map(|step| step.name.as_str())
     }
 
     /// Brings the task's health and metrics up to date.

@@ -8,15 +8,17 @@ use std::{
 };
 
 use rdkafka::{
-    ClientContext, Message,
+    ClientConfig, ClientContext, Message,
     error::{KafkaError, RDKafkaErrorCode},
     producer::{BaseProducer, BaseRecord, DeliveryResult, Producer, ProducerContext},
 };
 
 use super::{
+    Access,
     bulk::{Span, Topic},
     clients::{self, PATIENCE},
     ends::{self, unusable},
+    refusals::{Lessons, Refused},
 };
 use crate::Error;
 
@@ -25,8 +27,7 @@ pub const LARGEST_RECORD: usize = 990_000;
 const NAP: Duration = Duration::from_micros(500);
 
 /// Keeps the topic and the error of the first record that could not be delivered, after which nothing may be committed.
-#[derive(Default)]
-struct Failures(OnceLock<(String, KafkaError)>);
+struct Failures(OnceLock<(String, KafkaError)>, Lessons);
 
 impl ClientContext for Failures {}
 
@@ -36,6 +37,9 @@ impl ProducerContext for Failures {
     fn delivery(&self, result: &DeliveryResult<'_>, (): ()) {
         if let Err((why, record)) = result {
             self.0.get_or_init(|| (record.topic().to_owned(), why.clone()));
+            if let Some(code) = why.rdkafka_error_code() {
+                self.1.learn(code, record.topic(), record.key(), record.payload().unwrap_or_default());
+            }
         }
     }
 }
@@ -51,26 +55,35 @@ pub struct Writer {
 
 impl Writer {
     /// What it sends is visible at once.
-    pub fn plain(bootstrap: &str) -> Result<Self, Error> {
-        Ok(Self::new(
-            clients::producer(bootstrap).set("linger.ms", "0").create_with_context(Failures::default())?,
-            false,
-        ))
+    pub fn plain(access: &Access, lessons: &Lessons) -> Result<Self, Error> {
+        Self::new(clients::producer(access).set("linger.ms", "0"), lessons, false)
     }
 
     /// Fences whoever had this id before, and ends the transaction that they left open.
-    pub fn transactional(bootstrap: &str, id: &str, commit_interval: Duration) -> Result<Self, Error> {
-        let mut config = clients::producer(bootstrap);
+    pub fn transactional(
+        access: &Access,
+        lessons: &Lessons,
+        id: &str,
+        commit_interval: Duration,
+    ) -> Result<Self, Error> {
+        let mut config = clients::producer(access);
         let timeout = commit_interval + 3 * PATIENCE;
         config.set("transactional.id", id).set("transaction.timeout.ms", timeout.as_millis().to_string());
         // Nothing is visible before the commit anyway, and that does not wait for this.
-        let producer: BaseProducer<_> = config.set("linger.ms", "20").create_with_context(Failures::default())?;
-        producer.init_transactions(PATIENCE)?;
-        Ok(Self::new(producer, true))
+        let writer = Self::new(config.set("linger.ms", "20"), lessons, true)?;
+        writer.producer.init_transactions(PATIENCE)?;
+        Ok(writer)
     }
 
-    fn new(producer: BaseProducer<Failures>, transactional: bool) -> Self {
-        Self { producer: producer.into(), topics: BTreeMap::new(), transactional, open: false, committing: None }
+    fn new(config: &mut ClientConfig, lessons: &Lessons, transactional: bool) -> Result<Self, Error> {
+        config.set("batch.size", lessons.batch_bytes.to_string());
+        let producer = Arc::new(config.create_with_context(Failures(OnceLock::new(), lessons.clone()))?);
+        Ok(Self { producer, topics: BTreeMap::new(), transactional, open: false, committing: None })
+    }
+
+    /// What a topic is known to refuse.
+    pub fn refused_by(&self, topic: &str) -> Option<Refused> {
+        self.producer.context().1.of(topic)
     }
 
     pub fn partitions(&self, topic: &str) -> Result<u32, Error> {

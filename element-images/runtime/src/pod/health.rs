@@ -1,13 +1,42 @@
-//! Whether data can move through this pod, and if not, why.
+//! Whether data can move through this pod, and if not, why; and what its tasks have found in the data.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
+use serde::Serialize;
+
+use crate::Error;
+
 /// Every call that a task makes gives up well within this.
 const STUCK_AFTER: Duration = Duration::from_secs(90);
+/// No list in the findings is longer.
+const MOST_NAMED: usize = 20;
+
+/// The words that go with the metrics, which have no label for a member or a field.
+#[derive(Default, Serialize)]
+pub struct Findings {
+    pub inputs: BTreeMap<String, InputFindings>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct InputFindings {
+    pub silent_members: BTreeSet<String>,
+    pub undeclared: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_range: Option<String>,
+}
+
+/// How a pod is doing at one moment.
+pub struct Vitals {
+    pub broker_up: bool,
+    pub stalled: Vec<(u32, Duration)>,
+    pub failing_topics: BTreeSet<String>,
+}
 
 #[derive(Default)]
 pub struct Health(Mutex<Problems>);
@@ -16,13 +45,42 @@ pub struct Health(Mutex<Problems>);
 struct Problems {
     joined: bool,
     broker: Option<String>,
-    tasks: BTreeMap<u32, String>,
-    beats: BTreeMap<u32, Instant>,
+    change: Option<String>,
+    tasks: BTreeMap<u32, Task>,
+}
+
+struct Task {
+    problem: Option<String>,
+    beat: Instant,
+    advanced: Instant,
+    /// It failed and has not recovered, so its rounds may only be leading to the same failure.
+    failing: bool,
+    failing_topic: Option<String>,
+    found: BTreeMap<String, InputFindings>,
+}
+
+impl Problems {
+    fn all(&self) -> impl Iterator<Item = String> {
+        let of_task = |(number, task): (_, &Task)| Some(format!("task {number}: {}", task.problem.as_ref()?));
+        let outside = (!self.joined).then(|| "joining its consumer group".to_owned());
+        self.broker.clone().into_iter().chain(self.tasks.iter().filter_map(of_task)).chain(outside)
+    }
 }
 
 impl Health {
     fn lock(&self) -> MutexGuard<'_, Problems> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn update(&self, task: u32, change: impl FnOnce(&mut Task)) {
+        change(self.lock().tasks.entry(task).or_insert_with(|| Task {
+            problem: None,
+            beat: Instant::now(),
+            advanced: Instant::now(),
+            failing: false,
+            failing_topic: None,
+            found: BTreeMap::new(),
+        }));
     }
 
     pub fn set_joined(&self, joined: bool) {
@@ -41,33 +99,75 @@ impl Health {
         problems.broker = problem;
     }
 
+    /// Why a change to the mounts is not in effect. The pod stays ready, since it runs the former version.
+    pub fn set_change_problem(&self, problem: Option<String>) {
+        self.lock().change = problem;
+    }
+
     pub fn report(&self, task: u32, problem: Option<String>) {
-        match problem {
-            Some(problem) => self.lock().tasks.insert(task, problem),
-            None => self.lock().tasks.remove(&task),
-        };
+        self.update(task, |task| task.problem = problem);
+    }
+
+    pub fn failed(&self, task: u32, why: &Error) {
+        self.update(task, |task| {
+            (task.problem, task.failing) = (Some(why.to_string()), true);
+            if let Error::Topic { topic, .. } = why {
+                task.failing_topic = Some(topic.clone());
+            }
+        });
+    }
+
+    pub fn recovered(&self, task: u32) {
+        self.update(task, |task| (task.failing, task.failing_topic) = (false, None));
     }
 
     /// The task's thread is not stuck.
     pub fn beat(&self, task: u32) {
-        self.lock().beats.insert(task, Instant::now());
+        self.update(task, |task| task.beat = Instant::now());
+    }
+
+    /// The task gets work done, or has none.
+    pub fn advance(&self, task: u32) {
+        self.update(task, |task| task.advanced = if task.failing { task.advanced } else { Instant::now() });
+    }
+
+    /// Takes what a task has found in each of its streams.
+    pub fn found(&self, task: u32, found: BTreeMap<String, InputFindings>) {
+        self.update(task, |task| task.found = found);
     }
 
     pub fn forget(&self, task: u32) {
-        self.report(task, None);
-        self.lock().beats.remove(&task);
+        self.lock().tasks.remove(&task);
     }
 
     /// A task that hangs, in its element or in a client, which only a restart of the process can mend.
     pub fn stuck_task(&self) -> Option<u32> {
-        self.lock().beats.iter().find(|(_, beat)| beat.elapsed() > STUCK_AFTER).map(|(task, _)| *task)
+        self.lock().tasks.iter().find(|(_, task)| task.beat.elapsed() > STUCK_AFTER).map(|(number, _)| *number)
     }
 
     /// The first reason why the pod is not ready.
     pub fn problem(&self) -> Option<String> {
+        self.lock().all().next()
+    }
+
+    pub fn vitals(&self) -> Vitals {
         let problems = self.lock();
-        let of_task = || problems.tasks.first_key_value().map(|(task, problem)| format!("task {task}: {problem}"));
-        let outside = || (!problems.joined).then(|| "joining its consumer group".to_owned());
-        problems.broker.clone().or_else(of_task).or_else(outside)
+        Vitals {
+            broker_up: problems.broker.is_none(),
+            stalled: problems.tasks.iter().map(|(number, task)| (*number, task.advanced.elapsed())).collect(),
+            failing_topics: problems.tasks.values().filter_map(|task| task.failing_topic.clone()).collect(),
+        }
+    }
+
+    pub fn findings(&self) -> Findings {
+        let problems = self.lock();
+        let mut inputs = BTreeMap::<String, InputFindings>::new();
+        for (step, found) in problems.tasks.values().flat_map(|task| &task.found) {
+            let all = inputs.entry(step.clone()).or_default();
+            all.silent_members = all.silent_members.union(&found.silent_members).take(MOST_NAMED).cloned().collect();
+            all.undeclared = all.undeclared.union(&found.undeclared).take(MOST_NAMED).cloned().collect();
+            all.out_of_range = all.out_of_range.take().or_else(|| found.out_of_range.clone());
+        }
+        Findings { inputs, problems: problems.all().take(MOST_NAMED).chain(problems.change.clone()).collect() }
     }
 }

@@ -2,12 +2,18 @@
 
 use std::mem::take;
 
-use penstock_model::invocation::Invocation;
+use penstock_model::invocation::{Invocation, NATIVE_FORMAT};
 use prometheus::{
-    IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, Result, TextEncoder, core::Collector,
+    CounterVec, GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts,
+    Registry, Result, TextEncoder, core::Collector,
 };
 
+use super::health::Vitals;
 use crate::{DeadLetter, engine::Engine};
+
+/// In seconds.
+const LATENCIES: [f64; 16] =
+    [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 600.0, 3600.0];
 
 pub struct Metrics {
     registry: Registry,
@@ -20,6 +26,19 @@ pub struct Metrics {
     lag: IntGaugeVec,
     drift: IntCounterVec,
     out_of_range: IntCounterVec,
+    revision: IntGaugeVec,
+    stalled: GaugeVec,
+    broker_up: IntGauge,
+    output_up: IntGaugeVec,
+    pub input_events: IntCounterVec,
+    pub event_seconds: CounterVec,
+    pub silent_seconds: GaugeVec,
+    pub members: GaugeVec,
+    pub silent_members: GaugeVec,
+    pub watermark_delay: GaugeVec,
+    pub input_latency: HistogramVec,
+    pub step_latency: HistogramVec,
+    pub completed: IntGaugeVec,
     pub commits: IntCounter,
     pub task_restarts: IntCounter,
     pub transactions_open: IntGauge,
@@ -32,6 +51,10 @@ fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: Resul
     Ok(metric)
 }
 
+fn steps(invocation: &Invocation) -> impl Iterator<Item = &String> {
+    invocation.inputs.iter().map(|input| &input.step).chain(invocation.steps.iter().map(|step| &step.name))
+}
+
 impl Metrics {
     pub fn new() -> Result<Self> {
         let registry = Registry::new_custom(Some("penstock".to_owned()), None)?;
@@ -39,6 +62,16 @@ impl Metrics {
         let gauges = |name, help| registered(&registry, IntGaugeVec::new(Opts::new(name, help), &["step", "task"]));
         let counter = |name, help| registered(&registry, IntCounter::new(name, help));
         let gauge = |name, help| registered(&registry, IntGauge::new(name, help));
+        let flags = |name, help, label| registered(&registry, IntGaugeVec::new(Opts::new(name, help), &[label]));
+        let levels = |name, help, labels| registered(&registry, GaugeVec::new(Opts::new(name, help), labels));
+        let sums = |name, help, labels| registered(&registry, CounterVec::new(Opts::new(name, help), labels));
+        let latencies = |name, help| {
+            registered(
+                &registry,
+                HistogramVec::new(HistogramOpts::new(name, help).buckets(LATENCIES.into()), &["step"]),
+            )
+        };
+        let of_task = &["step", "task"][..];
         Ok(Self {
             events_in: counters("step_events_in_total", "Events that a step got.", &["step"][..])?,
             events_out: counters("step_events_out_total", "Events that a step emitted.", &["step", "port"])?,
@@ -49,6 +82,19 @@ impl Metrics {
             lag: gauges("input_lag_records", "Records of a step's topic that are yet to be read.")?,
             drift: counters("input_drift_total", "Fields in events that the stream does not declare.", &["step"])?,
             out_of_range: counters("input_out_of_range_total", "Events outside a range or oneOf.", &["step"])?,
+            revision: flags("invocation_info", "The invocation graph that all the pod's tasks run.", "revision")?,
+            stalled: levels("task_stalled_seconds", "Since a task last got work done, or had none.", &["task"][..])?,
+            broker_up: gauge("broker_up", "Whether Kafka answers.")?,
+            output_up: flags("output_up", "Whether a sink's topic takes records.", "step")?,
+            input_events: counters("input_events_total", "Events that entered from a step's topic.", &["step"])?,
+            event_seconds: sums("input_event_seconds_total", "Event time that has gone by in a stream.", of_task)?,
+            silent_seconds: levels("input_silent_seconds", "For how long a stream has had no record.", of_task)?,
+            members: levels("input_members", "Members of a fleet that a task knows.", of_task)?,
+            silent_members: levels("input_silent_members", "Members of a fleet that are silent.", of_task)?,
+            watermark_delay: levels("step_watermark_delay_seconds", "How far a step's time is behind.", of_task)?,
+            input_latency: latencies("input_latency_seconds", "From an event's time to its record's, sampled.")?,
+            step_latency: latencies("step_latency_seconds", "From a record's timestamp to its commit, sampled.")?,
+            completed: flags("task_completed", "Whether a task has emitted all that comes before `until`.", "task")?,
             commits: counter("commits_total", "Transactions committed.")?,
             task_restarts: counter("task_restarts_total", "Times that a task went back to its last commit.")?,
             transactions_open: gauge("transactions_open", "Transactions that hold records and are not committed.")?,
@@ -88,9 +134,7 @@ impl Metrics {
 
     /// Removes the gauges of a task that has gone to another pod.
     pub fn forget(&self, invocation: &Invocation, task: u32) {
-        let steps =
-            invocation.inputs.iter().map(|input| &input.step).chain(invocation.steps.iter().map(|step| &step.name));
-        for step in steps {
+        for step in steps(invocation) {
             for gauges in [&self.lag, &self.state_bytes, &self.state_limit] {
                 // Not every step has each.
                 let _ = gauges.remove_label_values(&[step, &task.to_string()]);
@@ -98,7 +142,34 @@ impl Metrics {
         }
     }
 
-    pub fn render(&self) -> String {
+    /// Removes what holds only while a task runs.
+    pub fn forget_observations(&self, invocation: &Invocation, task: u32) {
+        let task = task.to_string();
+        let _ = self.completed.remove_label_values(&[&task]);
+        for step in steps(invocation) {
+            for gauges in [&self.silent_seconds, &self.members, &self.silent_members, &self.watermark_delay] {
+                let _ = gauges.remove_label_values(&[step, &task]);
+            }
+        }
+    }
+
+    pub fn set_revision(&self, revision: &str) {
+        self.revision.reset();
+        self.revision.with_label_values(&[revision]).set(1);
+    }
+
+    /// What a task that is stuck could not report is set here.
+    pub fn render(&self, invocation: &Invocation, vitals: &Vitals) -> String {
+        self.broker_up.set(vitals.broker_up.into());
+        self.stalled.reset();
+        for (task, stalled) in &vitals.stalled {
+            self.stalled.with_label_values(&[task.to_string()]).set(stalled.as_secs_f64());
+        }
+        for output in invocation.outputs.iter().filter(|output| output.grounding.format != NATIVE_FORMAT) {
+            let step = output.from.split('.').next().unwrap_or_default();
+            let is_up = !vitals.failing_topics.contains(&output.grounding.topic);
+            self.output_up.with_label_values(&[step]).set(is_up.into());
+        }
         TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
     }
 }

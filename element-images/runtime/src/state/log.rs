@@ -67,6 +67,11 @@ impl Log {
         &self.topic
     }
 
+    /// Nothing was restored or saved.
+    pub fn is_empty(&self) -> bool {
+        self.segments.is_empty()
+    }
+
     /// Takes the topic's records, in their order, before [`Self::restore`].
     pub fn read(&mut self, key: &str, value: Option<&[u8]>) -> Result<(), Error> {
         if key.split('/').next() != Some(VERSION) {

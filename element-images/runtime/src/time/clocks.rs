@@ -109,6 +109,16 @@ impl Clocks {
         partition.fixed.or_else(|| Some(self.clocks.get(partition.clock)?.1.mark(self.allowed_in_partition())))
     }
 
+    /// The marks of a partition and of all its members, as they were restored.
+    pub fn recall(&self, partition: u32) -> (Mark, Vec<(Key, Mark)>) {
+        let own = self.clocks.find(&partition).and_then(|id| self.clocks.get(id));
+        let members = self.members.iter().filter(|((number, _), _)| *number == partition);
+        (
+            own.map_or(Mark::NOT_BEGUN, |(_, clock)| clock.mark(self.allowed_in_partition())),
+            members.map(|((_, member), clock)| (member.clone(), clock.mark(self.rules.max_delay.nanos()))).collect(),
+        )
+    }
+
     fn allowed_in_partition(&self) -> Time {
         self.rules.max_delay.nanos() + self.rules.max_skew.nanos()
     }

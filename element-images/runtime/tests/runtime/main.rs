@@ -5,3 +5,4 @@ mod decoding;
 mod rig;
 mod state;
 mod time;
+mod until;

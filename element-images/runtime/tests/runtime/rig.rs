@@ -87,6 +87,11 @@ impl Rig {
 
     /// A chain of steps over events with the fields `id`, `t` (seconds) and `n`.
     pub fn chain(steps: &[(&str, By)]) -> Self {
+        Self::chain_until(steps, None)
+    }
+
+    /// The same, in a run that completes at this second.
+    pub fn chain_until(steps: &[(&str, By)], until: Option<i64>) -> Self {
         let fields = json!([{"name": "id", "type": "string"},
             {"name": "t", "type": "timestamp", "encoding": "epochSeconds"}, {"name": "n", "type": "integer"}]);
         let mut from = "in".to_owned();
@@ -104,7 +109,8 @@ impl Rig {
                 "state": {"topic": format!("s{number}"), "shape": "a", "limitBytes": 1 << 30},
             })
         });
-        let invocation = invocation(&fields, json!({"field": "t", "member": ["id"]}), invoked.collect());
+        let mut invocation = invocation(&fields, json!({"field": "t", "member": ["id"]}), invoked.collect());
+        invocation["until"] = json!(until.map(|second| penstock_sdk::timestamp_of(second * SECOND)));
         Self::new(invocation, &from)
     }
 
