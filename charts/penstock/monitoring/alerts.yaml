@@ -24,6 +24,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The spec of {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is not in effect."
+      - alert: PenstockHealthUnknown
+        expr: >-
+          max by (kind, namespace, name) (penstock_operator_ready{kind="Pipeline", reason="Running"})
+          unless on (kind, namespace, name) penstock_operator_healthy
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The operator gets no metrics of Pipeline {{ $labels.namespace }}/{{ $labels.name }}."
       - alert: PenstockStopped
         expr: >-
           max by (kind, namespace, name)

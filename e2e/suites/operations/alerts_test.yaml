@@ -10,7 +10,8 @@ tests:
       - {series: 'penstock_operator_leader{pod="standby"}', values: 0x60}
       - {series: 'penstock_operator_kafka_up{pod="standby"}', values: 0x60}
       - {series: 'penstock_operator_ready{name="paused", reason="Suspended"}', values: 0x60}
-      - {series: 'penstock_operator_healthy{name="fine", reason="Healthy"}', values: 1x60}
+      - {series: 'penstock_operator_ready{kind="Pipeline", name="fine", reason="Running"}', values: 1x60}
+      - {series: 'penstock_operator_healthy{kind="Pipeline", name="fine", reason="Healthy"}', values: 1x60}
       - {series: 'penstock_dead_letters_total{step="long-ago"}', values: 3x60}
       - {series: 'penstock_step_state_bytes{step="count"}', values: 80x60}
       - {series: 'penstock_step_state_limit_bytes{step="count"}', values: 100x60}
@@ -33,6 +34,7 @@ tests:
     input_series:
       - {series: penstock_operator_leader, values: 1x30}
       - {series: 'penstock_operator_ready{name="edited", reason="StateChange"}', values: 0x30}
+      - {series: 'penstock_operator_ready{kind="Pipeline", name="unheard", reason="Running"}', values: 1x30}
       - {series: 'penstock_operator_healthy{name="dead", reason="Silent"}', values: 0x30}
       - {series: 'penstock_operator_healthy{name="fleet", reason="SilentMembers"}', values: 0x30}
       - {series: 'penstock_operator_healthy{name="drifting", reason="SchemaDrift"}', values: 0x30}
@@ -51,6 +53,7 @@ tests:
           - *dead
           - *fleet
           - {labels: '{alertname="PenstockNotReady", name="edited"}', value: 1}
+          - {labels: '{alertname="PenstockHealthUnknown", name="unheard"}', value: 1}
           - {labels: '{alertname="PenstockNotAsDeclared", name="drifting"}', value: 1}
           - {labels: '{alertname="PenstockFallingBehind", name="slow"}', value: 1}
           - {labels: '{alertname="PenstockStateNearLimit", step="count"}', value: 1}
