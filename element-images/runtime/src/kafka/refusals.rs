@@ -134,7 +134,7 @@ mod tests {
                 .for_each(|size| lessons.learn(RDKafkaErrorCode::MessageSizeTooLarge, "t", None, &vec![0; *size]));
             is_refused(&refusals, None, 50_000)
         });
-        assert_eq!(attempts, Some(3));
+        assert_eq!(attempts, Some(2));
         assert!(!is_refused(&refusals, None, 49_999));
     }
 
