@@ -1,6 +1,9 @@
 //! Gathers what the planner needs for one resource, and asks it. The reconcilers and the webhook both do so here.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use penstock_planner::{Code, Diagnostic, Options, Outcome, Path, Resource, Resources, Severity};
@@ -12,7 +15,7 @@ use crate::{
     kafka::Topics,
     object::{Key, Object},
     reconcile::Error,
-    status::Status,
+    status::{Applied, Status},
     wakeups::{Dependency, lock},
 };
 
@@ -42,9 +45,17 @@ pub async fn plan(
     // Only a plan tells what it needs, so this repeats until it has asked for nothing new.
     let mut resources = lock(&context.caches.resources).clone();
     let (mut looked_up, mut consulted, mut lost_graphs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let mut follows_streams = false;
     loop {
-        let outcome;
+        let mut outcome;
         (outcome, resources, options) = ask(resource.clone(), resources, options).await?;
+        if outcome.dependencies.all_streams && !std::mem::replace(&mut follows_streams, true) {
+            depend(Dependency::Streams(key.namespace.clone()));
+            resources = lock(&context.caches.resources).clone();
+            consulted.clear();
+            lost_graphs.clear();
+            continue;
+        }
         let mut is_complete = true;
         for id in outcome.dependencies.resources.iter().filter(|id| looked_up.insert((*id).clone())) {
             depend(Dependency::Object(id.into()));
@@ -65,6 +76,9 @@ pub async fn plan(
             is_complete &= options.partitions.insert(name.clone(), *count).is_some();
         }
         if is_complete {
+            if let Some((plan, running)) = outcome.plan.as_mut().zip(running(object)) {
+                plan.succeed(&running.lineage, now());
+            }
             return Ok(Planned { outcome, started_at, lost_graphs });
         }
     }
@@ -79,22 +93,36 @@ async fn ask(
     Ok(spawn_blocking(move || (resources.plan(&resource, &options), resources, options)).await?)
 }
 
-/// A run keeps the task count and the start time with which it was first applied.
-fn options(context: &Context, key: &Key, object: &Object) -> Options {
+/// The applied version, if it is of the run that the spec asks for.
+fn running(object: &Object) -> Option<Applied> {
     #[derive(Deserialize)]
     struct Run {
         run: Option<u64>,
     }
     let run = object.spec::<Run>().and_then(|spec| spec.run).unwrap_or(1);
-    let running = object.status::<Status>().applied.filter(|applied| applied.run == run);
-    // Kafka's timestamps are whole milliseconds.
-    let now = Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+    object.status::<Status>().applied.filter(|applied| applied.run == run)
+}
+
+/// In whole milliseconds, as Kafka's timestamps are.
+fn now() -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
+}
+
+/// A run keeps the task count and the start time with which it was first applied.
+pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
+    let running = running(object);
+    let mut topic_grants = BTreeMap::<_, Vec<_>>::new();
+    for (namespace, prefix) in &context.settings.topic_grants {
+        topic_grants.entry(namespace.clone()).or_default().push(prefix.clone());
+    }
     Options {
         namespace: key.namespace.clone(),
         kafka: context.settings.kafka.clone(),
+        kafka_security: context.settings.kafka_security(),
+        topic_grants,
         standard_image: context.settings.standard_image.clone(),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
-        run_started: running.map_or(now, |applied| applied.started_at),
+        run_started: running.map_or_else(now, |applied| applied.started_at),
         ..Options::default()
     }
 }

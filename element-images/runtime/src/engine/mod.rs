@@ -4,9 +4,13 @@ mod group;
 mod guard;
 mod input;
 mod position;
+mod replay;
+mod roster;
 mod stateful;
 mod stateless;
 mod step;
+mod until;
+mod watch;
 
 use std::collections::HashMap;
 
@@ -16,6 +20,7 @@ use penstock_sdk::{Batch, Port, Setup, Time};
 pub(crate) use self::{
     guard::Guard,
     input::{Input, Place},
+    replay::Replay,
     stateful::StatefulStep,
     stateless::{SourceStep, StatelessStep},
     step::{Operator, Step},
@@ -36,7 +41,7 @@ pub struct Outlet {
 }
 
 /// Where a flow's events are, and where its progress is: steps that ignore time leave that where it was announced.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Flow {
     outlet: usize,
     port: usize,
@@ -57,12 +62,14 @@ pub struct Engine {
     flows: HashMap<String, Flow>,
     pub dead_letters: Vec<DeadLetter>,
     pub guard: Guard,
+    /// The steps have more results for what entered last.
+    is_midway: bool,
 }
 
 impl Engine {
     pub fn new(invocation: &Invocation, catalog: &Catalog, task: u32) -> Result<Self, Error> {
         let (inputs, steps, outlets, flows, dead_letters, guard) = Default::default();
-        let mut engine = Self { inputs, steps, outlets, flows, dead_letters, guard };
+        let mut engine = Self { inputs, steps, outlets, flows, dead_letters, guard, is_midway: false };
         for (outlet, stream) in invocation.inputs.iter().enumerate() {
             engine.inputs.push(Input::new(invocation, stream, task).map_err(Error::setup(&stream.step))?);
             engine.outlets.push(Outlet { ports: vec![Port::entry(stream.fields.len())], ..Outlet::default() });
@@ -93,10 +100,19 @@ impl Engine {
         Ok(())
     }
 
+    pub fn flow(&self, name: &str) -> Result<Flow, Error> {
+        self.flows.get(name).copied().ok_or_else(|| Error::Invocation(format!("nothing emits `{name}`")))
+    }
+
+    /// Says whether a flow's events are built or only counted, and returns what held before.
+    pub fn set_built(&mut self, flow: Flow, built: bool) -> bool {
+        std::mem::replace(&mut self.outlets[flow.outlet].ports[flow.port].read, built)
+    }
+
     /// Finds a flow, and sees to it that its events are built.
     pub fn subscribe(&mut self, name: &str, with_members: bool) -> Result<Flow, Error> {
-        let flow = *self.flows.get(name).ok_or_else(|| Error::Invocation(format!("nothing emits `{name}`")))?;
-        self.outlets[flow.outlet].ports[flow.port].read = true;
+        let flow = self.flow(name)?;
+        self.set_built(flow, true);
         self.outlets[flow.clock].members_wanted |= with_members;
         Ok(flow)
     }
@@ -116,12 +132,18 @@ impl Engine {
     /// Takes what has entered through all steps. The results stay until [`Self::clear`].
     /// Returns whether it must be called again after that.
     pub fn process(&mut self, now: Time) -> bool {
+        if !self.is_midway {
+            for (input, outlet) in self.inputs.iter_mut().zip(&mut self.outlets) {
+                input.watch.look(outlet, now);
+            }
+        }
         let mut more = false;
         for (index, step) in self.steps.iter_mut().enumerate() {
             let (earlier, rest) = self.outlets.split_at_mut(self.inputs.len() + index);
             more |= step.run(earlier, &mut rest[0], &mut self.dead_letters, &mut self.guard, now);
         }
         self.guard.leave();
+        self.is_midway = more;
         more
     }
 

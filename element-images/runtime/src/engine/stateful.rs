@@ -208,6 +208,7 @@ impl<E: Stateful> Operator for StatefulStep<E> {
                         let (input, stamp) = self.order.release(event);
                         self.deliver(lane, input, (stamp, rows.get(event, input)), work);
                     }
+                    Due::Alarm(time, _) if work.until.is_some_and(|until| time >= until) => {}
                     Due::Alarm(time, key) => self.ring(lane, time, &key, work),
                     Due::Expiry(time, key) => self.expire(lane, time, &key),
                 }

@@ -95,6 +95,15 @@ impl Rig {
     }
 
     pub fn chain_with(steps: &[(&str, By)], options: Options) -> Self {
+        Self::chain_of(steps, options, None)
+    }
+
+    /// The same, in a run that completes at this second.
+    pub fn chain_until(steps: &[(&str, By)], until: Option<i64>) -> Self {
+        Self::chain_of(steps, Options::default(), until)
+    }
+
+    fn chain_of(steps: &[(&str, By)], options: Options, until: Option<i64>) -> Self {
         let fields = json!([{"name": "id", "type": "string"},
             {"name": "t", "type": "timestamp", "encoding": "epochSeconds"}, {"name": "n", "type": "integer"}]);
         let mut from = "in".to_owned();
@@ -112,7 +121,8 @@ impl Rig {
                 "state": {"topic": format!("s{number}"), "shape": "a", "limitBytes": 1 << 30},
             })
         });
-        let invocation = invocation(&fields, json!({"field": "t", "member": ["id"]}), invoked.collect());
+        let mut invocation = invocation(&fields, json!({"field": "t", "member": ["id"]}), invoked.collect());
+        invocation["until"] = json!(until.map(|second| penstock_sdk::timestamp_of(second * SECOND)));
         Self::with(invocation, Options { taps: vec![from], ..options })
     }
 

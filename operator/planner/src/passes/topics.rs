@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 use penstock_model::{
-    invocation::{Delivery, InputStream, NATIVE_FORMAT, OutputStream, StartFrom, TimeRules, Transport},
-    resources::OutOfRange,
+    invocation::{Delivery, InputStream, NATIVE_FORMAT, OutputStream, StartFrom, TimeRules, Transport, Watch},
+    resources::{OutOfRange, TopicSettings},
 };
 
 use super::{
     Layout,
     node::{Edge, Link, PortId, stands_alone},
     stages::Arrival,
+    watching::watch,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
 
@@ -76,12 +77,17 @@ impl<'l, 'a> Wiring<'l, 'a> {
     /// Lists a topic that is created for this plan.
     pub fn own(&mut self, name: &str, role: TopicRole, partitions: u32) {
         let compacted = matches!(role, TopicRole::State | TopicRole::Position);
-        self.topics.insert(name.to_owned(), Topic { name: name.to_owned(), role, partitions, compacted, owned: true });
+        let TopicSettings { retention, replication } = self.layout.settings.topics;
+        let (name, retention) = (name.to_owned(), retention.filter(|_| !compacted));
+        self.topics
+            .insert(name.clone(), Topic { name, role, partitions, compacted, owned: true, retention, replication });
     }
 
     fn borrow(&mut self, name: &str, role: TopicRole, partitions: u32) {
-        let topic = Topic { name: name.to_owned(), role, partitions, compacted: false, owned: false };
-        self.topics.entry(name.to_owned()).or_insert(topic);
+        let (name, retention, replication) = (name.to_owned(), None, None);
+        let topic =
+            Topic { name: name.clone(), role, partitions, compacted: false, owned: false, retention, replication };
+        self.topics.entry(name).or_insert(topic);
     }
 
     /// The topic of a port, in what a link speaks, as the parts of its name.
@@ -172,6 +178,13 @@ impl<'l, 'a> Wiring<'l, 'a> {
             input.fields = self.layout.in_full(&reading.fields);
             input.reject_out_of_range = reading.spec.out_of_range == OutOfRange::Reject;
             input.start_from = settings.start_from;
+            if let Some(silent_after) = reading.spec.silent_after() {
+                watch(
+                    &mut input,
+                    Watch { member: reading.spec.key.clone(), silent_after },
+                    self.layout.liveness.at(port),
+                );
+            }
             if reading.transport.protocol == KAFKA && reading.broker.is_none() {
                 self.borrow(&reading.transport.topic, TopicRole::Input, reading.partitions);
             }
