@@ -38,8 +38,8 @@ class Installation:
         with ExitStack() as undo:
             yield cls(home, folder, undo)
 
-    def install(self, *served: Namespace, **values: Document) -> None:
-        """Installs or upgrades. Without other `kafka` values, it uses the cluster's broker."""
+    def install(self, *served: Namespace, **values: Document | None) -> None:
+        """Installs or upgrades. Without other `kafka` values, it uses the cluster's broker. `None` leaves a key out."""
         if not self.served:
             self.undo.enter_context(operator.scaled(0))
             self.undo.callback(self._remove)
@@ -49,7 +49,8 @@ class Installation:
             "kafka": {"bootstrapServers": f"penstock-kafka.{SYSTEM.name}.svc:9092"},
         }
         flags = ["--namespace", self.home.name, "--install", "--wait", f"--timeout={PATIENCE}s", "--values=-"]
-        run("helm", "upgrade", RELEASE, self.chart, *flags, stdin=yaml.safe_dump(defaults | values))
+        stated = {key: value for key, value in (defaults | values).items() if value is not None}
+        run("helm", "upgrade", RELEASE, self.chart, *flags, stdin=yaml.safe_dump(stated))
 
     def uninstall(self) -> str:
         return run("helm", "uninstall", RELEASE, "--namespace", self.home.name, "--wait", "--ignore-not-found")
