@@ -83,7 +83,7 @@ impl Input {
             log: Log::new(&stream.position_topic, stage.run, &stream.grounding.topic),
             counts: Counts::default(),
             watch: Watch::new(stage, stream)?,
-            addressee: gateway::addressee(&stage.namespace, &stage.pipeline, stage.run),
+            addressee: gateway::addressee(&stage.namespace, &stage.pipeline, stage.run_started),
             positions: Table::default(),
             time: stream.time.field.as_ref().map(slot).transpose()?,
             member: stream.time.member.iter().map(slot).collect::<Result<_, _>>()?,
@@ -264,13 +264,15 @@ impl Input {
     }
 
     pub fn restore(&mut self) -> Result<(), Error> {
-        let ([clocks, members], [notes, roster]) = (self.clocks.tables(), self.watch.tables());
-        self.log.restore(&mut [&mut self.positions, clocks, members, notes, roster])
+        self.log.annex().restore(&mut self.watch.tables())?;
+        let [clocks, members] = self.clocks.tables();
+        self.log.restore(&mut [&mut self.positions, clocks, members])
     }
 
     pub fn save(&mut self, take: &mut Taker<'_>) -> Result<(), Error> {
-        let ([clocks, members], [notes, roster]) = (self.clocks.tables(), self.watch.tables());
-        self.log.save(&mut [&mut self.positions, clocks, members, notes, roster], take)
+        self.log.annex().save(&mut self.watch.tables(), take)?;
+        let [clocks, members] = self.clocks.tables();
+        self.log.save(&mut [&mut self.positions, clocks, members], take)
     }
 }
 

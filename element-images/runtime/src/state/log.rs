@@ -11,6 +11,8 @@ use crate::{Error, wire};
 
 /// The version of the keys and of all that the tables write.
 const VERSION: &str = "1";
+/// Comes before the segment's number in the keys of an annex.
+const ANNEX: &str = "annex/";
 /// Well below Kafka's default limit on a record.
 const SEGMENT_BYTES: usize = 256 * 1024;
 /// What a segment counts for beyond its bytes, so that many tiny ones start a sweep too.
@@ -37,6 +39,7 @@ pub struct Log {
     read: BTreeMap<u64, Vec<u8>>,
     /// Keys of other runs and shapes, which the next commit deletes.
     foreign: BTreeSet<String>,
+    annex: Option<Box<Log>>,
 }
 
 struct Sweep {
@@ -58,7 +61,15 @@ impl Log {
             last_commit: 0,
             read: BTreeMap::new(),
             foreign: BTreeSet::new(),
+            annex: None,
         }
+    }
+
+    /// A second log in the same topic, for tables that may be lost. An image of the first release refuses a table
+    /// that it does not know, but deletes these keys as those of another shape.
+    pub fn annex(&mut self) -> &mut Self {
+        let Self { topic, prefix, annex, .. } = self;
+        annex.get_or_insert_with(|| Box::new(Self { prefix: format!("{prefix}{ANNEX}"), ..Self::new(topic, 0, "") }))
     }
 
     pub fn topic(&self) -> &str {
@@ -75,7 +86,11 @@ impl Log {
         if key.split('/').next() != Some(VERSION) {
             return Err(self.error(format!("the key `{key}` is not of format {VERSION}; a later release wrote it")));
         }
-        match (key.strip_prefix(&self.prefix).and_then(|number| number.parse().ok()), value) {
+        let rest = key.strip_prefix(&self.prefix);
+        if rest.is_some_and(|rest| rest.starts_with(ANNEX)) {
+            return self.annex().read(key, value);
+        }
+        match (rest.and_then(|number| number.parse().ok()), value) {
             (Some(number), Some(value)) => drop(self.read.insert(number, value.to_vec())),
             (Some(number), None) => drop(self.read.remove(&number)),
             (None, Some(_)) => drop(self.foreign.insert(key.to_owned())),
