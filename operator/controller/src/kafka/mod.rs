@@ -92,9 +92,15 @@ impl Kafka {
 
     /// The topics as of now. While Kafka is known to be away this fails at once, so that no reconciler waits for it.
     pub async fn topics(&self) -> Result<Topics, Error> {
-        let known = lock(&self.latest).clone();
-        let listing = if known.unreachable { known } else { self.refresh().await };
-        if listing.unreachable { Err(Error::Unreachable(self.bootstrap.clone())) } else { Ok(listing.topics) }
+        self.listed()?;
+        self.refresh().await;
+        self.listed()
+    }
+
+    /// The answer to the last request, since a listing takes long where there are many topics.
+    pub fn listed(&self) -> Result<Topics, Error> {
+        let latest = lock(&self.latest);
+        if latest.unreachable { Err(Error::Unreachable(self.bootstrap.clone())) } else { Ok(latest.topics.clone()) }
     }
 
     pub fn last_known_topics(&self) -> Topics {

@@ -15,7 +15,7 @@ impl Kafka {
     /// Whether a topic holds no committed record beyond a group's offsets. The offsets alone cannot tell, because
     /// transaction markers and aborted records take offsets too.
     pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
-        let Some(&partitions) = self.topics().await?.get(topic) else { return Ok(true) };
+        let Some(&partitions) = self.listed()?.get(topic) else { return Ok(true) };
         let mut config = self.client_config()?;
         config
             .set("group.id", group)

@@ -103,7 +103,7 @@ async fn keep(
     rollout::keep(report, live, stopped.is_none()).await?;
 
     report.depend_on(Dependency::Kafka);
-    let unreachable = report.context.kafka.topics().await.err();
+    let unreachable = report.context.kafka.listed().err();
     let halted = stopped.or(unreachable.map(|error| Reason::KafkaUnreachable.because(error.to_string())));
     let running = rollout::assess(report, live, halted.clone());
     let note = if running.reason == Reason::Running { "; the earlier version keeps running" } else { "" };
@@ -149,6 +149,10 @@ async fn plan(report: &mut Report<'_>) -> Result<Wanted, Error> {
     // Partition counts that may be old must not fix the tasks of a run.
     if key.kind == Kind::Pipeline && listed.is_none() {
         return Err(kafka::Error::Unreachable(context.settings.kafka.clone()).into());
+    }
+    // The rollout goes by this reconciliation's one listing, which a stream needs only for an adapter.
+    if key.kind == Kind::EventStream && !plan.stages.is_empty() {
+        context.kafka.topics().await?;
     }
     let origin = Origin { owner: report.owner(), generation, started_at };
     let build = |plan: &_| build::blueprint(plan, &origin, &context.settings);

@@ -59,8 +59,13 @@ pub async fn roll_out(
         resume(report, live).await?;
         return Ok(Progress::Applied);
     }
+    // All that could stand in the way is looked at while the old version still runs.
     if let Some(obstacle) = obstacle(report, live, blueprint, &change).await? {
         return Ok(Progress::Held(obstacle));
+    }
+    let stops_any = !change.stop.is_empty();
+    if stops_any && change.stop.iter().all(|stage| live.is_up(stage)) {
+        rehearse(report, live, blueprint, &change).await?;
     }
     report.set_finalizer(true).await?;
     topics::create_users(report, blueprint).await?;
@@ -72,6 +77,10 @@ pub async fn roll_out(
         Retirement::Underway(finding) => return Ok(Progress::Underway(finding)),
         Retirement::Done { unread } => unread,
     };
+    // The spec or a quota may have changed while the old pods ended, and up to here they can be started again.
+    if stops_any {
+        rehearse(report, live, blueprint, &change).await?;
+    }
     topics::take_stock(report, blueprint, &change.wipe, &unread);
     switch(report, &change);
     report.flush().await?;
@@ -87,21 +96,25 @@ pub async fn roll_out(
     Ok(Progress::Applied)
 }
 
-/// All that could stand in the way is looked at while the old version still runs.
 async fn obstacle(
     report: &Report<'_>,
     live: &Workloads,
     blueprint: &Blueprint,
     change: &Change<'_>,
 ) -> Result<Option<Finding>, Error> {
-    let found = topics::obstacle(report, blueprint, change).await?.or_else(|| exports::obstacle(report, blueprint));
-    let found = found.or(live.obstacle(blueprint).await?);
-    let is_about_to_stop = !change.stop.is_empty() && change.stop.iter().all(|stage| live.is_up(stage));
-    if found.is_none() && is_about_to_stop {
-        live.rehearse(blueprint).await?;
-        topics::rehearse(report, blueprint, change).await?;
-    }
-    Ok(found)
+    let found = topics::obstacle(report, blueprint, change)?.or_else(|| exports::obstacle(report, blueprint));
+    Ok(found.or(live.obstacle(blueprint).await?))
+}
+
+/// Fails if Kubernetes or Kafka would refuse the new version.
+async fn rehearse(
+    report: &Report<'_>,
+    live: &Workloads,
+    blueprint: &Blueprint,
+    change: &Change<'_>,
+) -> Result<(), Error> {
+    live.rehearse(blueprint).await?;
+    Ok(topics::rehearse(report, blueprint, change).await?)
 }
 
 fn switch(report: &mut Report<'_>, change: &Change<'_>) {

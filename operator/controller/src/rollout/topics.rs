@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures::future::{join_all, try_join_all};
-use penstock_model::{invocation::lag_group, resources::EventStreamSpec};
+use penstock_model::{gateway::receipt_topic, invocation::lag_group, resources::EventStreamSpec};
 use penstock_planner::{
     Topic, TopicRole,
     change::{AppliedInput, Change},
@@ -24,14 +24,14 @@ fn is_users(topic: &Topic) -> bool {
 }
 
 /// A topic of another resource that is not there yet, or an own one with the wrong partitions.
-pub async fn obstacle(
+pub fn obstacle(
     report: &Report<'_>,
     blueprint: &Blueprint,
     change: &Change<'_>,
 ) -> Result<Option<Finding>, kafka::Error> {
     report.depend_on(Dependency::Kafka);
     blueprint.topics.iter().for_each(|topic| report.depend_on(Dependency::Topic(topic.name.clone())));
-    let existing = report.context.kafka.topics().await?;
+    let existing = report.context.kafka.listed()?;
     let will_go = |name: &str| {
         let created = report.status.topics.iter().find(|created| created.name == name);
         created.is_some_and(|created| created.state != TopicState::InUse || change.wipe.contains(name))
@@ -75,7 +75,7 @@ pub async fn rehearse(report: &Report<'_>, blueprint: &Blueprint, change: &Chang
 pub async fn retain(report: &mut Report<'_>, blueprint: &Blueprint) -> Result<(), kafka::Error> {
     let (kafka, wanted) = (&report.context.kafka, blueprint.applied.retention);
     if report.status.applied.as_ref().and_then(|applied| applied.retention) != wanted {
-        let existing = kafka.topics().await?;
+        let existing = kafka.listed()?;
         let own = blueprint.topics.iter().filter(|it| it.owned && !it.compacted && existing.contains_key(&it.name));
         try_join_all(own.map(|topic| kafka.set_retention(topic))).await?;
         // Noted at once, so that it is undone if the edit is, however far that has got.
@@ -169,6 +169,10 @@ pub async fn delete_stale(report: &mut Report<'_>) -> Result<(), kafka::Error> {
         let taken_over = exported_by_others(report);
         names.retain(|name| !taken_over.contains(*name));
     }
+    let letters = report.status.dead_letter_topic.as_deref().filter(|name| names.contains(name));
+    let receipts =
+        letters.map(receipt_topic).filter(|name| report.context.kafka.last_known_topics().contains_key(name));
+    names.extend(receipts.as_deref());
     report.context.kafka.delete_topics(&names).await?;
     report.status.topics.retain(|created| created.state != TopicState::Stale);
     Ok(())

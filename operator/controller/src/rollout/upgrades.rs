@@ -12,7 +12,7 @@ use crate::{
     context::Context,
     object::{Key, Kind},
     report::Report,
-    status::Status,
+    status::{RUNNING, Reason, Status},
     wakeups::lock,
 };
 
@@ -30,7 +30,7 @@ struct Turns {
 /// An edit does not wait, and nor does a pipeline that is down anyway. One that does is woken when it is its turn.
 pub fn has_to_wait(report: &mut Report<'_>, live: &Workloads, Change { old, new, .. }: &Change<'_>) -> bool {
     let is_upgrade = old.installation != new.installation && old.generation == new.generation;
-    if !is_upgrade || old.upgrading || !has_settled(old, live) {
+    if !is_upgrade || old.upgrading || is_down(&report.status, old, live) {
         return false;
     }
     let context = report.context;
@@ -53,6 +53,12 @@ pub fn leave(report: &mut Report<'_>) {
     report.status.applied.iter_mut().for_each(|applied| applied.upgrading = false);
     let next = lock(&report.context.upgrades.0).as_mut().map(|turns| turns.leave(&report.key));
     next.iter().flatten().for_each(|key| report.context.wakeups.wake(key));
+}
+
+/// Pods that are merely not ready don't count: none is when the same upgrade has restarted the broker.
+fn is_down(status: &Status, version: &Applied, live: &Workloads) -> bool {
+    let has = |reason: Reason| status.condition(RUNNING).is_some_and(|it| it.reason == reason.name());
+    has(Reason::StageFailing) || has(Reason::StateFull) || !version.stages.iter().all(|stage| live.is_up(stage))
 }
 
 fn has_settled(version: &Applied, live: &Workloads) -> bool {
