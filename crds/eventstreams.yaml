@@ -28,6 +28,12 @@ spec:
     - name: Reason
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Healthy
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Healthy")].status
+    - name: Health
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Healthy")].reason
     - name: Topic
       type: string
       jsonPath: .spec.grounding.topic
@@ -368,7 +374,7 @@ spec:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
                     Resource.
-                description: "`Ready` says whether the spec is in effect. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
+                description: "`Ready` says whether the spec is in effect; if not, `Reconciling` or `Stalled` says whether waiting will help. `Healthy` says whether events move as was declared. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
               diagnostics:
                 type: array
                 items:
@@ -398,6 +404,65 @@ spec:
                       description: Where in the manifest it is.
                   description: An error or a warning.
                 description: The planner's errors and warnings, at most 50.
+              faults:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - reason
+                  - message
+                  properties:
+                    reason:
+                      type: string
+                      description: Its kind, as in the reason of `Healthy`.
+                    stage:
+                      type: string
+                      description: The stage in which it shows.
+                    step:
+                      type: string
+                      description: The step that it is about.
+                    message:
+                      type: string
+                      description: What is wrong.
+                  description: Something that is not as it was declared.
+                description: All that failure detection finds wrong, the weightiest first; at most 20.
+              standbys:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - step
+                  - streams
+                  - readers
+                  - failovers
+                  properties:
+                    step:
+                      type: string
+                      description: The step.
+                    streams:
+                      type: array
+                      items:
+                        type: string
+                      description: Its own stream, then its standbys, best first.
+                    inUse:
+                      type: array
+                      items:
+                        type: string
+                      description: >-
+                        Those whose events last went on. In a fleet, where each member moves by itself,
+                        there may be several.
+                    readers:
+                      type: array
+                      items:
+                        type: string
+                      description: The step that reads each of `streams`.
+                    failovers:
+                      type: array
+                      items:
+                        type: string
+                      description: The inserted steps that choose between each of `streams` and those after it.
+                  description: A stream step with standbys.
+                description: The stream steps that have standbys, and which stream each is using.
               plan:
                 type: object
                 required:
@@ -484,11 +549,88 @@ spec:
                   startedAt:
                     type: string
                     description: "When the run began, which is what `startFrom: latest` means."
+                  end:
+                    type: object
+                    required:
+                    - until
+                    - finalFrom
+                    properties:
+                      until:
+                        type: string
+                        description: The event time at which it completes.
+                      finalFrom:
+                        type: string
+                        description: >-
+                          From this moment on, later events may have been passed over, so the end can no
+                          longer be put off.
+                    description: Where the run ends, if the spec says.
+                  completed:
+                    type: boolean
+                    description: Every task has reached `until`, so the run has no pods.
+                  installation:
+                    type: string
+                    description: A digest of the release and the settings of the operator that applied it.
+                  upgrading:
+                    type: boolean
+                    description: >-
+                      It is one of the few that an upgrade of Penstock is restarting, and is not yet
+                      ready again.
+                  retention:
+                    type: string
+                    description: How long its own topics keep their records, if the spec says.
+                  replication:
+                    type: integer
+                    description: How many copies its new topics get, if the spec says.
                   foreignStreams:
                     type: array
                     items:
                       type: string
                     description: The streams of other namespaces that it reads, as `NAMESPACE/NAME`.
+                  lineage:
+                    type: object
+                    properties:
+                      standbys:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                          - step
+                          properties:
+                            step:
+                              type: string
+                              description: The step that reads it.
+                            since:
+                              type: string
+                              description: When it was added, unless it was there when the run began.
+                          description: Where a standby is first read.
+                        description: The steps that read standbys.
+                      states:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                          - step
+                          - shape
+                          - widths
+                          - digest
+                          properties:
+                            step:
+                              type: string
+                              description: The step's name.
+                            shape:
+                              type: string
+                              description: The digest under which the state is stored.
+                            widths:
+                              type: array
+                              items:
+                                type: integer
+                              description: For each input, the most fields that a stored event may have.
+                            digest:
+                              type: string
+                              description: A digest of those fields, and of all else that gives the state its meaning.
+                          description: What a step's state holds.
+                        description: The steps that keep state.
+                    description: What the next version needs to know to go on from this one.
                   stages:
                     type: array
                     items:
@@ -504,12 +646,23 @@ spec:
                         name:
                           type: string
                           description: The stage's name.
+                        steps:
+                          type: array
+                          items:
+                            type: string
+                          description: Its steps.
                         deployment:
                           type: string
                           description: The name of its Deployment, and of the ConfigMap with its invocation graph.
                         replicas:
                           type: integer
                           description: How many pods it should have.
+                        minReplicas:
+                          type: integer
+                          description: The fewest that it may have.
+                        maxReplicas:
+                          type: integer
+                          description: The most that it may have.
                         tasks:
                           type: integer
                           description: How many tasks they share.
@@ -518,7 +671,10 @@ spec:
                           description: Their consumer group.
                         digest:
                           type: string
-                          description: A digest of its image and invocation graph.
+                          description: "A digest of all that its pods cannot take in while they run: image, placement, steps, fields and topics."
+                        revision:
+                          type: string
+                          description: A digest of its whole invocation graph, which its pods report once they run it.
                         inputs:
                           type: array
                           items:
@@ -531,6 +687,9 @@ spec:
                               step:
                                 type: string
                                 description: The step whose events these are.
+                              stream:
+                                type: string
+                                description: The stream, unless the topic is one between two stages.
                               topic:
                                 type: string
                                 description: The topic.

@@ -81,6 +81,9 @@ spec:
                 - plain
                 - native
                 description: "`plain` (unless stated): bare events on topics, at least once. `native` adds event time, state and transactions, and lets steps of one image share a pod."
+              contractVersion:
+                type: integer
+                description: "1 (unless stated): the image reads its invocation graph once, so every edit restarts it. 2: it also takes in changes as it runs, ends at `until`, rebuilds state and logs in to Kafka."
               inputs:
                 type: array
                 items:
@@ -772,7 +775,7 @@ spec:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
                     Resource.
-                description: "`Ready` says whether the spec is in effect. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
+                description: "`Ready` says whether the spec is in effect; if not, `Reconciling` or `Stalled` says whether waiting will help. `Healthy` says whether events move as was declared. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
               diagnostics:
                 type: array
                 items:

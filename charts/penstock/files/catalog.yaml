@@ -367,6 +367,56 @@ spec:
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
+metadata: {name: failover}
+spec:
+  title: Failover
+  description: >-
+    Passes on one input at a time: the first, unless it has failed. The others are its standbys, best first, and must
+    have the same fields. It goes by the events' own times, so no stretch of time comes out twice. The planner inserts
+    this step for a stream step with `standby`.
+  category: merge
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      many: true
+      fields:
+        - name: groupBy
+          many: true
+          optional: true
+          description: The fields that pick a group, each of which moves by itself; the streams' key unless stated.
+  parameters:
+    - name: after
+      description: An input has failed when it has had no sound event for longer than this.
+      type: duration
+      positive: true
+      keepsState: true
+    - name: standbyAfter
+      description: The same for the standbys, if they are slower than the first.
+      type: duration
+      positive: true
+      optional: true
+      keepsState: true
+    - name: backAfter
+      description: A better input takes over again when all its events have been sound, and in time, for this long.
+      type: duration
+      keepsState: true
+    - name: check
+      description: An event is sound unless one of these fields is outside the `range` or `oneOf` of its own input.
+      type: field
+      many: true
+      optional: true
+      keepsState: true
+  state: {groupBy: groupBy}
+  outputs:
+    - {name: out, strategy: keep, description: The events of the input in use.}
+    - {name: primary, strategy: keep, description: Those of them that come from the first input.}
+    - {name: standby, strategy: keep, description: Those that come from another.}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
 metadata: {name: filter}
 spec:
   title: Filter
@@ -1302,6 +1352,38 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: silence}
+spec:
+  title: Silence
+  description: >-
+    Reports each member of a fleet that goes silent, and again when it comes back. A member is known from its first
+    event. On a cluster, no silence is reported before the stream's `time.idleAfter` has passed; at the end of a file,
+    every member goes silent.
+  category: detect
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
+  parameters:
+    - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
+  state: {groupBy: groupBy}
+  outputs:
+    - name: out
+      description: A member that has gone silent or has come back.
+      strategy: custom
+      key: [groupBy]
+      fields:
+        - {copy: groupBy}
+        - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
+        - {name: status, type: string, oneOf: [silent, back]}
+        - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1

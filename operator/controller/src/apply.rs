@@ -42,16 +42,25 @@ pub async fn delete<K: Resource + Clone + DeserializeOwned + Debug>(api: &Api<K>
 }
 
 /// Whether `live` says all that `wanted` says. It may say more, as the server fills in defaults. The server
-/// also drops empty texts, and rewrites the quantities under `resources`, which are therefore not compared.
+/// also drops empty texts, and rewrites the amounts under `requests` and `limits`.
 pub fn covers(live: &Value, wanted: &Value) -> bool {
     match (live, wanted) {
-        (Value::Object(_), Value::Object(wanted)) => {
-            wanted.iter().all(|(key, value)| key == "resources" || covers(&live[key], value))
-        }
+        (Value::Object(_), Value::Object(wanted)) => wanted.iter().all(|(key, value)| match (key.as_str(), value) {
+            ("requests" | "limits", Value::Object(amounts)) => {
+                amounts.iter().all(|(name, amount)| is_same_amount(&live[key][name], amount))
+            }
+            _ => covers(&live[key], value),
+        }),
         (Value::Null, Value::String(wanted)) => wanted.is_empty(),
         (Value::Array(live), Value::Array(wanted)) => wanted.iter().all(|item| live.iter().any(|it| covers(it, item))),
         _ => live == wanted,
     }
+}
+
+/// The server rounds up to thousandths.
+fn is_same_amount(live: &Value, wanted: &Value) -> bool {
+    let amount = |text: &Value| penstock_planner::amount(text.as_str()?);
+    amount(live).zip(amount(wanted)).is_some_and(|(live, wanted)| (live - wanted).abs() < 0.001_f64.max(wanted * 1e-9))
 }
 
 #[cfg(test)]
@@ -72,6 +81,7 @@ mod tests {
     #[test]
     fn what_the_server_rewrites_is_no_drift() {
         let wanted = json!({"resources": {"limits": {"cpu": "0.5"}}, "tolerations": [{"key": "a", "value": ""}]});
-        assert!(covers(&json!({"resources": {"limits": {"cpu": "500m"}}, "tolerations": [{"key": "a"}]}), &wanted));
+        let live = |cpu| json!({"resources": {"limits": {"cpu": cpu}}, "tolerations": [{"key": "a"}]});
+        assert!(covers(&live("500m"), &wanted) && !covers(&live("5"), &wanted));
     }
 }

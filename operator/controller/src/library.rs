@@ -94,7 +94,7 @@ async fn ask(
 }
 
 /// The applied version, if it is of the run that the spec asks for.
-fn running(object: &Object) -> Option<Applied> {
+pub fn running(object: &Object) -> Option<Applied> {
     #[derive(Deserialize)]
     struct Run {
         run: Option<u64>,

@@ -34,6 +34,9 @@ pub struct Invocation {
     pub stage: String,
     /// State, positions and records between stages that another run wrote are passed over.
     pub run: u64,
+    /// When the run began, on a cluster.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub run_started: Timestamp,
     /// The bootstrap servers of the Kafka that holds Penstock's own topics.
     pub kafka: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -63,15 +66,10 @@ impl Invocation {
         lag_group(&self.group)
     }
 
-    /// Twelve hexadecimal digits that change with anything in it.
-    pub fn revision(&self) -> String {
-        let digest = Sha256::digest(serde_json::to_vec(self).unwrap_or_default());
-        digest.iter().take(6).map(|byte| format!("{byte:02x}")).collect()
-    }
-
     /// Without all that a running pod can take in. A stage restarts only when this changes.
     pub fn skeleton(&self) -> Self {
         let mut skeleton = Self { commit_interval: Duration::ZERO, until: None, rebuild: false, ..self.clone() };
+        skeleton.run_started = Timestamp::default();
         for input in &mut skeleton.inputs {
             let TimeRules { field, member, .. } = std::mem::take(&mut input.time);
             input.time = TimeRules { field, member, ..TimeRules::default() };
@@ -84,6 +82,12 @@ impl Invocation {
         }
         skeleton
     }
+}
+
+/// What a pod reports of the file that it runs: the first twelve hexadecimal digits of its SHA-256.
+/// It goes by the text, so that it covers keys which the pod does not know.
+pub fn revision(text: &str) -> String {
+    Sha256::digest(text).iter().take(6).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// [`Invocation::lag_group`], for those who know only the stage's group.

@@ -24,6 +24,7 @@ mod template;
 mod wording;
 mod workspace;
 
+pub use checks::amount;
 pub use code::{Code, UnknownCode};
 pub use diagnostic::{Diagnostic, Path, Severity};
 pub use lineage::Lineage;

@@ -53,9 +53,18 @@ pub struct StateForm {
     basis: Basis,
 }
 
+/// Besides its inputs' fields, all that gives a step's state its meaning, and puts each group in its task.
 /// It is not stored, so it takes no part in comparisons.
 #[derive(Clone, Debug, Default)]
-struct Basis(String);
+pub(crate) struct Basis {
+    /// That of the element's state.
+    pub version: Option<u32>,
+    pub tasks: u32,
+    /// How the events of each input are spread over the tasks.
+    pub spreads: Vec<Value>,
+    /// The parameters that the state depends on.
+    pub with: Value,
+}
 
 impl PartialEq for Basis {
     fn eq(&self, _: &Self) -> bool {
@@ -64,10 +73,8 @@ impl PartialEq for Basis {
 }
 
 impl StateForm {
-    /// `basis` is all that gives the state its meaning, but for the fields of the step's inputs.
-    pub(crate) fn new(step: &StepInvocation, basis: &Value) -> Self {
+    pub(crate) fn new(step: &StepInvocation, basis: Basis) -> Self {
         let widths: Vec<_> = step.inputs.iter().map(|input| input.fields.len() as u32).collect();
-        let basis = Basis(names::digest_of(&[&basis.to_string()], DIGITS));
         let digest = digest(&basis, step, &widths);
         Self { step: step.name.clone(), shape: digest.clone(), widths, digest, basis }
     }
@@ -83,16 +90,19 @@ impl StateForm {
     }
 }
 
-fn digest(basis: &Basis, step: &StepInvocation, widths: &[u32]) -> String {
-    let fields =
-        step.inputs.iter().zip(widths).map(|(input, width)| outline(input.fields.iter().take(*width as usize)));
-    names::digest_of(&[&basis.0, &fields.collect::<Value>().to_string()], DIGITS)
+/// State is stored under this digest, so neither its parts nor their order may ever change.
+fn digest(Basis { version, tasks, spreads, with }: &Basis, step: &StepInvocation, widths: &[u32]) -> String {
+    let inputs = step.inputs.iter().zip(widths).zip(spreads).map(|((input, width), spread)| {
+        json!([outline(input.fields.iter().take(*width as usize)), input.group_by, input.member, spread])
+    });
+    let parts = json!([step.element, version, tasks, inputs.collect::<Value>(), with]);
+    names::digest_of(&[&parts.to_string()], DIGITS)
 }
 
 /// What decides how stored values are read.
 pub(crate) fn outline<'a>(fields: impl IntoIterator<Item = &'a Field>) -> Value {
     let one = |it: &Field| {
-        let (inside, items) = (outline(it.fields.as_slice()), outline(it.items.as_deref()));
+        let (inside, items) = (outline(it.fields.as_slice()), it.items.as_deref().map(|items| outline([items])));
         json!([it.name, it.r#type, it.unit, it.difference, inside, items])
     };
     fields.into_iter().map(one).collect()

@@ -132,7 +132,17 @@ pub struct Stage {
     pub tasks: u32,
     #[serde(flatten)]
     pub placement: Placement,
+    /// Its image is of the first version of the contract, so any change takes new pods.
+    #[serde(skip)]
+    pub reads_invocation_once: bool,
     pub invocation: Invocation,
+}
+
+impl Stage {
+    /// The invocation graph, as its pods get it.
+    pub fn invocation_file(&self) -> String {
+        crate::rdf::invocation_json_ld(&self.invocation).to_string()
+    }
 }
 
 /// What the steps of a stage ask of its pods, taken together.

@@ -182,7 +182,7 @@ spec:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
                     Resource.
-                description: "`Ready` says whether the spec is in effect. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
+                description: "`Ready` says whether the spec is in effect; if not, `Reconciling` or `Stalled` says whether waiting will help. `Healthy` says whether events move as was declared. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
               diagnostics:
                 type: array
                 items:

@@ -28,6 +28,12 @@ spec:
     - name: Reason
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Healthy
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Healthy")].status
+    - name: Health
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Healthy")].reason
     - name: Running
       type: string
       jsonPath: .status.conditions[?(@.type=="Running")].status
@@ -76,6 +82,24 @@ spec:
                     stream:
                       type: string
                       description: "The EventStream that it reads: `NAME`, or `NAMESPACE/NAME`."
+                    standby:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: "The streams that stand in for it when it fails: a list, best first, or `any` for those of this namespace that observe the same thing and meet the pipeline's needs."
+                    failover:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        after:
+                          type: string
+                          description: >-
+                            A stream has failed when it has had no event in range for this long. Unless
+                            stated, three of its periods and at least 1s, or 10s if it declares no frequency.
+                        backAfter:
+                          type: string
+                          description: >-
+                            It is used again when it has been steady for this long; five times `after`
+                            unless stated.
+                      description: When it moves to a standby, and back.
                     element:
                       type: string
                       description: The element that it runs.
@@ -96,6 +120,60 @@ spec:
                       description: >-
                         The pods that share the tasks of its stage; 1 unless stated. A stage takes the
                         most that any step asks for.
+                    maxReplicas:
+                      type: integer
+                      description: >-
+                        With this, the pods of its stage follow the lag, from `replicas` up to this
+                        many.
+                    resources:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        requests:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: "What is set aside for it, such as `{cpu: 500m, memory: 1Gi}`."
+                        limits:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: The most that it may use.
+                      description: >-
+                        What each pod of its stage requests and may use. A stage takes the most that
+                        any step asks for.
+                    nodeSelector:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The labels that a node must have to run its stage.
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: string
+                            description: The taint's key. Required.
+                          operator:
+                            type: string
+                            enum:
+                            - Equal
+                            - Exists
+                            description: "`Equal` (unless stated) tolerates the taint with this `value`, and `Exists` with any."
+                          value:
+                            type: string
+                            description: The taint's value.
+                          effect:
+                            type: string
+                            enum:
+                            - NoSchedule
+                            - PreferNoSchedule
+                            - NoExecute
+                            description: "`NoSchedule`, `PreferNoSchedule` or `NoExecute`; all, unless stated."
+                          tolerationSeconds:
+                            type: integer
+                            description: "With `NoExecute`: how long a pod stays on a node that gets the taint; for ever, unless stated."
+                        description: A taint of nodes that does not keep the pods away.
+                      description: The taints that do not keep its stage off a node.
                     stateLimit:
                       x-kubernetes-preserve-unknown-fields: true
                       description: >-
@@ -131,12 +209,27 @@ spec:
                 description: A new number starts again from `startFrom`, with empty state; 1 unless stated.
               until:
                 type: string
-                description: The time at which the run completes.
+                description: The event time at which the run completes.
               tasks:
                 type: integer
                 description: >-
                   The partitions of its own topics, and so the most replicas that a stage can
                   use. Unless stated, as many as the largest of its streams has when it first starts.
+              topics:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  retention:
+                    type: string
+                    description: >-
+                      How long dead letters, exports and events between stages are kept; as the
+                      broker has it, unless stated.
+                  replication:
+                    type: integer
+                    description: >-
+                      The copies of each partition of a new topic; as the installation has it, unless
+                      stated.
+                description: How the topics that it owns are kept.
               commitInterval:
                 type: string
                 description: How often results, state and positions are committed; 100ms unless stated.
@@ -223,7 +316,7 @@ spec:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
                     Resource.
-                description: "`Ready` says whether the spec is in effect. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
+                description: "`Ready` says whether the spec is in effect; if not, `Reconciling` or `Stalled` says whether waiting will help. `Healthy` says whether events move as was declared. Where there are pods, `Running` says whether some version runs, and `StatePressure` whether a step's state is near its limit."
               diagnostics:
                 type: array
                 items:
@@ -253,6 +346,65 @@ spec:
                       description: Where in the manifest it is.
                   description: An error or a warning.
                 description: The planner's errors and warnings, at most 50.
+              faults:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - reason
+                  - message
+                  properties:
+                    reason:
+                      type: string
+                      description: Its kind, as in the reason of `Healthy`.
+                    stage:
+                      type: string
+                      description: The stage in which it shows.
+                    step:
+                      type: string
+                      description: The step that it is about.
+                    message:
+                      type: string
+                      description: What is wrong.
+                  description: Something that is not as it was declared.
+                description: All that failure detection finds wrong, the weightiest first; at most 20.
+              standbys:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - step
+                  - streams
+                  - readers
+                  - failovers
+                  properties:
+                    step:
+                      type: string
+                      description: The step.
+                    streams:
+                      type: array
+                      items:
+                        type: string
+                      description: Its own stream, then its standbys, best first.
+                    inUse:
+                      type: array
+                      items:
+                        type: string
+                      description: >-
+                        Those whose events last went on. In a fleet, where each member moves by itself,
+                        there may be several.
+                    readers:
+                      type: array
+                      items:
+                        type: string
+                      description: The step that reads each of `streams`.
+                    failovers:
+                      type: array
+                      items:
+                        type: string
+                      description: The inserted steps that choose between each of `streams` and those after it.
+                  description: A stream step with standbys.
+                description: The stream steps that have standbys, and which stream each is using.
               plan:
                 type: object
                 required:
@@ -339,11 +491,88 @@ spec:
                   startedAt:
                     type: string
                     description: "When the run began, which is what `startFrom: latest` means."
+                  end:
+                    type: object
+                    required:
+                    - until
+                    - finalFrom
+                    properties:
+                      until:
+                        type: string
+                        description: The event time at which it completes.
+                      finalFrom:
+                        type: string
+                        description: >-
+                          From this moment on, later events may have been passed over, so the end can no
+                          longer be put off.
+                    description: Where the run ends, if the spec says.
+                  completed:
+                    type: boolean
+                    description: Every task has reached `until`, so the run has no pods.
+                  installation:
+                    type: string
+                    description: A digest of the release and the settings of the operator that applied it.
+                  upgrading:
+                    type: boolean
+                    description: >-
+                      It is one of the few that an upgrade of Penstock is restarting, and is not yet
+                      ready again.
+                  retention:
+                    type: string
+                    description: How long its own topics keep their records, if the spec says.
+                  replication:
+                    type: integer
+                    description: How many copies its new topics get, if the spec says.
                   foreignStreams:
                     type: array
                     items:
                       type: string
                     description: The streams of other namespaces that it reads, as `NAMESPACE/NAME`.
+                  lineage:
+                    type: object
+                    properties:
+                      standbys:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                          - step
+                          properties:
+                            step:
+                              type: string
+                              description: The step that reads it.
+                            since:
+                              type: string
+                              description: When it was added, unless it was there when the run began.
+                          description: Where a standby is first read.
+                        description: The steps that read standbys.
+                      states:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                          - step
+                          - shape
+                          - widths
+                          - digest
+                          properties:
+                            step:
+                              type: string
+                              description: The step's name.
+                            shape:
+                              type: string
+                              description: The digest under which the state is stored.
+                            widths:
+                              type: array
+                              items:
+                                type: integer
+                              description: For each input, the most fields that a stored event may have.
+                            digest:
+                              type: string
+                              description: A digest of those fields, and of all else that gives the state its meaning.
+                          description: What a step's state holds.
+                        description: The steps that keep state.
+                    description: What the next version needs to know to go on from this one.
                   stages:
                     type: array
                     items:
@@ -359,12 +588,23 @@ spec:
                         name:
                           type: string
                           description: The stage's name.
+                        steps:
+                          type: array
+                          items:
+                            type: string
+                          description: Its steps.
                         deployment:
                           type: string
                           description: The name of its Deployment, and of the ConfigMap with its invocation graph.
                         replicas:
                           type: integer
                           description: How many pods it should have.
+                        minReplicas:
+                          type: integer
+                          description: The fewest that it may have.
+                        maxReplicas:
+                          type: integer
+                          description: The most that it may have.
                         tasks:
                           type: integer
                           description: How many tasks they share.
@@ -373,7 +613,10 @@ spec:
                           description: Their consumer group.
                         digest:
                           type: string
-                          description: A digest of its image and invocation graph.
+                          description: "A digest of all that its pods cannot take in while they run: image, placement, steps, fields and topics."
+                        revision:
+                          type: string
+                          description: A digest of its whole invocation graph, which its pods report once they run it.
                         inputs:
                           type: array
                           items:
@@ -386,6 +629,9 @@ spec:
                               step:
                                 type: string
                                 description: The step whose events these are.
+                              stream:
+                                type: string
+                                description: The stream, unless the topic is one between two stages.
                               topic:
                                 type: string
                                 description: The topic.

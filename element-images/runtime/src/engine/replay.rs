@@ -1,7 +1,7 @@
 //! Works out the state that new or changed steps would have had, had they been there from the start of the run.
 //!
 //! A second engine, with only those steps and what feeds them, takes the task's inputs again up to where the task is.
-//! Nothing that it emits is used, so the task goes on without a gap and without repeating anything.
+//! Nothing that it emits is used, so the task goes on with the first result that is due after the edit.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -52,7 +52,11 @@ impl Replay {
             }
         }
         let mut engine = Engine::new(&Invocation { steps: needed, ..stage.clone() }, catalog, number)?;
-        engine.inputs.iter_mut().for_each(|input| input.watch.replaying = true);
+        for input in &mut engine.inputs {
+            input.watch.replaying = true;
+            // It meets the originals of resent dead letters again, so it passes over the copies, as a new run does.
+            input.addressee.clear();
+        }
         let origins = engine.inputs.iter().map(|_| BTreeMap::new()).collect();
         Ok(Some(Self { engine, steps, flows, origins, stored: BTreeMap::new() }))
     }

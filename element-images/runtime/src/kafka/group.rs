@@ -139,7 +139,7 @@ fn take_part(live: &Arc<Live>, stop: &AtomicBool) -> Result<(), Error> {
         None => member.context().join(0..1),
     }
     let (mut last_joined, mut last_look) = (Instant::now(), Instant::now());
-    let mut pending = Some(invocation.revision());
+    let mut pending = Some(stage.revision());
     while !stop.load(Ordering::Relaxed) && last_joined.elapsed() < LONGEST_OUTSIDE {
         match member.poll(TICK) {
             Some(Err(why @ rdkafka::error::KafkaError::MessageConsumptionFatal(_))) => return Err(why.into()),
@@ -155,7 +155,7 @@ fn take_part(live: &Arc<Live>, stop: &AtomicBool) -> Result<(), Error> {
                 Some(next) if next.access != *access => break,
                 Some(next) => {
                     member.context().start_over();
-                    pending = Some(next.invocation.revision());
+                    pending = Some(next.revision());
                 }
                 None => {}
             }

@@ -56,7 +56,7 @@ impl Live {
         stage.health.set_change_problem(problem);
         // A bad graph must not keep good credentials out.
         let next = Arc::new(next.or_else(|_| take(stage.text.clone())).ok()??);
-        tracing::info!(revision = next.invocation.revision(), new_credentials = is_rotated, "taking in a change");
+        tracing::info!(revision = next.revision(), new_credentials = is_rotated, "taking in a change");
         *self.current.lock().unwrap_or_else(PoisonError::into_inner) = next.clone();
         Some(next)
     }

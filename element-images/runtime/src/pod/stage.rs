@@ -62,6 +62,10 @@ impl Stage {
         Ok(Self { health: self.health.clone(), metrics: self.metrics.clone(), tails: self.tails.clone(), ..next })
     }
 
+    pub fn revision(&self) -> String {
+        invocation::revision(&self.text)
+    }
+
     pub fn lag_group(&self) -> String {
         self.invocation.lag_group()
     }

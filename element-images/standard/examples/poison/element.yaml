@@ -6,6 +6,7 @@ spec:
   role: processor
   image: penstock-poison
   contract: native
+  contractVersion: 2
   inputs:
     - name: in
       fields: [{name: field, type: integer, description: The field to watch.}]

@@ -9,7 +9,7 @@ pub mod summary;
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ConfigMap;
-use penstock_planner::{PipelinePlan, Topic, change::Applied, rdf};
+use penstock_planner::{PipelinePlan, Topic, change::Applied};
 use serde_json::{Value, json};
 
 use self::labels::{Owner, digest};
@@ -56,7 +56,7 @@ pub fn blueprint(plan: &PipelinePlan, origin: &Origin, settings: &Settings) -> R
     };
     let mut workloads = Vec::new();
     for (stage, applied) in plan.stages.iter().zip(&applied.stages) {
-        let invocation = rdf::invocation_json_ld(&stage.invocation).to_string();
+        let invocation = stage.invocation_file();
         if invocation.len() > config_map::MAX_BYTES {
             return Err(format!(
                 "the invocation graph of stage `{}` takes {} KiB, and a ConfigMap holds 1 MiB; \

@@ -1,11 +1,11 @@
 //! What an edit would do to what runs: to the resource's own pods, and to the pipelines that read it.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use jiff::Timestamp;
 use penstock_planner::{
-    Options, PipelinePlan, Resource, ResourceId, Resources,
-    change::{Applied, Change, Effect, broken_reader, readers_of},
+    Lineage, Options, Outcome, PipelinePlan, Resource, ResourceId, Resources,
+    change::{Applied, Change, Effect, is_read_by},
 };
 use tokio::task::spawn_blocking;
 
@@ -19,11 +19,20 @@ use crate::{
     wakeups::lock,
 };
 
-/// Each is planned four times, while `kubectl` waits.
+/// Each is planned twice, while `kubectl` waits.
 const MAX_READERS: usize = 50;
 
 /// A stream as the edit leaves it; `None` for an export that goes.
 type Edited = (ResourceId, Option<Arc<Resource>>);
+
+/// A pipeline that reads an edited stream.
+struct Reader {
+    resource: Resource,
+    /// Those that its run is planned with.
+    options: Options,
+    /// That of the version that runs, if any does.
+    lineage: Option<Lineage>,
+}
 
 /// Restarts, lost state, and why the edit would wait.
 pub fn on_itself(key: &Key, object: &Object, plan: &PipelinePlan) -> Vec<String> {
@@ -45,6 +54,7 @@ pub async fn on_readers(
     key: &Key,
     object: &Object,
     plan: Option<&PipelinePlan>,
+    deadline: Instant,
 ) -> Result<Vec<String>, Error> {
     let mut before = lock(&context.caches.resources).clone();
     let edited = edited_streams(context, key, object, plan, &before);
@@ -52,7 +62,7 @@ pub async fn on_readers(
     if readers.is_empty() {
         return Ok(Vec::new());
     }
-    let namespaces = readers.iter().map(|(reader, _)| &reader.id.namespace).chain([&key.namespace]);
+    let namespaces = readers.iter().map(|reader| &reader.resource.id.namespace).chain([&key.namespace]);
     for namespace in namespaces.cloned().collect::<BTreeSet<_>>() {
         before.set_knowledge(&namespace, context.graphs.load(context, &namespace, &|_| ()).await?.knowledge);
     }
@@ -62,7 +72,9 @@ pub async fn on_readers(
         stream.into_iter().for_each(|stream| after.insert(stream));
     }
     let key = key.clone();
-    Ok(spawn_blocking(move || warnings(&key, &readers, &before, &after)).await?)
+    // The thread outlives a caller that has given up, so it gives up too.
+    let in_time = readers.into_iter().take_while(move |_| Instant::now() < deadline);
+    Ok(spawn_blocking(move || warnings(&key, in_time, &before, &after)).await?)
 }
 
 fn edited_streams(
@@ -94,38 +106,40 @@ fn edited_streams(
     edited
 }
 
-/// Each with the options that its run is planned with.
-fn readers(context: &Context, key: &Key, edited: &[Edited], before: &Resources) -> Vec<(Resource, Options)> {
+fn readers(context: &Context, key: &Key, edited: &[Edited], before: &Resources) -> Vec<Reader> {
     let admitted = edited.iter().filter_map(|(id, _)| before.get(id)?.stream()).flat_map(|stream| &stream.readers);
     let foreign: BTreeSet<_> = admitted.filter(|namespace| **namespace != key.namespace).collect();
     let namespaces = (!edited.is_empty()).then_some(&key.namespace).into_iter().chain(foreign);
     let pipelines = namespaces.flat_map(|namespace| context.caches.in_namespace(Kind::Pipeline, namespace));
     let topics = context.kafka.last_known_topics();
     let readers = pipelines.filter_map(|pipeline| {
-        let reader = pipeline.parse(Kind::Pipeline).filter(|it| edited.iter().any(|(id, _)| readers_of(id, it)))?;
+        let reader = pipeline.parse(Kind::Pipeline).filter(|it| edited.iter().any(|(id, _)| is_read_by(id, it)))?;
         let options = library::options(context, &Key::from(&reader.id), &pipeline);
-        Some((reader, Options { partitions: (*topics).clone(), ..options }))
+        let options = Options { partitions: (*topics).clone(), ..options };
+        Some(Reader { resource: reader, options, lineage: library::running(&pipeline).map(|it| it.lineage) })
     });
     readers.take(MAX_READERS).collect()
 }
 
-fn warnings(key: &Key, readers: &[(Resource, Options)], before: &Resources, after: &Resources) -> Vec<String> {
+fn warnings(key: &Key, readers: impl Iterator<Item = Reader>, before: &Resources, after: &Resources) -> Vec<String> {
     let (mut own, mut foreign) = (Vec::new(), BTreeSet::new());
-    for (reader, options) in readers {
+    for Reader { resource: reader, options, lineage } in readers {
         let ResourceId { namespace, name, .. } = &reader.id;
-        let error = broken_reader(reader, before, after, options).into_iter().next();
-        let effects = match (before.plan(reader, options).plan, after.plan(reader, options).plan) {
-            (Some(old), Some(mut new)) if options.pinned_tasks.is_some() => {
-                new.succeed(&old.lineage, Timestamp::now());
-                effects(&Applied::of(&old), &new, Some(reader))
-            }
-            _ => Vec::new(),
+        let (old, new) = (before.plan(&reader, &options), after.plan(&reader, &options));
+        let error = new.diagnostics.iter().find(|it| it.is_error() && !old.has_errors()).cloned();
+        let now = Timestamp::now();
+        let version = |outcome: Outcome| {
+            let (lineage, mut plan) = lineage.as_ref().zip(outcome.plan)?;
+            plan.succeed(lineage, now);
+            Some(plan)
         };
+        let compare = |(old, new)| effects(&Applied::of(&old), &new, Some(&reader));
+        let effects = version(old).zip(version(new)).map(compare).unwrap_or_default();
         if *namespace == key.namespace {
             own.extend(error.map(|it| format!("Pipeline {name} would break: [{}] {}", it.code, it.message)));
             own.extend(effects.iter().map(|effect| format!("Pipeline {name}: {}", effect.message)));
         } else if error.is_some() || effects.iter().any(|effect| effect.kind.is_harmful()) {
-            foreign.insert(namespace);
+            foreign.insert(namespace.clone());
         }
     }
     let foreign = (!foreign.is_empty()).then(|| {

@@ -1,6 +1,9 @@
 //! Whether a resource is admitted, and with which warnings.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use kube::api::ListParams;
 use penstock_planner::{Dependencies, Diagnostic, Outcome, is_resource_name};
@@ -37,8 +40,9 @@ pub async fn review(context: &Context, key: &Key, object: &Object) -> Result<Ver
     if verdict.refusal.is_none() {
         let plan = outcome.plan.as_ref();
         let mut impacts = plan.map(|plan| impact::on_itself(key, object, plan)).unwrap_or_default();
-        match tokio::time::timeout(READERS_TIMEOUT, impact::on_readers(context, key, object, plan)).await {
-            Ok(Ok(warnings)) => impacts.extend(warnings),
+        let deadline = Instant::now() + READERS_TIMEOUT;
+        match tokio::time::timeout_at(deadline.into(), impact::on_readers(context, key, object, plan, deadline)).await {
+            Ok(Ok(warnings)) if Instant::now() < deadline => impacts.extend(warnings),
             _ => impacts.push(format!("{} {}: its readers were not checked; see `penstock diff`", key.kind, key.name)),
         }
         verdict.warnings.extend(impacts.iter().take(MAX_SHOWN).map(|impact| one_line(impact)));

@@ -40,6 +40,10 @@ pub struct ElementSpec {
     /// transactions, and lets steps of one image share a pod.
     #[serde(default, skip_serializing_if = "is_default")]
     pub contract: Contract,
+    /// 1 (unless stated): the image reads its invocation graph once, so every edit restarts it. 2: it also takes in
+    /// changes as it runs, ends at `until`, rebuilds state and logs in to Kafka.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub contract_version: Option<u32>,
     /// What it reads, in the order of a step's `from`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inputs: Vec<Input>,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use penstock_model::{
     duration::Duration,
-    invocation::{Invocation, OutputStream},
+    invocation::{Invocation, OutputStream, revision},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -190,6 +190,7 @@ impl AppliedStage {
             let state = step.state.as_ref()?;
             Some(AppliedState { step: step.name.clone(), topic: state.topic.clone(), shape: state.shape.clone() })
         });
+        let fixed = if stage.reads_invocation_once { stage.invocation.clone() } else { stage.invocation.skeleton() };
         Self {
             name: stage.name.clone(),
             steps: stage.steps.clone(),
@@ -199,8 +200,8 @@ impl AppliedStage {
             max_replicas: stage.max_replicas,
             tasks: stage.tasks,
             group: group.clone(),
-            digest: digest(&json!([stage.image, stage.placement, stage.invocation.skeleton()])),
-            revision: stage.invocation.revision(),
+            digest: digest(&json!([stage.image, stage.placement, fixed])),
+            revision: revision(&stage.invocation_file()),
             inputs: inputs.collect(),
             outputs: outputs.iter().map(|output| output.grounding.topic.clone()).collect(),
             state: state.collect(),

@@ -32,12 +32,14 @@ pub struct Change<'a> {
     pub removed: Vec<&'a str>,
     /// Stream steps that could not go on from where they are.
     pub reread: BTreeSet<&'a str>,
+    /// Stream steps that leave their topic for another.
+    pub redirected: BTreeSet<&'a str>,
 }
 
 impl<'a> Change<'a> {
     pub fn between(old: &'a Applied, new: &'a Applied, policy: OnStateChange) -> Self {
-        let (stop, drains, wipe, reset, removed, reread) = Default::default();
-        let mut change = Self { old, new, policy, now: Timestamp::MAX, stop, drains, wipe, reset, removed, reread };
+        let (now, (stop, drains, wipe, reset, removed, reread, redirected)) = (Timestamp::MAX, Default::default());
+        let mut change = Self { old, new, policy, now, stop, drains, wipe, reset, removed, reread, redirected };
         if old.run != new.run {
             return change.starting_over();
         }
@@ -117,6 +119,7 @@ impl<'a> Change<'a> {
             } else if next.is_some_and(|(next, _)| next.topic != input.topic) {
                 // The step reads another topic now, where the old offsets mean nothing.
                 self.wipe.insert(&input.position_topic);
+                self.redirected.insert(&input.step);
             } else if next.is_some() || moved.contains(&input.topic) {
                 self.reread.insert(&input.step);
             }
@@ -144,6 +147,11 @@ impl<'a> Change<'a> {
                  `onStateChange` to `rebuild` to compute it again or to `reset` to go on with empty state",
                 quoted(&self.reset)
             ),
+            OnStateChange::Refuse | OnStateChange::Rebuild if self.drops_state_unasked() => format!(
+                "the state of {} would be dropped with the events that wait in it, because a stream or an element has \
+                 changed; to allow that, make any edit to this spec",
+                quoted(&self.removed)
+            ),
             OnStateChange::Rebuild if !without_history.is_empty() => format!(
                 "the state of {} cannot be rebuilt, because the topic that feeds its stage changes too; set \
                  `onStateChange: reset` to go on with empty state",
@@ -152,6 +160,11 @@ impl<'a> Change<'a> {
             _ => return None,
         };
         Some(format!("{problem}, or {NEW_RUN}"))
+    }
+
+    /// As when the last stream that `standby: any` found is deleted.
+    fn drops_state_unasked(&self) -> bool {
+        !self.removed.is_empty() && self.old.generation == self.new.generation
     }
 
     fn puts_off_the_end(&self) -> bool {

@@ -12,6 +12,7 @@ pub enum EffectKind {
     /// The edit would wait, and the running version go on.
     Held,
     NewRun,
+    PositionLost,
     StateLost,
     StateRebuilt,
     Restart,
@@ -71,7 +72,7 @@ impl Change<'_> {
     pub fn effects(&self) -> Vec<Effect> {
         let mut effects = Effects::default();
         if let Some(objection) = self.objection() {
-            let names = self.reread.iter().chain(&self.reset).map(ToString::to_string).collect();
+            let names = self.reread.iter().chain(&self.reset).chain(&self.removed).map(ToString::to_string).collect();
             let message = format!("the edit will wait: {objection}");
             effects.0.push(Effect { kind: EffectKind::Held, names, message });
         } else {
@@ -87,9 +88,15 @@ impl Change<'_> {
             let message = format!("run {} starts again from `startFrom`, with empty state", self.new.run);
             effects.note(EffectKind::NewRun, message);
         }
+        effects.of(EffectKind::PositionLost, &self.redirected, |steps| {
+            format!("another topic is read for {steps}, from `startFrom`; what is unread in the old one stays so")
+        });
         effects.of(EffectKind::StateLost, &self.removed, |steps| format!("the state of {steps} is dropped"));
         let (kind, fate) = match self.policy {
-            OnStateChange::Rebuild => (EffectKind::StateRebuilt, "is rebuilt from its inputs"),
+            OnStateChange::Rebuild => (
+                EffectKind::StateRebuilt,
+                "is rebuilt from its inputs; only results that are due after the edit are emitted",
+            ),
             _ => (EffectKind::StateLost, "starts empty"),
         };
         effects.of(kind, &self.reset, |steps| format!("the state of {steps} {fate}"));

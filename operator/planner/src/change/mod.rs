@@ -5,14 +5,19 @@
 mod applied;
 mod comparison;
 mod effects;
-mod readers;
 #[cfg(test)]
 mod tests;
 
 pub use applied::{Applied, AppliedEnd, AppliedInput, AppliedStage, AppliedState};
 pub use comparison::{Change, Drain};
 pub use effects::{Effect, EffectKind};
-pub use readers::{broken_reader, readers_of};
+
+use crate::{Resource, ResourceId, resources::streams_read};
+
+/// Whether a pipeline names this stream.
+pub fn is_read_by(stream: &ResourceId, reader: &Resource) -> bool {
+    streams_read(reader).any(|read| read == *stream)
+}
 
 fn quoted<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     crate::wording::list(names, "and")

@@ -123,6 +123,21 @@ fn state_of_another_shape_needs_consent() {
 }
 
 #[test]
+fn only_an_edit_of_the_pipeline_itself_removes_state() {
+    let (old, mut new) = (unfused(), edited(|new| new.stages[0].state.clear()));
+    assert!(objection(&old, &new, Refuse).contains("`window`"));
+    assert_eq!(kinds(&old, &new, Reset), [StateLost]);
+    new.generation += 1;
+    assert_eq!(kinds(&old, &new, Refuse), [StateLost]);
+}
+
+#[test]
+fn another_topic_for_a_stream_is_harmful() {
+    let kinds = kinds(&unfused(), &edited(|new| new.stages[0].inputs[0].topic = "other".into()), Refuse);
+    assert!(kinds == [PositionLost, Restart] && PositionLost.is_harmful());
+}
+
+#[test]
 fn state_cannot_be_rebuilt_from_a_topic_that_is_emptied() {
     let with_state = |shape: &str, layout: &str| {
         edited(|it| {

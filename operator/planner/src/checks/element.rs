@@ -23,6 +23,9 @@ pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
     if spec.image.is_empty() || spec.image.contains(char::is_whitespace) {
         cx.invalid(&path.join("image"), format!("`{}` is not the name of an image", spec.image));
     }
+    if let Some(version) = spec.contract_version.filter(|version| !(1..=2).contains(version)) {
+        cx.invalid(&path.join("contractVersion"), format!("`contractVersion` must be 1 or 2, not {version}"));
+    }
     role(spec, &path, cx);
     let (inputs, parameters) = (path.join("inputs"), path.join("parameters"));
     let input_names = spec.inputs.iter().enumerate().map(|(at, input)| (&*input.name, inputs.join(at).join("name")));

@@ -11,6 +11,6 @@ pub mod transport;
 pub use element::element;
 pub use fields::size;
 pub use pipeline::{Settings, pipeline, state_limit};
-pub use placement::exceeds;
+pub use placement::{amount, exceeds};
 pub use stream::{latency_as_duration, stream, time_rules};
 pub use transport::broker;

@@ -30,7 +30,7 @@ pub struct Settings {
 }
 
 pub fn pipeline(spec: &PipelineSpec, options: &Options, cx: &mut Context<'_>) -> Settings {
-    let (path, errors) = (Path::spec(), cx.errors);
+    let path = Path::spec();
     let mut time = |key: &str, text: &str, others: &str| {
         let time = timestamp(text);
         if time.is_none() {
@@ -45,13 +45,6 @@ pub fn pipeline(spec: &PipelineSpec, options: &Options, cx: &mut Context<'_>) ->
         Some(text) => StartFrom::Time(time("startFrom", text, "`earliest`, `latest` or ")),
     };
     let until = spec.until.as_ref().map(|until| time("until", until, ""));
-    if let (StartFrom::Time(start), Some(until)) = (start_from, until)
-        && until <= start
-        && spec.start_from.as_deref() != Some("latest")
-        && cx.errors == errors
-    {
-        cx.invalid(&path.join("until"), "`until` must be later than `startFrom`");
-    }
     topics(spec.topics, &path.join("topics"), cx);
     count(spec.tasks, "tasks", &path, cx);
     let commit_interval = spec.commit_interval.unwrap_or(Duration::from_millis(100));

@@ -103,10 +103,10 @@ pub fn exceeds(one: &str, other: &str) -> bool {
     amount(one).zip(amount(other)).is_some_and(|(one, other)| one > other)
 }
 
-/// A number in Kubernetes' notation, such as `500m` or `1.5Gi`.
+/// A number in Kubernetes' notation, such as `500m`, `1.5Gi` or `1e9`.
 pub fn amount(text: &str) -> Option<f64> {
-    let (number, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    let number: f64 = number.parse().ok()?;
+    let (number, suffix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let number = number.parse().ok().filter(|number: &f64| number.is_sign_positive())?;
     let scaled = |base: f64, suffixes: [&str; 5]| {
         suffixes.into_iter().zip(0..).find(|(it, _)| *it == suffix).map(|(_, power)| number * base.powi(power))
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use penstock_model::invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, VERSION};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     Layout,
@@ -11,7 +11,10 @@ use super::{
     stages::{Place, alignment},
     topics::Wiring,
 };
-use crate::{STANDARD_IMAGE, Stage, TopicRole, lineage::StateForm};
+use crate::{
+    STANDARD_IMAGE, Stage, TopicRole,
+    lineage::{Basis, StateForm},
+};
 
 pub fn stages(
     layout: &Layout<'_, '_>,
@@ -28,6 +31,7 @@ pub fn stages(
             pipeline: names.owner.to_owned(),
             stage: streams.name.clone(),
             run: settings.run,
+            run_started: options.run_started,
             kafka: options.kafka.clone(),
             kafka_security: options.kafka_security,
             group: names.kafka(&["group", &streams.name]),
@@ -66,11 +70,12 @@ pub fn stages(
         let mut step = step(layout, node, running, std::mem::take(&mut wiring.flows[index]));
         if node.is_stateful() && !running.is_plain() {
             let (topic, form) =
-                (names.kafka(&["state", &node.name]), StateForm::new(&step, &basis(place, node, running)));
+                (names.kafka(&["state", &node.name]), StateForm::new(&step, basis(place, node, running)));
             wiring.own(&topic, TopicRole::State, place.tasks);
             step.state = Some(StepState { topic, shape: form.shape.clone(), limit_bytes: running.state_limit });
             forms.push(form);
         }
+        stage.reads_invocation_once |= running.has_first_contract();
         stage.steps.push(node.name.clone());
         stage.invocation.steps.push(step);
     }
@@ -107,14 +112,12 @@ fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: 
     }
 }
 
-/// Besides its inputs' fields, all that gives a step's state its meaning, and puts each group in its task.
-fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Value {
-    let inputs = node.inputs.iter().zip(&place.arrivals).map(|(edge, arrival)| {
-        let spread = arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge));
-        json!([edge.group_by, edge.member, spread])
+fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Basis {
+    let spreads = node.inputs.iter().zip(&place.arrivals).map(|(edge, arrival)| {
+        json!(arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge)))
     });
     let keeps_state = |name: &String| running.spec.parameters.iter().any(|it| it.keeps_state && it.name == *name);
     let with: BTreeMap<_, _> = running.with.iter().filter(|(name, _)| !keeps_state(name)).collect();
     let version = running.spec.state.as_ref().and_then(|state| state.version);
-    json!([running.element, version, place.tasks, inputs.collect::<Value>(), with])
+    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with: json!(with) }
 }

@@ -158,6 +158,11 @@ impl Running<'_> {
     pub fn is_plain(&self) -> bool {
         self.spec.contract == Contract::Plain
     }
+
+    /// The standard image comes with the operator, so it always has the latest.
+    pub fn has_first_contract(&self) -> bool {
+        self.spec.image != crate::STANDARD_IMAGE && self.spec.contract_version.unwrap_or(1) < 2
+    }
 }
 
 /// It runs in a pod of its own, and its topics hold bare events.

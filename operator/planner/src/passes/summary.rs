@@ -142,9 +142,23 @@ pub fn cannot_run(layout: &Layout<'_, '_>, stages: &[Stage]) -> Vec<String> {
         if let Some(broker) = node.reading().and_then(|reading| reading.broker).or_else(published) {
             reasons.insert(format!("this version reaches only the installation's own Kafka, not Broker `{broker}`"));
         }
+        reasons.extend(beyond_its_contract(layout, node));
         if node.running().is_some_and(|running| running.has_secret) {
             reasons.insert(format!("this version cannot hand a Secret to step `{}`", node.name));
         }
     }
     reasons.into_iter().collect()
+}
+
+/// An image passes over the keys of its invocation that it does not know, so it must not be given such work.
+fn beyond_its_contract(layout: &Layout<'_, '_>, node: &Node<'_>) -> Option<String> {
+    let running = node.running().filter(|running| running.has_first_contract())?;
+    let is_native = !running.is_plain();
+    let needs = [
+        (layout.settings.until.is_some(), "end a run at `until`"),
+        (layout.settings.rebuild && is_native && node.is_stateful(), "rebuild its state"),
+        (is_native && !layout.options.kafka_security.is_open(), "reach a Kafka that asks for TLS or a password"),
+    ];
+    let (_, need) = needs.into_iter().find(|(is_needed, _)| *is_needed)?;
+    Some(format!("step `{}` cannot {need}; that takes an element with `contractVersion: 2`", node.name))
 }

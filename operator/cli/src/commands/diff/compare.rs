@@ -73,7 +73,10 @@ pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions) 
             _ => Action::Affected,
         };
         let effects = match (version(old_plan, running.get(id)), new_plan.zip(after.get(id))) {
-            (old, Some((plan, resource))) => of_edit(old, old_plan.is_some_and(|plan| plan.suspend), plan, resource),
+            (old, Some((plan, resource))) => {
+                let has_new_spec = is_edited(id) || running.get(id).is_some_and(|(_, is_current)| !is_current);
+                of_edit(old, old_plan.is_some_and(|plan| plan.suspend), has_new_spec, plan, resource)
+            }
             (Some((old, _)), None)
                 if action == Action::Deleted || id.kind == Kind::EventStream && errors.is_empty() =>
             {
@@ -117,9 +120,15 @@ fn following(plan: &PipelinePlan, former: Option<&Applied>) -> Applied {
     Applied::of(&plan)
 }
 
-fn of_edit(old: Option<(Applied, bool)>, was_suspended: bool, plan: &PipelinePlan, resource: &Resource) -> Vec<Effect> {
+fn of_edit(
+    old: Option<(Applied, bool)>,
+    was_suspended: bool,
+    has_new_spec: bool,
+    plan: &PipelinePlan,
+    resource: &Resource,
+) -> Vec<Effect> {
     let (mut old, is_planned) = old.unwrap_or((Applied::default(), true));
-    let new = following(plan, Some(&old));
+    let new = Applied { generation: old.generation + i64::from(has_new_spec), ..following(plan, Some(&old)) };
     if !is_planned {
         // Whether a stage restarts cannot be told, but what becomes of state and topics can.
         for stage in &mut old.stages {

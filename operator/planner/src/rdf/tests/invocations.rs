@@ -51,6 +51,7 @@ fn invocation() -> Invocation {
         kafka_security: KafkaSecurity { tls: true, client_certificate: true, sasl: Some(Sasl::ScramSha512) },
         until: Some(Default::default()),
         rebuild: true,
+        run_started: jiff::Timestamp::MAX,
         inputs: vec![stream],
         steps: vec![step.clone(), StepInvocation { name: "end".into(), sink: true, ..step }],
         outputs: vec![OutputStream { grounding, key: names(), partitions: 1, ..Default::default() }],

@@ -62,7 +62,7 @@ placement conflicts:
     - {name: a, element: bridge, nodeSelector: {pool: a}, resources: {limits: {memory: 1Gi}}}
     - {name: end, element: log, nodeSelector: {pool: b}, resources: {requests: {memory: 2Gi}}}
 settings:
-  pipeline: {topics: {retention: 5s, replication: 0}, startFrom: "2024-04-01T00:00:00Z", until: "2024-03-01T00:00:00Z"}
+  pipeline: {topics: {retention: 5s, replication: 0}}
   steps: [{name: end, element: log}]
 topic not granted:
   grants: {default: [s, u]}
