@@ -7,7 +7,7 @@ EVERYTHING := --workspace --locked
 WITH_TOOLS := $(CURDIR)/e2e/tools/run
 
 .NOTPARALLEL:
-.PHONY: help demo test lint unit-test build package test-package images push cluster-up cluster-down e2e chaos bench \
+.PHONY: help demo test lint audit unit-test build package test-package images push cluster-up cluster-down e2e chaos bench \
 	generate check-generated tools kubernetes
 
 help:
@@ -21,9 +21,12 @@ test: lint unit-test check-generated ## lint, types, unit tests, and a short for
 	cd e2e && $(WITH_TOOLS) python -m bench --brief
 	e2e/run --short
 
-lint: tools ## formatting, lints and types of Rust, Python, shell and the chart
+lint: tools ## formatting, lints and types of Rust, Python, shell and the chart; the dependencies' licences
 	@e2e/lint
 	$(CARGO) clippy $(EVERYTHING) --all-targets -- --deny warnings
+
+audit: tools ## hold the dependencies against RustSec's advisories, which it downloads
+	$(WITH_TOOLS) cargo-deny --locked check advisories
 
 unit-test: ## Rust's unit and integration tests
 	@e2e/tools/install build
