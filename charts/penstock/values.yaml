@@ -37,7 +37,7 @@ kafka:
     # SCRAM-SHA-256 or SCRAM-SHA-512.
     sasl: ""
     # The operator's own Secret, with the keys that apply: ca.crt, tls.crt, tls.key, username, password.
-    secret: penstock-kafka
+    secret: penstock-operator-kafka
   # For each namespace, the prefixes of the topics that its manifests may name. If empty, all may name any.
   topicGrants: {}
 

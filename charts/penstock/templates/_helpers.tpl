@@ -1,3 +1,5 @@
+{{/* With --reuse-values, an upgrade has only the values of the older chart: no template may rely on a newer one. */}}
+
 {{/* Short enough for a suffix, and for the revision that a StatefulSet adds to its pods' labels. */}}
 {{- define "penstock.fullname" -}}
 {{- ternary .Release.Name (printf "%s-penstock" .Release.Name) (contains "penstock" .Release.Name) | trunc 40 | trimSuffix "-" }}

@@ -1,6 +1,6 @@
-{{- if .Values.monitoring.enabled }}
+{{- if (.Values.monitoring).enabled }}
 {{- $name := include "penstock.fullname" . }}
-{{- $labels := merge (include "penstock.labels" . | fromYaml) .Values.monitoring.labels }}
+{{- $labels := merge (include "penstock.labels" . | fromYaml) (.Values.monitoring.labels | default dict) }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -13,7 +13,7 @@ spec:
       app.kubernetes.io/component: operator
   endpoints:
     - port: http
-      interval: {{ .Values.monitoring.interval }}
+      interval: {{ .Values.monitoring.interval | default "5s" }}
       # Its `namespace` label is that of the resource that it speaks of.
       honorLabels: true
 ---
@@ -36,7 +36,7 @@ spec:
   sampleLimit: 20000
   podMetricsEndpoints:
     - port: http
-      interval: {{ .Values.monitoring.interval }}
+      interval: {{ .Values.monitoring.interval | default "5s" }}
       honorLabels: false
       relabelings:
         {{- range list "pipeline" "stream" "stage" }}
@@ -48,7 +48,7 @@ spec:
 {{- $rules := .Files.Get "monitoring/alerts.yaml" | fromYaml }}
 {{- range $rules.groups }}
 {{- range .rules }}
-{{- $_ := set .annotations "runbook_url" (printf "%s#%s" $.Values.monitoring.runbookUrl (lower .alert)) }}
+{{- $_ := set .annotations "runbook_url" (printf "%s#%s" ($.Values.monitoring.runbookUrl | default "docs/runbook.md") (lower .alert)) }}
 {{- end }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1

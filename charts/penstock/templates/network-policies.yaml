@@ -1,5 +1,5 @@
 {{- /* The operator makes those of the pipelines' pods. */ -}}
-{{- if .Values.networkPolicies.enabled }}
+{{- if (.Values.networkPolicies).enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

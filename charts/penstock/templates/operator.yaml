@@ -1,8 +1,11 @@
 {{- $name := printf "%s-operator" (include "penstock.fullname" .) -}}
-{{- $security := .Values.kafka.security -}}
+{{- $security := .Values.kafka.security | default dict -}}
 {{- $secured := or $security.tls $security.sasl -}}
 {{- if and $security.clientCertificate (not $security.tls) }}
 {{- fail "kafka.security.clientCertificate needs kafka.security.tls" }}
+{{- end }}
+{{- if eq ($security.secret | default "") "penstock-kafka" }}
+{{- fail "kafka.security.secret must not be penstock-kafka: pipelines in the operator's namespace would get that Secret" }}
 {{- end }}
 {{- if and $secured (not .Values.kafka.bootstrapServers) }}
 {{- fail "kafka.security is set, but the chart's Kafka speaks only plain text: set kafka.bootstrapServers to a secured Kafka" }}
@@ -60,10 +63,10 @@ spec:
             {{- range .Values.namespaces }}
             - --watch-namespace={{ . }}
             {{- end }}
-            {{- with .Values.monitoring.prometheusUrl }}
+            {{- with (.Values.monitoring).prometheusUrl }}
             - {{ printf "--prometheus=%s" . | quote }}
             {{- end }}
-            {{- if .Values.networkPolicies.enabled }}
+            {{- if (.Values.networkPolicies).enabled }}
             - --network-policies
             {{- range .Values.networkPolicies.metricsReaders }}
             - --metrics-reader={{ . }}
@@ -78,7 +81,9 @@ spec:
             - --lease={{ $name }}
             - {{ printf "--drain-timeout=%s" .Values.operator.drainTimeout | quote }}
             - {{ printf "--cleanup-timeout=%s" .Values.operator.cleanupTimeout | quote }}
-            - --upgrade-concurrency={{ .Values.operator.upgradeConcurrency }}
+            {{- with .Values.operator.upgradeConcurrency }}
+            - --upgrade-concurrency={{ . }}
+            {{- end }}
             {{- if .Values.operator.webhook.enabled }}
             - --webhook={{ include "penstock.fullname" . }}-webhook
             {{- end }}
@@ -114,7 +119,7 @@ spec:
         {{- if $secured }}
         - name: kafka
           secret:
-            secretName: {{ quote $security.secret }}
+            secretName: {{ $security.secret | default "penstock-operator-kafka" | quote }}
             # TLS alone, with a public authority, needs no file.
             optional: {{ not (or $security.clientCertificate $security.sasl) }}
         {{- end }}

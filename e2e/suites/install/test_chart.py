@@ -1,5 +1,7 @@
 """What the chart renders, and which values it refuses."""
 
+import shutil
+
 import pytest
 import yaml
 
@@ -8,12 +10,12 @@ from support.commands import ROOT, attempt, kubectl
 CHART = ROOT / "charts/penstock"
 
 
-def template(*values, release="penstock"):
-    return attempt("helm", "template", release, CHART, "--namespace=system", *(f"--set={value}" for value in values))
+def template(*values, release="penstock", chart=CHART):
+    return attempt("helm", "template", release, chart, "--namespace=system", *(f"--set={value}" for value in values))
 
 
-def render(*values, release="penstock"):
-    done = template(*values, release=release)
+def render(*values, **how):
+    done = template(*values, **how)
     assert done.returncode == 0, done.stderr
     return [document for document in yaml.safe_load_all(done.stdout) if document]
 
@@ -96,6 +98,19 @@ def test_network_policies_select_the_charts_pods_and_the_api_server_takes_them()
     assert not of_kind(render(), "NetworkPolicy", "PodMonitor")
 
 
+def test_the_values_of_an_older_release_can_be_reused(tmp_path):
+    """`--reuse-values` puts them in place of the chart's own."""
+    older = shutil.copytree(CHART, tmp_path / "chart")
+    values = yaml.safe_load((CHART / "values.yaml").read_text())
+    del values["namespaces"], values["monitoring"], values["networkPolicies"]
+    del values["operator"]["upgradeConcurrency"], values["kafka"]["security"], values["kafka"]["topicGrants"]
+    (older / "values.yaml").write_text(yaml.safe_dump(values))
+    security = ["kafka.bootstrapServers=a.example:9093", "kafka.security.tls=true"]
+
+    for settings in ([], ["monitoring.enabled=true", "networkPolicies.enabled=true", *security]):
+        assert render(*settings, chart=older) == render(*settings, "operator.upgradeConcurrency=null")
+
+
 @pytest.mark.parametrize(
     ("value", "named"),
     [
@@ -107,6 +122,7 @@ def test_network_policies_select_the_charts_pods_and_the_api_server_takes_them()
         ("kafka.security.tls=true", "the chart's Kafka speaks only plain text"),
         ("kafka.security.clientCertificate=true", "needs kafka.security.tls"),
         ("kafka.security.sasl=PLAIN", "sasl"),
+        ("kafka.security.secret=penstock-kafka", "would get that Secret"),
         ("kafka.topicGrants.plant={plant.*}", "topicGrants"),
     ],
 )
