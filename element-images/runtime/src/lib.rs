@@ -14,6 +14,7 @@ mod kafka;
 pub mod local;
 mod pod;
 mod state;
+pub mod terminal;
 mod time;
 mod wire;
 

@@ -8,9 +8,10 @@ use std::{
 
 use anyhow::Result;
 use clap::ValueEnum;
+use penstock_runtime::terminal::escaped;
 use serde::Serialize;
 
-use crate::words::{escaped, printable};
+use crate::words::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Form {
@@ -64,7 +65,7 @@ pub fn print_if_read(text: impl AsRef<[u8]>) -> Result<bool> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(escaped(&serde_json::to_string_pretty(value)?) + "\n")
+    print(escaped((serde_json::to_string_pretty(value)? + "\n").as_bytes()))
 }
 
 /// Writes a line to standard error, if anybody reads it.

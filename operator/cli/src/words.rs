@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use penstock_runtime::terminal::{escaped, is_acted_on};
+
 /// `1 row`, `2 rows`.
 pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
     format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
@@ -30,26 +32,9 @@ pub fn printable(letter: char) -> char {
     if is_acted_on(letter) { char::REPLACEMENT_CHARACTER } else { letter }
 }
 
-/// A control character, or one that turns the direction of the text behind it.
-fn is_acted_on(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// One line of JSON, with nothing in it that a terminal would act on.
-pub fn inert_json(value: &impl serde::Serialize) -> anyhow::Result<String> {
-    Ok(escaped(&serde_json::to_string(value)?))
-}
-
-/// The same JSON. A serializer escapes only the first 32 characters, and the others can only be inside a string.
-pub fn escaped(json: &str) -> String {
-    let mut text = String::with_capacity(json.len());
-    for letter in json.chars() {
-        match letter > ' ' && is_acted_on(letter) {
-            true => text += &format!("\\u{:04x}", u32::from(letter)),
-            false => text.push(letter),
-        }
-    }
-    text
+pub fn json_line(value: &impl serde::Serialize) -> anyhow::Result<Vec<u8>> {
+    Ok([&escaped(&serde_json::to_vec(value)?)[..], b"\n"].concat())
 }
 
 /// The name that `given` is most likely a slip for.

@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{invocation::InputStream, kafka::KafkaSecurity};
+use crate::{invocation::InputStream, kafka::KafkaSecurity, resources::EventStreamSpec};
 
 /// An annotation with any text. The gateway ends once it has stayed the same for [`IDLE_SECONDS`].
 pub const REQUEST: &str = "penstock.dev/gateway-request";
@@ -59,11 +59,30 @@ pub struct PipelineScope {
     pub addressee: String,
     /// Older letters are of an earlier run.
     pub run_started: Timestamp,
+    pub is_completed: bool,
     /// One for each stream step whose topic may be written; `None` while the pipeline does not plan.
     pub inputs: Option<Vec<InputStream>>,
 }
 
+/// The topic to which `penstock send` writes a stream's events, or why there is none.
+pub fn writable_topic(stream: &EventStreamSpec) -> Result<&str, String> {
+    if let Some(export) = &stream.export {
+        return Err(format!("only the pipeline `{}` writes it; send to a stream that this reads", export.pipeline));
+    }
+    let grounding = stream.grounding.as_ref().ok_or("only its adapter writes it")?;
+    if grounding.broker.is_some() || grounding.protocol.as_ref().is_some_and(|protocol| protocol != "kafka") {
+        return Err("it is not on the installation's Kafka".into());
+    }
+    Ok(&grounding.topic)
+}
+
 /// Whom a resent record is for. Other pipelines have had the event, and so has a later run, which reads the original.
-pub fn addressee(namespace: &str, pipeline: &str, run: u64) -> String {
-    format!("{namespace}/{pipeline}/{run}")
+/// A run goes by its start, since its number comes again when the pipeline is deleted and applied anew.
+pub fn addressee(namespace: &str, pipeline: &str, run_started: Timestamp) -> String {
+    format!("{namespace}/{pipeline}/{}", run_started.as_millisecond())
+}
+
+/// Says which records were resent. It is made for a pipeline's first gateway, and goes with the dead letters' topic.
+pub fn receipt_topic(dead_letter_topic: &str) -> String {
+    format!("{dead_letter_topic}.resent")
 }

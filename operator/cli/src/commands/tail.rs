@@ -16,7 +16,7 @@ use tokio::{
 use crate::{
     cluster::{Cluster, Denied, Target, pods},
     output::{WrongUsage, print_if_read, say},
-    words::{advice, counted, inert_json},
+    words::{advice, counted, json_line},
 };
 
 const NEEDS: &str = "get on pipelines, list on pods, and get and create on pods/portforward";
@@ -71,7 +71,7 @@ impl Tail {
             {
                 if let Some(skipped) = line["skipped"].as_u64() {
                     say(format_args!("({} not shown, since they came too fast)", counted(skipped, "event")));
-                } else if print_if_read(inert_json(if self.times { &line } else { &line["event"] })? + "\n")? {
+                } else if print_if_read(json_line(if self.times { &line } else { &line["event"] })?)? {
                     printed += 1;
                 } else {
                     break;

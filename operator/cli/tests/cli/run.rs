@@ -157,3 +157,16 @@ fn until_ends_a_run_at_an_event_time() {
     let desk = Desk::new().with("m.yaml", manifests).with("s.csv", "at\n10\n19\n20\n30\n");
     assert_eq!(desk.run("s.csv"), (json!([{"at": 10}, {"at": 19}]), vec![]));
 }
+
+#[test]
+fn no_event_steers_the_terminal() {
+    let text = "\u{1b}[2J\u{7f}\u{9b}2J\u{202e}°";
+    let lines = [json!({"s": text, "v": 1, text: 0}), json!({"s": "", "v": text})].map(|it| format!("{it}\n"));
+    let desk = Desk::logging(&format!("{{name: s, type: string}}, {V}")).with("in.jsonl", lines.concat());
+    for flag in ["", "--live"] {
+        let done = desk.penstock(&format!("run m.yaml --input s=in.jsonl --dead-letters - {flag}")).ok();
+        assert_eq!(done.events(), json!([{"s": text, "v": 1}]));
+        assert!(done.stderr.contains("\"undecodable\""), "{done:?}");
+        assert!(!(done.stdout + &done.stderr).contains(['\u{1b}', '\u{7f}', '\u{9b}', '\u{202e}']));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use penstock_runtime::formats::json::Encoder;
+use penstock_runtime::{formats::json::Encoder, terminal};
 use penstock_sdk::{Element, Event, Failure, Output, Setup, SetupError};
 
 pub struct Log {
@@ -21,7 +21,7 @@ impl Element for Log {
         self.line.push(b'\n');
         // One write for the whole line, so that it is out before the event counts as done, and mixes with no other.
         io::stdout()
-            .write_all(&self.line)
+            .write_all(&terminal::escaped(&self.line))
             .map_err(|error| Failure::Refused(format!("the log cannot be written: {error}")))
     }
 }

@@ -8,14 +8,14 @@ use penstock_runtime::gateway::protocol::{Letter, State};
 use super::{DeadLetters, Pages};
 use crate::{
     output::{Form, print, print_if_read, say},
-    words::{counted, inert_json, shortened},
+    words::{counted, json_line, shortened},
 };
 
 const SHOWN_AS_TEXT: usize = 20;
 
 pub async fn list(command: &DeadLetters, mut pages: Pages) -> Result<()> {
     let is_text = command.output.form == Form::Text;
-    let render = |letter: &Letter| if is_text { Ok(describe(letter)) } else { inert_json(letter).map(|it| it + "\n") };
+    let render = |letter: &Letter| if is_text { Ok(describe(letter).into_bytes()) } else { json_line(letter) };
     let last = command.last.or(is_text.then_some(SHOWN_AS_TEXT));
     let (mut kept, mut counts, mut hidden) = (VecDeque::new(), BTreeMap::<_, usize>::new(), 0_usize);
     while let Some(letters) = pages.next().await? {
@@ -33,7 +33,7 @@ pub async fn list(command: &DeadLetters, mut pages: Pages) -> Result<()> {
             }
         }
     }
-    print(kept.iter().map(render).collect::<Result<String>>()?)?;
+    print(kept.iter().map(render).collect::<Result<Vec<_>>>()?.concat())?;
 
     let total: usize = counts.values().sum();
     let cut = last.filter(|last| *last < total).map(|last| format!(", of which the last {last} are shown"));

@@ -4,7 +4,10 @@ use std::{fs, io::Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use penstock_runtime::local::{Column, Local};
+use penstock_runtime::{
+    local::{Column, Local},
+    terminal::escaped,
+};
 
 use super::{
     simulation::Simulation,
@@ -68,11 +71,13 @@ impl Feeds {
             let feed = self.all.iter_mut().find(|feed| feed.inputs.contains(&slowest));
             let feed = feed.context("one of the pipeline's inputs is not a stream")?;
             let pushed = feed.push_batch(local).with_context(|| format!("cannot read {}", feed.name));
-            let mut results = Vec::new();
-            local.drain(&mut results, dead_letters)?;
+            let (mut results, mut letters) = (Vec::new(), Vec::new());
+            let drained = local.drain(&mut results, &mut letters);
+            dead_letters.write_all(&escaped(&letters))?;
+            drained?;
             dead_letters.flush()?;
             if !results.is_empty() {
-                self.progress.suspend(|| events.write_all(&results).and_then(|()| events.flush()))?;
+                self.progress.suspend(|| events.write_all(&escaped(&results)).and_then(|()| events.flush()))?;
             }
             pushed?;
         }

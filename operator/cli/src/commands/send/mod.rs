@@ -4,7 +4,10 @@ use std::{path::PathBuf, pin::pin, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueHint;
-use penstock_model::resources::{EventStreamSpec, Kind};
+use penstock_model::{
+    gateway::writable_topic,
+    resources::{EventStreamSpec, Kind},
+};
 use penstock_runtime::gateway::protocol::{self, Event};
 use tokio::sync::mpsc;
 
@@ -14,7 +17,7 @@ use crate::{
     events::Dialect,
     manifests::{self, is_stdin},
     output::{print_if_read, say},
-    words::{counted, inert_json},
+    words::{counted, json_line},
 };
 
 const NEEDS: &str = "get and patch on eventstreams, list on pods, and get and create on pods/portforward";
@@ -54,7 +57,7 @@ impl Send {
             let stream: EventStreamSpec = serde_json::from_value(spec).context("the stream's spec cannot be read")?;
             let (path, dialect, resume_after) = (self.file.clone(), self.dialect.clone(), self.resume_after);
             let source = Source { stream, path, dialect, resume_after };
-            source.check(self.pace).with_context(|| format!("cannot send to the stream `{}`", self.stream))?;
+            self.check(&source).with_context(|| format!("cannot send to the stream `{}`", self.stream))?;
             let tally = if self.dry_run { show(&source)? } else { self.send(cluster, source).await? };
             let verb = if self.dry_run { "Would send" } else { "Sent" };
             say(format_args!("{verb} {} to `{}`", counted(tally.good, "event"), self.stream));
@@ -62,6 +65,11 @@ impl Send {
             ensure!(tally.bad == 0 || self.skip_bad, "{} left out", counted(tally.bad, "bad row"));
             Ok(())
         })
+    }
+
+    fn check(&self, source: &Source) -> Result<()> {
+        writable_topic(&source.stream).map_err(anyhow::Error::msg)?;
+        source.check(self.pace)
     }
 
     async fn send(&self, cluster: &Cluster, source: Source) -> Result<Tally> {
@@ -118,5 +126,5 @@ fn batch(first: (Event, u64), queued: &mut mpsc::Receiver<(Event, u64)>) -> (Vec
 }
 
 fn show(source: &Source) -> Result<Tally> {
-    source.read(Pace::default(), true, |event, _| print_if_read(inert_json(&event)? + "\n"))
+    source.read(Pace::default(), true, |event, _| print_if_read(json_line(&event)?))
 }
