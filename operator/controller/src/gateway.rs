@@ -17,7 +17,7 @@ use penstock_model::{
     invocation::{InputStream, MOUNT_PATH, NATIVE_FORMAT},
     resources::EventStreamSpec,
 };
-use penstock_planner::{Outcome, PipelinePlan, ResourceId};
+use penstock_planner::{Outcome, PipelinePlan, ResourceId, Topic, TopicRole};
 use serde_json::json;
 
 use crate::{
@@ -86,7 +86,11 @@ async fn work(context: &Context, key: Key, job: Job) {
 async fn answer(context: &Context, key: &Key, object: &Object, request: String) -> Result<()> {
     let verdict = match open(context, key, object).await {
         Ok(revision) => Verdict::Revision(revision),
-        Err(error) => Verdict::Refused(error.to_string()),
+        Err(error) => {
+            // One that runs may have a topic that is no longer the resource's to reach.
+            close(context, key, None).await?;
+            Verdict::Refused(error.to_string())
+        }
     };
     let annotations = json!({ANSWER: serde_json::to_string(&Answer { request, verdict })?});
     apply::merge(&key.api(&context.client), &key.name, json!({"metadata": {"annotations": annotations}})).await?;
@@ -97,16 +101,19 @@ async fn answer(context: &Context, key: &Key, object: &Object, request: String) 
 async fn open(context: &Context, key: &Key, object: &Object) -> Result<String> {
     let topics = context.kafka.last_known_topics();
     let outcome = library::plan(context, key, object, &topics, &|_| {}).await?.outcome;
+    let scope = if key.kind == Kind::Pipeline {
+        let scope = of_pipeline(key, object, &outcome)?;
+        create_receipt_topic(context, &scope, &outcome).await?;
+        Scope::Pipeline(scope)
+    } else {
+        of_stream(object, &outcome)?
+    };
     let (settings, name) = (&context.settings, name(key));
     let config = serde_json::to_string(&Config {
         kafka: settings.kafka.clone(),
         kafka_security: settings.kafka_security(),
         id: format!("penstock.{}.{name}", key.namespace),
-        scope: if key.kind == Kind::Pipeline {
-            of_pipeline(key, object, outcome)?
-        } else {
-            of_stream(object, &outcome)?
-        },
+        scope,
     })?;
     let mut pod = pod::spec(&name, &settings.standard_image, settings);
     pod["containers"][0]["env"] = json!([{"name": "PENSTOCK_GATEWAY", "value": MOUNT_PATH}]);
@@ -167,31 +174,37 @@ fn of_stream(object: &Object, outcome: &Outcome) -> Result<Scope> {
         bail!("the stream has an error: {error}");
     }
     let spec: EventStreamSpec = object.spec().context("the stream's spec cannot be read")?;
-    if let Some(export) = spec.export {
-        bail!("only the pipeline `{}` writes this stream; send to a stream that it reads", export.pipeline);
-    }
-    let grounding = spec.grounding.context("only its adapter writes this stream")?;
-    if grounding.broker.is_some() || grounding.protocol.is_some_and(|protocol| protocol != "kafka") {
-        bail!("the stream is not on the installation's Kafka");
-    }
-    Ok(Scope::Stream { topic: grounding.topic })
+    Ok(Scope::Stream { topic: gateway::writable_topic(&spec).map_err(anyhow::Error::msg)?.to_owned() })
 }
 
-fn of_pipeline(key: &Key, object: &Object, outcome: Outcome) -> Result<Scope> {
+fn of_pipeline(key: &Key, object: &Object, outcome: &Outcome) -> Result<PipelineScope> {
     let status: Status = object.status();
     let own_prefix = format!("penstock.{}.", key.namespace);
     let topic = status.dead_letter_topic.filter(|topic| topic.starts_with(&own_prefix));
     let (applied, dead_letter_topic) = status.applied.zip(topic).context("the pipeline has not started yet")?;
-    Ok(Scope::Pipeline(PipelineScope {
+    Ok(PipelineScope {
         dead_letter_topic,
-        addressee: gateway::addressee(&key.namespace, &key.name, applied.run),
+        addressee: gateway::addressee(&key.namespace, &key.name, applied.started_at),
         run_started: applied.started_at,
-        inputs: outcome.plan.filter(|plan| plan.cannot_run.is_empty()).map(writable_inputs),
-    }))
+        is_completed: applied.completed,
+        inputs: outcome.plan.as_ref().filter(|plan| plan.cannot_run.is_empty()).map(writable_inputs),
+    })
+}
+
+async fn create_receipt_topic(context: &Context, scope: &PipelineScope, outcome: &Outcome) -> Result<()> {
+    let name = gateway::receipt_topic(&scope.dead_letter_topic);
+    if !context.kafka.last_known_topics().contains_key(&name) {
+        let replication = outcome.plan.iter().flat_map(|plan| &plan.topics).find_map(|topic| topic.replication);
+        let role = TopicRole::DeadLetters;
+        let topic = Topic { name, role, partitions: 1, compacted: true, owned: true, retention: None, replication };
+        context.kafka.create(&topic).await?;
+        context.kafka.await_listing(|topics| topics.contains_key(&topic.name)).await?;
+    }
+    Ok(())
 }
 
 /// To be among a stream's `readers` is no right to write it.
-fn writable_inputs(plan: PipelinePlan) -> Vec<InputStream> {
+fn writable_inputs(plan: &PipelinePlan) -> Vec<InputStream> {
     let is_own = |stream: &String| ResourceId::of_stream(&plan.namespace, stream).namespace == plan.namespace;
     let inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
     let writable =

@@ -145,7 +145,7 @@ pub struct InputStream {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Watch {
-    /// The stream's key. None of these is `unused`; one that only this needs may be null.
+    /// The stream's key. A part of it that is `unused` is read where it can be, and never checked.
     #[serde(default, skip_serializing_if = "is_default")]
     pub member: Vec<String>,
     /// How long the stream, or a member, may go without an event.

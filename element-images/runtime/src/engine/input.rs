@@ -9,7 +9,7 @@ use penstock_model::{
 };
 use penstock_sdk::{Picked, SetupError, Slot, Stamp, Time, Value, pick, time_of, timestamp_of};
 
-use super::{Outlet, position::Position, watch::Watch};
+use super::{Outlet, position::Position, roster, watch::Watch};
 use crate::{
     DeadLetter, Error, Provenance, Reason,
     formats::{
@@ -52,6 +52,8 @@ struct Senders {
 pub struct Input {
     pub stream: InputStream,
     pub decoder: Decoder,
+    /// Present if `decoder` also reads an unused key, for the roster. It decides about what that one cannot read.
+    keyless: Option<Decoder>,
     /// Reads the unused fields too.
     whole: Decoder,
     pub clocks: Clocks,
@@ -75,9 +77,16 @@ impl Input {
     pub fn new(stage: &Invocation, stream: &InputStream, task: u32) -> Result<Self, SetupError> {
         let slot =
             |name: &String| Slot::find(&stream.fields, name).ok_or_else(|| SetupError::UnknownField(name.clone()));
+        let decoder = |fields: &[Field], unused: &[String]| Decoder::new(fields, unused, stream.time.field.as_deref());
+        let used = decoder(&stream.fields, &stream.unused)?;
+        let (first, keyless) = match roster::with_key(stream) {
+            Some((fields, unused)) => (decoder(&fields, &unused)?, Some(used)),
+            None => (used, None),
+        };
         Ok(Self {
-            decoder: Decoder::new(&stream.fields, &stream.unused, stream.time.field.as_deref())?,
-            whole: Decoder::new(&stream.fields, &[], stream.time.field.as_deref())?,
+            decoder: first,
+            keyless,
+            whole: decoder(&stream.fields, &[])?,
             clocks: Clocks::new(&stream.time),
             // Offsets and clocks mean nothing on another topic.
             log: Log::new(&stream.position_topic, stage.run, &stream.grounding.topic),
@@ -155,7 +164,10 @@ impl Input {
             out_of_range: None,
             time: self.time.is_none().then(|| timestamp_of(arrival)),
         };
-        self.decoder.decode(raw, &mut reading, &mut self.values).map_err(|why| (Reason::Undecodable, why))?;
+        if let Err(why) = self.decoder.decode(raw, &mut reading, &mut self.values) {
+            let again = self.keyless.as_ref().map_or(Err(why), |it| it.decode(raw, &mut reading, &mut self.values));
+            again.map_err(|why| (Reason::Undecodable, why))?;
+        }
         let Reading { newest, time: stated, out_of_range, .. } = reading;
         if let Some(why) = out_of_range {
             self.counts.out_of_range += 1;

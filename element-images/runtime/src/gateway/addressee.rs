@@ -22,9 +22,9 @@ mod tests {
 
     #[test]
     fn only_the_same_pipeline_and_run_takes_a_resent_record() {
-        let resent = key("plant/pump/1", 41);
+        let resent = key("plant/pump/1000", 41);
         let passed_over = |addressee| is_for_another(resent.as_bytes(), addressee);
-        assert!(!passed_over("plant/pump/1") && passed_over("plant/pump/12") && passed_over("plant/other/1"));
+        assert!(!passed_over("plant/pump/1000") && passed_over("plant/pump/100") && passed_over("plant/other/1000"));
         assert!(!is_for_another(b"", "plant/pump/1") && !is_for_another(b"pump-7", "plant/pump/1"));
     }
 }

@@ -16,7 +16,10 @@ use rdkafka::{
     producer::{BaseProducer, BaseRecord, Producer},
 };
 
-use crate::{Error, kafka::Access};
+use crate::{
+    Error,
+    kafka::{Access, unless_transient, unusable},
+};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// Reading over this many records costs less than asking for another offset.
@@ -169,9 +172,9 @@ impl<'a> Broker<'a> {
                     scanned.is_done = visit(&record);
                 }
                 Some(Err(KafkaError::PartitionEOF(_))) => break,
-                Some(Err(why)) if !is_transient(&why) => return Err(unusable(topic, why)),
                 _ if heard.elapsed() > PATIENCE => return Err(unusable(topic, "Kafka does not answer")),
-                _ => {}
+                Some(Err(why)) => unless_transient(why).map_err(|why| unusable(topic, why))?,
+                None => {}
             }
         }
         consumer.unassign()?;
@@ -193,14 +196,4 @@ impl<'a> Broker<'a> {
         }
         Ok(found)
     }
-}
-
-/// The client mends a broken connection by itself.
-fn is_transient(error: &KafkaError) -> bool {
-    use RDKafkaErrorCode::{AllBrokersDown, BrokerTransportFailure, OperationTimedOut, Resolve};
-    matches!(error.rdkafka_error_code(), Some(AllBrokersDown | BrokerTransportFailure | OperationTimedOut | Resolve))
-}
-
-fn unusable(topic: &str, why: impl ToString) -> Error {
-    Error::Topic { topic: topic.to_owned(), why: why.to_string() }
 }

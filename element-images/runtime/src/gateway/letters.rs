@@ -1,7 +1,7 @@
 //! Lists a pipeline's dead letters, and resends their records.
 //!
 //! A record goes back to its stream's topic, marked for this pipeline alone. The same transaction puts a receipt on
-//! the dead letters' topic, which is how it is never resent twice.
+//! a compacted topic, which is how it is never resent twice.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
@@ -10,19 +10,21 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
-use penstock_model::{gateway::PipelineScope, invocation::InputStream};
+use penstock_model::{
+    gateway::{PipelineScope, receipt_topic},
+    invocation::InputStream,
+};
 use rdkafka::Message;
 use serde::{Deserialize, Serialize};
 
 use super::{
     addressee,
     broker::{Broker, Outgoing},
+    entry,
     protocol::{Letter, Outcome, Page, Resend, Start, State},
-    recorder,
 };
 use crate::{Error, Reason};
 
-const RECEIPT_KEY: &[u8] = b"resent";
 const PAGE_BYTES: usize = 1 << 20;
 
 /// The record that a letter is about. Several stages that read one stream each write a letter about it.
@@ -33,13 +35,8 @@ struct Place {
     offset: i64,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    resent: Place,
-    to: String,
-}
-
-/// The receipts of the present run, as far as the topic has been read.
+/// The receipts of the present run, as far as their topic has been read. Each has a [`Place`] as its key, and the
+/// addressee as its value.
 #[derive(Default)]
 pub struct Letters {
     resent: HashSet<Place>,
@@ -54,10 +51,9 @@ struct Candidate<'a> {
 
 impl Letters {
     fn read_receipts(&mut self, scope: &PipelineScope, broker: &mut Broker<'_>) -> Result<(), Error> {
-        let scanned = broker.scan((&scope.dead_letter_topic, 0), self.read_to, |record| {
-            let receipt = record.payload().filter(|_| record.key() == Some(RECEIPT_KEY));
-            let receipt = receipt.and_then(|json| serde_json::from_slice::<Receipt>(json).ok());
-            self.resent.extend(receipt.filter(|it| it.to == scope.addressee).map(|it| it.resent));
+        let scanned = broker.scan((&receipt_topic(&scope.dead_letter_topic), 0), self.read_to, |record| {
+            let key = record.key().filter(|_| record.payload() == Some(scope.addressee.as_bytes()));
+            self.resent.extend(key.and_then(|json| serde_json::from_slice::<Place>(json).ok()));
             true
         })?;
         self.read_to = scanned.next;
@@ -123,29 +119,22 @@ impl Letters {
                 if chosen.contains(place) {
                     return Err(Outcome::AlreadyResent);
                 }
-                let payload = mended.as_deref().map(Vec::from).or_else(|| held(letter)).or_else(|| record.cloned());
-                let payload = payload.ok_or_else(|| impossible("its record is no longer on the stream's topic"))?;
-                recorder::check(input, &payload).map_err(Outcome::StillBad)?;
-                Ok((place, payload))
+                Ok((place, payload(input, letter, mended.as_deref(), record)?))
             });
             outcomes.push(parcel.as_ref().map_or_else(Outcome::clone, |_| Outcome::Resent));
             if let Ok((place, payload)) = parcel {
-                let receipt = serde_json::to_vec(&Receipt { resent: place.clone(), to: scope.addressee.clone() });
-                parcels.push((
-                    place,
-                    addressee::key(&scope.addressee, place.offset),
-                    payload,
-                    receipt.map_err(io::Error::from)?,
-                ));
+                let receipt = serde_json::to_vec(place).map_err(io::Error::from)?;
+                parcels.push((place, addressee::key(&scope.addressee, place.offset), payload, receipt));
                 chosen.insert(place.clone());
             }
         }
         if !request.dry_run && !parcels.is_empty() {
+            let receipts = receipt_topic(&scope.dead_letter_topic);
             broker.write(parcels.iter().flat_map(|(place, key, payload, receipt)| {
                 let (topic, key) = (place.topic.as_str(), Some(key.as_bytes()));
                 let record = Outgoing { topic, partition: Some(place.partition), key, payload };
-                let (topic, key) = (scope.dead_letter_topic.as_str(), Some(RECEIPT_KEY));
-                [record, Outgoing { topic, partition: Some(0), key, payload: receipt }]
+                let (key, payload) = (Some(receipt.as_slice()), scope.addressee.as_bytes());
+                [record, Outgoing { topic: &receipts, partition: Some(0), key, payload }]
             }))?;
             self.resent.extend(chosen);
         }
@@ -157,6 +146,9 @@ impl Letters {
             State::EarlierRun => return Err(impossible("it is of an earlier run")),
             State::Resent => return Err(Outcome::AlreadyResent),
             State::Open => {}
+        }
+        if scope.is_completed {
+            return Err(impossible("the run is completed, and reads no more; start a new `run`"));
         }
         let inputs = scope.inputs.as_ref().ok_or_else(|| impossible("the pipeline has errors; mend those first"))?;
         let has_entered = letter.source.topic.is_none();
@@ -187,6 +179,24 @@ fn place(scope: &PipelineScope, letter: &Letter) -> Option<Place> {
     Some(Place { topic: topic.clone(), partition: letter.source.partition?, offset: letter.source.offset? })
 }
 
+/// What to send for a letter. `stored` is what the stream's topic has at the letter's place.
+fn payload(
+    input: &InputStream,
+    letter: &Letter,
+    mended: Option<&str>,
+    stored: Option<&Vec<u8>>,
+) -> Result<Vec<u8>, Outcome> {
+    if let Some(record) = mended.map(Vec::from).or_else(|| held(letter)) {
+        return entry::check(input, &record).map(|_| record).map_err(Outcome::StillBad);
+    }
+    let gone = || impossible("its record is no longer on the stream's topic");
+    let record = stored.ok_or_else(gone)?;
+    let time = entry::check(input, record).map_err(Outcome::StillBad)?;
+    // The stream may have got another topic since, or its topic was made anew.
+    let is_another = time.zip(letter.event_time).is_some_and(|(found, wanted)| found != wanted);
+    if is_another { Err(gone()) } else { Ok(record.clone()) }
+}
+
 /// A letter holds its record only if that could not enter, and is not long.
 fn held(letter: &Letter) -> Option<Vec<u8>> {
     match &letter.original_base64 {
@@ -198,4 +208,23 @@ fn held(letter: &Letter) -> Option<Vec<u8>> {
 
 fn impossible(why: &str) -> Outcome {
     Outcome::Impossible(why.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use penstock_model::invocation::TimeRules;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn another_event_at_a_letters_offset_is_not_resent() {
+        let fields = serde_json::from_value(json!([{"name": "at", "type": "timestamp", "encoding": "epochSeconds"}]));
+        let time = TimeRules { field: Some("at".into()), ..TimeRules::default() };
+        let input = InputStream { fields: fields.unwrap(), time, ..InputStream::default() };
+        let letter = json!({"reason": "late", "step": "s", "message": "", "eventTime": "1970-01-01T00:00:07Z"});
+        let letter = serde_json::from_value(letter).unwrap();
+        let is_resent = |record: &str| payload(&input, &letter, None, Some(&record.into())).is_ok();
+        assert_eq!([r#"{"at": 7}"#, r#"{"at": 8}"#].map(is_resent), [true, false]);
+    }
 }

@@ -5,6 +5,7 @@
 
 mod addressee;
 mod broker;
+mod entry;
 mod letters;
 pub mod protocol;
 mod recorder;

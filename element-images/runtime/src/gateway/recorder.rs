@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, btree_map::Entry};
 
 use jiff::Timestamp;
 use penstock_model::{
-    invocation::InputStream,
     resources::EventStreamSpec,
     schema::{self, Field, FieldType},
 };
 use penstock_sdk::{SetupError, Slot, Value};
 
 use super::protocol::Event;
-use crate::formats::{
-    csv,
-    decoder::{Column, Decoder, Drift, Raw, Reading},
-    json::{self, ValueEncoder},
+use crate::{
+    formats::{
+        csv,
+        decoder::{Column, Decoder, Drift, Raw, Reading},
+        json::{self, ValueEncoder},
+    },
+    kafka::LARGEST_RECORD,
 };
-
-/// Kafka's default limit on a record, less room for its framing.
-const LARGEST_RECORD: usize = 990_000;
 
 pub struct Recorder {
     fields: Vec<Field>,
@@ -165,30 +164,6 @@ fn as_at(field: &Field, time: Timestamp) -> Field {
         was: None,
         ..field.clone()
     }
-}
-
-/// Says why a stream step would make a dead letter of a record, if it would.
-pub(super) fn check(input: &InputStream, record: &[u8]) -> Result<(), String> {
-    if record.len() > LARGEST_RECORD {
-        return Err(format!("at {} bytes it is too large for a Kafka record", record.len()));
-    }
-    let decoder = Decoder::new(&input.fields, &input.unused, input.time.field.as_deref());
-    let decoder = decoder.map_err(|why| why.to_string())?;
-    let (drift, time) = (&mut Drift::default(), input.time.field.is_none().then(Timestamp::now));
-    let mut reading = Reading { newest: None, drift, out_of_range: None, time };
-    if input.grounding.format == "csv" {
-        let mut splitter = csv::Splitter::new(decoder.columns().iter().filter(|it| it.former_of.is_none()).count());
-        let mut row = csv::Cells::new();
-        splitter.split(record, &mut row)?;
-        let (mut row, mut cells) = (row.into_iter().flatten(), Vec::new());
-        for column in decoder.columns() {
-            cells.push(column.former_of.map_or_else(|| row.next(), |present| *cells.get(present)?));
-        }
-        decoder.decode(Raw::Cells(&cells), &mut reading, &mut Vec::new())?;
-    } else {
-        decoder.decode(Raw::Json(record), &mut reading, &mut Vec::new())?;
-    }
-    reading.out_of_range.filter(|_| input.reject_out_of_range).map_or(Ok(()), Err)
 }
 
 #[cfg(test)]

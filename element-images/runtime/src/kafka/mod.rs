@@ -17,7 +17,9 @@ mod task;
 mod writer;
 
 pub(crate) use access::Access;
-pub(crate) use ends::{Ends, Surveyor};
+pub(crate) use ends::{Ends, Surveyor, unusable};
 pub(crate) use group::run_stage;
 pub(crate) use publisher::Publisher;
+pub(crate) use reader::unless_transient;
 pub(crate) use refusals::Refusals;
+pub(crate) use writer::LARGEST_RECORD;

@@ -82,9 +82,12 @@ impl Reader {
     fn assign(&mut self, topic: &str, count: usize, surveyor: &Surveyor, engine: &mut Engine) -> Result<(), Error> {
         let mut added: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
         let (known, owned) = self.topics.entry(topic.to_owned()).or_default();
-        *known = count;
+        let has_grown = std::mem::replace(known, count) > 0;
         for (index, input) in engine.inputs.iter_mut().enumerate() {
             if input.stream.grounding.topic == topic {
+                if has_grown {
+                    input.watch.roster.note_growth();
+                }
                 let new = input.spread(count as u32).filter(|number| !owned.contains_key(number));
                 new.for_each(|number| added.entry(number).or_default().push(index));
             }
@@ -245,7 +248,7 @@ impl Partition {
 }
 
 /// The client mends a broken connection by itself. Anything else may mean that records would be missed.
-fn unless_transient(error: KafkaError) -> Result<(), Error> {
+pub fn unless_transient(error: KafkaError) -> Result<(), Error> {
     use RDKafkaErrorCode::{AllBrokersDown, BrokerTransportFailure, OperationTimedOut, Resolve};
     match error.rdkafka_error_code() {
         Some(AllBrokersDown | BrokerTransportFailure | OperationTimedOut | Resolve) => Ok(()),
@@ -310,6 +313,9 @@ fn take(records: &[Record], engine: &mut Engine, input: usize, mut csv: Option<&
         return records.iter().map(|record| 1 + record.payload().len() / NATIVE_EVENT_BYTES).sum();
     }
     let new = input.position_mut(last.partition()).map_or(0..0, |position| position.admit_until(last.offset()));
+    if last.key().is_empty() {
+        input.watch.roster.note_keyless();
+    }
     let has_former_names = input.decoder.columns().iter().any(|column| column.former_of.is_some());
     for record in records.iter().filter(|record| new.contains(&record.offset())) {
         if is_for_another(record.key(), &input.addressee) {
