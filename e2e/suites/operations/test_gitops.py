@@ -132,7 +132,8 @@ def test_health_as_kstatus_and_argo_cd_compute_it(namespace, kafka, tmp_path):
     assert "Failed" in kstatus(renamed, main)
     assert argo().startswith("Degraded: Invalid")
 
-    assert "Error" not in kstatus(stream(), main, seconds=PATIENCE)
+    # Helm may look at the pipeline before the operator has heard of the mended stream.
+    wait_for("a release that mends the stream", lambda: "Error" not in kstatus(stream(), main, seconds=PATIENCE))
     wait_for("Argo CD to see it healthy", lambda: argo().startswith("Healthy"))
     assert argo_health(namespace.wait_condition("eventstream", "readings")).startswith("Healthy")
     unseen = namespace.get("pipeline", "main")

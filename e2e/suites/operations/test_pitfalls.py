@@ -4,7 +4,8 @@ import pytest
 
 from support import operator
 from support.deployed import Deployed
-from support.manifests import READING_FIELDS, pipeline, publish, read, reading, resource, step, stream
+from support.faults import cut_off
+from support.manifests import READING_FIELDS, pipeline, publish, read, reading, step, stream
 from support.namespace import SYSTEM
 from support.operator import wait_reason
 from support.waiting import PATIENCE, wait_for
@@ -36,18 +37,22 @@ def test_fahrenheit_is_never_mixed_into_a_window_of_celsius(namespace, kafka):
     assert means(3) == [100, 100, pytest.approx(212)]
 
 
-def test_neighbours_share_a_topic_and_one_that_names_a_dead_broker_harms_none(namespace, kafka):
-    dead = resource("Broker", "dead", protocol="kafka", address="dead.invalid:9092")
-    lost = pipeline(read(), step("out", "kafka-publisher", topic="out", broker="dead"), name="lost")
-    first = pipeline(read(), publish(), name="first")
-    main = Deployed(namespace, kafka, [stream(), dead, lost, first, pipeline(read(), publish())])
+def test_neighbours_share_a_topic_and_one_that_cannot_reach_the_broker_harms_none(namespace, kafka):
+    lost = pipeline(read(), publish(), name="lost")
+    main = Deployed(namespace, kafka, [stream(), lost, pipeline(read(), publish())])
     main.start()
-    main.send([reading(1)])
+    namespace.wait_ready("lost")
+
+    (pod,) = namespace.pods("penstock.dev/pipeline=lost")
+    with cut_off(pod):
+        namespace.wait_condition("pipeline", "lost", "Healthy", "False", "BrokerUnreachable")
+        main.send([reading(1)])
+        assert main.results(1) == [reading(1)]
+        namespace.wait_condition("pipeline", "main", "Healthy")
     assert main.results(2) == [reading(1)] * 2
-    namespace.wait_condition("pipeline", "lost", status="False")
 
     # One of the two created the topic, which is the user's all the same.
-    namespace.kubectl("delete", "pipeline/first", "pipeline/lost")
+    namespace.kubectl("delete", "pipeline/lost")
     main.send([reading(2)])
     assert main.results(3) == [reading(1), reading(1), reading(2)]
     namespace.kubectl("delete", "pipeline/main")

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from suites.operations.cli import Cli
-from support.manifests import READING_FIELDS, START, pipeline, publish, read, reading, step, stream
+from support.manifests import READING_FIELDS, START, TWO_DAYS, pipeline, publish, read, reading, step, stream
 from support.waiting import wait_for
 
 HIGH = step("high", "numeric-filter", field="value", operator=">", value=10)
@@ -62,13 +62,14 @@ def test_a_file_is_sent_and_a_mended_letter_reaches_its_own_pipeline_once(namesp
 def test_letters_are_resent_after_the_stream_or_the_step_is_mended(namespace, kafka):
     readings, cli = kafka.create_topic(namespace.topic("readings")), Cli(namespace)
 
-    def version(most, expression, run=1):
+    def version(most, expression, **spec):
         fields = [*READING_FIELDS[:2], READING_FIELDS[2] | {"range": {"max": most}}]
         share = step("share", "compute", fields=[{"name": "share", "expression": expression}])
-        apply(namespace, stream(fields=fields, outOfRange="reject"), pipeline(read(), share, publish(), run=run))
+        apply(namespace, stream(fields=fields, outOfRange="reject"), pipeline(read(), share, publish(), **spec))
 
     version(100, "100 / value")
-    kafka.produce(readings, [reading(0, 0), *(reading(n, 100 + n) for n in range(1, 451))])
+    events = [reading(0, 0), *(reading(n, 100 + n) for n in range(1, 451))]
+    cli.run("send", "readings", "-", stdin="\n".join(map(json.dumps, events)))
     namespace.wait_ready("main")
     wait_for("the letters", lambda: len(cli.letters("main")) == 451)
 
@@ -81,11 +82,16 @@ def test_letters_are_resent_after_the_stream_or_the_step_is_mended(namespace, ka
     assert values(kafka, namespace, "results", 451) == everything
 
     # What was resent is known to the next gateway too.
-    [gateway] = namespace.pods("penstock.dev/gateway")
+    [gateway] = namespace.pods("penstock.dev/gateway,penstock.dev/pipeline")
     namespace.kubectl("delete", "pod", gateway.name)
     assert cli.letters("main") == []
 
-    version(1000, "100 / (value + 1)", run=2)
+    assert all("reason" in it for it in kafka.events(namespace.get("pipeline", "main")["status"]["deadLetterTopic"]))
+
+    # A run that reads nothing; then one with the number under which the copies were sent, as after a revert.
+    version(1000, "100 / (value + 1)", run=2, until="2020-01-01T00:00:00Z")
+    namespace.wait_condition("pipeline", "main", reason="Completed")
+    version(1000, "100 / (value + 1)")
     kafka.produce(readings, [reading(500, 999)])
     wait_for("the replay", lambda: 999 in values(kafka, namespace, "results", 903))
     replayed = [value for value in values(kafka, namespace, "results", 903) if value != 999]
@@ -93,10 +99,12 @@ def test_letters_are_resent_after_the_stream_or_the_step_is_mended(namespace, ka
     assert {letter["state"] for letter in cli.letters("main", "--all")} == {"earlierRun"}
 
     def is_gone():
-        annotations = namespace.get("pipeline", "main")["metadata"]["annotations"]
-        return not namespace.pods("penstock.dev/gateway") and "penstock.dev/gateway-request" not in annotations
+        annotations = namespace.get("eventstream", "readings")["metadata"]["annotations"]
+        return not namespace.pods("penstock.dev/stream") and "penstock.dev/gateway-request" not in annotations
 
-    wait_for("the gateway to end by itself", is_gone, timeout=300, every=3)
+    wait_for("the stream's gateway to end by itself", is_gone, every=3)
+    namespace.kubectl("delete", "pipeline/main")
+    assert not kafka.topics(f"penstock.{namespace.name}.")
 
 
 @pytest.mark.full
@@ -181,3 +189,9 @@ def test_each_command_names_the_permission_that_it_lacks_and_writes_only_what_th
     assert "a stream of this namespace" in refused and len(kafka.records(shared)) == 1
     assert "only the pipeline `main` writes" in user.run("send", "highs", "-", stdin=event, status=1).stderr
     assert "it does not exist" in user.run("send", "own", "-", stdin=event, status=1).stderr
+
+    apply(ours, pipeline(read("own"), publish(), name="over", until="2020-09-14T00:00:00Z"))
+    wait_for("its topic", lambda: kafka.topics(ours.topic("own")))
+    kafka.produce(ours.topic("own"), [b"broken", reading(TWO_DAYS)])
+    ours.wait_condition("pipeline", "over", reason="Completed")
+    assert "the run is completed" in user.run("dead-letters", "over", "--resend", status=1).stderr
