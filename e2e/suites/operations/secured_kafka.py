@@ -1,6 +1,8 @@
 """A broker of the test's own that demands TLS, and lets each principal do only what its ACLs say."""
 
 import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from confluent_kafka.admin import (
@@ -94,6 +96,16 @@ class SecuredKafka:
         acls = AclBindingFilter(*anything, f"User:{user}", None, AclOperation.ANY, AclPermissionType.ANY)  # type: ignore[arg-type]
         assert self.superuser.admin.delete_acls([acls])[acls].result(PATIENCE)
 
+    @contextmanager
+    def closed(self, topic: str) -> Iterator[None]:
+        """Nobody may write the topic meanwhile."""
+        resource = (ResourceType.TOPIC, topic, ResourcePatternType.LITERAL)
+        rule = (*resource, "User:*", "*", AclOperation.WRITE, AclPermissionType.DENY)
+        ban, same = AclBinding(*rule), AclBindingFilter(*rule)
+        self.superuser.admin.create_acls([ban])[ban].result(PATIENCE)
+        yield
+        assert self.superuser.admin.delete_acls([same])[same].result(PATIENCE)
+
     def _read(self, file: str) -> str:
         return (self.folder / file).read_text()
 
@@ -127,9 +139,9 @@ class SecuredKafka:
         }
 
 
-def secret(files: dict[str, str]) -> Document:
+def secret(files: dict[str, str], name: str = "penstock-kafka") -> Document:
     data = {key: base64.b64encode(text.encode()).decode() for key, text in files.items()}
-    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "penstock-kafka"}, "data": data}
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": data}
 
 
 def _core(kind: str, spec: Document) -> Document:
