@@ -173,22 +173,6 @@ pub struct Candidate {
     pub failover: Option<String>,
 }
 
-impl Standbys {
-    /// The streams whose events go on, best first, given whether a step has lately emitted on a port. There are
-    /// several around a move, and in a fleet, where each member moves by itself.
-    pub fn in_use(&self, has_emitted: impl Fn(&str, &str) -> bool) -> Vec<&Candidate> {
-        let mut used = Vec::new();
-        for candidate in &self.streams {
-            let passed = |port| candidate.failover.as_deref().is_none_or(|step| has_emitted(step, port));
-            used.extend(passed("primary").then_some(candidate));
-            if !passed("standby") {
-                break;
-            }
-        }
-        used
-    }
-}
-
 /// An edge that crosses a broker.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Channel {

@@ -1,6 +1,6 @@
 //! The members of a fleet that a task has heard from, and which of them have gone silent.
 
-use penstock_model::invocation::InputStream;
+use penstock_model::{invocation::InputStream, schema::Field};
 use penstock_sdk::{Batch, Key, Picked, SetupError, Slot, Time, Value, pick};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,10 @@ pub struct Roster {
     /// Empty unless the stream is a fleet with a frequency.
     key: Vec<Slot>,
     silent_after: Time,
+    /// Other tasks read the stream too.
+    is_shared: bool,
+    /// The batch has events whose members may send their next to any task.
+    has_strays: bool,
     members: Table<Key, Member>,
     /// A second of the wall clock, and the events of a backlog that were looked at in it.
     sampled: (Time, usize),
@@ -42,12 +46,12 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn new(stream: &InputStream) -> Result<Self, SetupError> {
+    pub fn new(stream: &InputStream, tasks: u32) -> Result<Self, SetupError> {
         let Some(watch) = &stream.watch else { return Ok(Self::default()) };
         let slot =
             |name: &String| Slot::find(&stream.fields, name).ok_or_else(|| SetupError::UnknownField(name.clone()));
         let key = watch.member.iter().map(slot).collect::<Result<_, _>>()?;
-        Ok(Self { key, silent_after: watch.silent_after.nanos(), ..Self::default() })
+        Ok(Self { key, silent_after: watch.silent_after.nanos(), is_shared: tasks > 1, ..Self::default() })
     }
 
     pub fn table(&mut self) -> &mut dyn Stored {
@@ -58,8 +62,23 @@ impl Roster {
         !self.key.is_empty()
     }
 
+    /// Says that the next batch has records without a Kafka key, which producers spread as they like.
+    pub fn note_keyless(&mut self) {
+        self.has_strays = self.is_shared;
+    }
+
+    /// Says that the topic has more partitions now, so that members may have moved to another task.
+    pub fn note_growth(&mut self) {
+        for id in self.members.ids().filter(|_| self.is_shared) {
+            if self.members.get(id).is_some() {
+                self.members.remove(id);
+            }
+        }
+    }
+
     pub fn hear(&mut self, batch: &Batch, now: Time, in_backlog: bool) {
-        if !self.is_kept() {
+        if !self.is_kept() || std::mem::take(&mut self.has_strays) {
+            self.passed_over = now;
             return;
         }
         if in_backlog {
@@ -114,6 +133,30 @@ impl Roster {
         }
         keys.sort_unstable();
         (count, keys)
+    }
+}
+
+/// The fields and the unused ones with which to decode the key as well, unchecked; `None` if it is used anyway.
+pub fn with_key(stream: &InputStream) -> Option<(Vec<Field>, Vec<String>)> {
+    let key = &stream.watch.as_ref()?.member;
+    let holds_key = |name: &String| key.iter().any(|part| part == name || part.starts_with(&format!("{name}.")));
+    let (read, unused): (Vec<_>, Vec<_>) = stream.unused.iter().cloned().partition(holds_key);
+    let mut fields = stream.fields.clone();
+    relax(&mut fields, "", &|name| read.iter().any(|it| it == name));
+    (!read.is_empty()).then_some((fields, unused))
+}
+
+/// Lets the chosen fields, and all inside them, have any value of their type, or none.
+fn relax(fields: &mut [Field], prefix: &str, is_chosen: &dyn Fn(&str) -> bool) {
+    for field in fields {
+        let name = format!("{prefix}{}", field.name);
+        if is_chosen(&name) {
+            (field.optional, field.range, field.one_of) = (true, None, Vec::new());
+            relax(&mut field.fields, "", &|_| true);
+            relax(field.items.as_deref_mut().map(std::slice::from_mut).unwrap_or_default(), "", &|_| true);
+        } else {
+            relax(&mut field.fields, &format!("{name}."), is_chosen);
+        }
     }
 }
 

@@ -67,7 +67,7 @@ impl Watch {
             arrival: None,
             sample: None,
             events: 0,
-            roster: Roster::new(stream)?,
+            roster: Roster::new(stream, stage.tasks)?,
             stopping: false,
             replaying: false,
             is_native,

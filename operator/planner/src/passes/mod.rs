@@ -25,7 +25,6 @@ mod standbys;
 pub mod steps;
 mod summary;
 mod topics;
-mod watching;
 
 use liveness::Liveness;
 use node::Graph;

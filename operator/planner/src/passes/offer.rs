@@ -18,6 +18,8 @@ pub struct Offer {
     pub frequency: Option<String>,
     /// Events were filtered out, so the frequency is only a ceiling.
     pub filtered: bool,
+    /// It comes from standbys of different frequencies, so the frequency is only a floor.
+    pub is_faster_at_times: bool,
     pub latency: Option<String>,
     pub key: Key,
     /// Those of the first stream that it derives from, with `field` and `member` as they are named here, if they are
@@ -83,6 +85,7 @@ impl Offer {
             event_type: spec.event_type.clone(),
             frequency: spec.quality.frequency.clone(),
             filtered: export.filtered,
+            is_faster_at_times: false,
             latency: spec.quality.latency.clone(),
             key: if export.lost_key.is_empty() { Key::Fields(spec.key.clone()) } else { Key::Lost(export.lost_key) },
             encoding: export.encoding.or(time_field.map(|(_, field)| field.encoding)).unwrap_or_default(),

@@ -61,7 +61,10 @@ pub fn exports(layout: &Layout<'_, '_>) -> Vec<Value> {
             key: offer.key.fields().to_vec(),
             readers: export.readers.to_vec(),
             fields: offer.fields.to_vec(),
-            quality: StreamQuality { frequency: offer.frequency.clone(), latency: offer.latency.clone() },
+            quality: StreamQuality {
+                frequency: offer.frequency.clone().filter(|_| !offer.is_faster_at_times),
+                latency: offer.latency.clone(),
+            },
             time: TimeSpec {
                 field: offer.time.field.clone(),
                 max_delay: Some(offer.time.max_delay),

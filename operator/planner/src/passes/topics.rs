@@ -12,7 +12,6 @@ use super::{
     Layout,
     node::{Edge, Link, PortId, stands_alone},
     stages::Arrival,
-    watching::watch,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
 
@@ -178,13 +177,8 @@ impl<'l, 'a> Wiring<'l, 'a> {
             input.fields = self.layout.in_full(&reading.fields);
             input.reject_out_of_range = reading.spec.out_of_range == OutOfRange::Reject;
             input.start_from = settings.start_from;
-            if let Some(silent_after) = reading.spec.silent_after() {
-                watch(
-                    &mut input,
-                    Watch { member: reading.spec.key.clone(), silent_after },
-                    self.layout.liveness.at(port),
-                );
-            }
+            let watch = |silent_after| Watch { member: reading.spec.key.clone(), silent_after };
+            input.watch = reading.spec.silent_after().map(watch);
             if reading.transport.protocol == KAFKA && reading.broker.is_none() {
                 self.borrow(&reading.transport.topic, TopicRole::Input, reading.partitions);
             }

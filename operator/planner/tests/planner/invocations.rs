@@ -1,7 +1,10 @@
 //! What a stage's pods are told.
 
 use penstock_model::invocation::{Origin, StartFrom};
-use penstock_planner::{Options, SingleProcess, TopicRole};
+use penstock_planner::{
+    Options, SingleProcess, TopicRole,
+    change::{Applied, Change},
+};
 use serde_json::json;
 
 use crate::support::*;
@@ -198,17 +201,16 @@ fn state_outlives_fields_that_are_added_at_the_end_and_no_others() {
 }
 
 #[test]
-fn a_watched_streams_key_is_read_but_not_checked_for_the_watch_alone() {
+fn a_watch_does_not_make_a_pipeline_use_the_key() {
     let watched = stream("s", "key: [id], quality: {frequency: 6 /min}");
     let plan = planned(&[watched, pipeline(&["name: only, element: project, with: {fields: v}", LOG], "")]);
     let input = &plan.stages[0].invocation.inputs[0];
     assert_eq!(json!(input.watch), json!({"member": ["id"], "silentAfter": "30s"}));
-    assert_eq!(input.unused, ["site"]);
-    assert_eq!(input.fields.iter().map(|field| field.optional).collect::<Vec<_>>(), [true, false, false, false]);
+    assert_eq!(input.unused, ["id", "site"]);
 }
 
 #[test]
-fn a_parameter_changes_the_revision_and_not_the_skeleton() {
+fn a_parameter_does_not_change_the_skeleton() {
     let invocation =
         |hot: &str, more| planned(&[stream("s", ""), pipeline(&[hot, LOG], more)]).stages.remove(0).invocation;
     let original = invocation(HOT, "");
@@ -216,4 +218,19 @@ fn a_parameter_changes_the_revision_and_not_the_skeleton() {
     assert_eq!(original.skeleton(), tuned.skeleton());
     assert_ne!(original, tuned);
     assert_ne!(original.skeleton(), invocation(HOT, "run: 2").skeleton());
+}
+
+#[test]
+fn an_image_of_the_first_contract_restarts_for_a_parameter_and_gets_no_work_that_it_would_pass_over() {
+    let plan = |element: &str, limit: u8, more| {
+        let element = probe(&format!("parameters: [{{name: limit, type: integer, keepsState: true}}], {element}"));
+        planned(&[stream("s", ""), element, pipeline(&[&format!("{PROBE}, with: {{limit: {limit}}}")], more)])
+    };
+    let native = "contract: native, state: {}";
+    for (element, is_first) in [("", true), (native, true), (&format!("{native}, contractVersion: 2"), false)] {
+        let [old, new] = [1, 2].map(|limit| Applied::of(&plan(element, limit, "")));
+        assert_eq!(Change::between(&old, &new, Default::default()).stop.len(), usize::from(is_first), "{element}");
+        assert_eq!(plan(element, 1, "until: '2030-01-01T00:00:00Z'").cannot_run.len(), usize::from(is_first));
+        assert_eq!(plan(element, 1, "onStateChange: rebuild").cannot_run.is_empty(), element != native);
+    }
 }

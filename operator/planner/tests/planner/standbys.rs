@@ -71,14 +71,6 @@ fn any_takes_the_streams_that_fit_best_first_and_none_of_another_namespace() {
     assert_eq!(streams(&plan), ["s", "c-exact", "b-fast", "a-slow"]);
     let with = &step(&plan, "src:standby:b-fast:failover").with;
     assert_eq!([&with["after"], &with["standbyAfter"], &with["backAfter"]], ["10s", "3m", "50s"]);
-
-    let in_use = |emitting: &[(&str, &str)]| {
-        let used = plan.standbys[0].in_use(|step, port| emitting.contains(&(step, port)));
-        used.iter().map(|it| it.stream.clone()).collect::<Vec<_>>()
-    };
-    let idle = ("src:standby:c-exact:failover", "primary");
-    assert_eq!(in_use(&[("src:failover", "primary"), idle]), ["s"]);
-    assert_eq!(in_use(&[("src:failover", "standby"), idle]), ["c-exact"]);
 }
 
 #[test]
@@ -91,7 +83,7 @@ fn an_export_promises_only_what_holds_for_every_standby() {
     let spec = &plan.exports[0]["spec"];
     let v = json!({"name": "v", "type": "float", "unit": "Cel", "optional": true,
         "range": {"min": -5.0, "max": 100.0}, "quality": {"accuracy": "3 Cel"}});
-    assert_eq!((&spec["fields"][1], &spec["quality"]), (&v, &json!({"frequency": "1 Hz"})));
+    assert_eq!((&spec["fields"][1], &spec["quality"]), (&v, &json!(null)), "2 Hz at times, and 1 Hz at others");
     assert_eq!(step(&plan, "src:failover").with["check"], json!(["v"]));
 }
 

@@ -44,6 +44,7 @@ pub fn either(first: &Offer, second: &Offer) -> Offer {
         frequency: slower.and_then(|offer| offer.frequency.clone()),
         latency: later.and_then(|offer| offer.latency.clone()),
         filtered: first.filtered || second.filtered,
+        is_faster_at_times: one.hertz() != other.hertz() || second.is_faster_at_times,
         streams: first.streams.iter().chain(second.streams.iter()).cloned().collect(),
         repeats: first.repeats.clone().or_else(|| second.repeats.clone()),
         ..first.clone()
