@@ -102,6 +102,18 @@ impl DeadLetter {
         }
     }
 
+    /// Cuts the original for as long as the letter is too large, and there is something to cut.
+    pub(crate) fn json_within(&mut self, bytes: usize) -> serde_json::Result<Vec<u8>> {
+        loop {
+            let json = serde_json::to_vec(self)?;
+            let Some(original) = self.original.take_if(|_| json.len() > bytes) else { return Ok(json) };
+            let text = serde_json::from_str(original.get()).unwrap_or_else(|_| original.get().to_owned());
+            let half = &text[..text.floor_char_boundary(text.len() / 2)];
+            self.original = (!half.is_empty()).then(|| serde_json::value::to_raw_value(half)).transpose()?;
+            (self.original_base64, self.truncated) = (None, true);
+        }
+    }
+
     pub(crate) fn of_event(
         (reason, message): (Reason, String),
         step: &str,

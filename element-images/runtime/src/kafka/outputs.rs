@@ -72,7 +72,8 @@ impl Outgoing {
         let key = key.collect::<Result<Vec<_>, Error>>()?;
         let form = match output.grounding.format.as_str() {
             NATIVE_FORMAT => {
-                Form::Native(Shuffle::new(stage, output, task, key.into_iter().map(|(slot, _)| slot).collect())?)
+                let key = key.into_iter().map(|(slot, _)| slot).collect();
+                Form::Native(Shuffle::new(stage, output, task, key, writer)?)
             }
             format @ ("json" | "csv") => Form::Bare(Bare {
                 csv: (format == "csv").then(|| csv::Encoder::new(&output.fields)),

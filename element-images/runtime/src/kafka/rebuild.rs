@@ -57,7 +57,6 @@ fn read(stage: &Stage, task: u32, replay: &mut Replay, engine: &Engine, stop: &A
             reader.check()?;
             replay.checkpoint()?;
             measure_at = Instant::now() + MEASURE_EVERY;
-            stage.health.advance(task);
             if let Some(step) = replay.engine.steps.iter().find(|step| step.is_full()) {
                 return Err(Error::TooLargeToRebuild { step: step.name.clone() });
             }

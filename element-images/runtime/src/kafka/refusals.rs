@@ -21,7 +21,8 @@ const MOST_INVALID: usize = 100_000;
 /// What one topic does not take.
 #[derive(Clone, Default)]
 pub struct Refused {
-    from_size: Option<usize>,
+    /// The size of the smallest record that was too large.
+    pub from_size: Option<usize>,
     keyless: bool,
     invalid: HashSet<u64>,
 }
@@ -60,7 +61,7 @@ impl Refusals {
     pub fn lessons(&self) -> Lessons {
         let mut known = self.lock();
         if known.expires.take_if(|expires| *expires <= Instant::now()).is_some() {
-            known.topics.clear();
+            *known = Known::default();
         }
         let batch_bytes = known.batch_bytes.unwrap_or(BATCH_BYTES);
         Lessons { refusals: self.clone(), batch_bytes, expires: known.expires }
@@ -136,6 +137,8 @@ mod tests {
         });
         assert_eq!(attempts, Some(2));
         assert!(!is_refused(&refusals, None, 49_999));
+        refusals.lock().expires = Some(Instant::now());
+        assert_eq!(refusals.lessons().batch_bytes, BATCH_BYTES);
     }
 
     #[test]

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use penstock_model::invocation::{Invocation, OutputStream};
 use penstock_sdk::{Batch, Key, Picked, Slot, Time, Value, pick};
 
-use super::{
-    ends::unusable,
-    writer::{LARGEST_RECORD, Writer},
-};
+use super::{ends::unusable, writer::Writer};
 use crate::{
     Error,
     formats::native::{self, Header},
@@ -27,6 +24,7 @@ pub struct Shuffle {
     /// Where events without a key go.
     own_partition: u32,
     header: Vec<u8>,
+    largest_record: usize,
     /// The record being filled for each partition.
     records: Vec<Vec<u8>>,
     /// What each origin last reported.
@@ -34,14 +32,30 @@ pub struct Shuffle {
 }
 
 impl Shuffle {
-    pub fn new(stage: &Invocation, output: &OutputStream, task: u32, key: Vec<Slot>) -> Result<Self, Error> {
+    pub fn new(
+        stage: &Invocation,
+        output: &OutputStream,
+        task: u32,
+        key: Vec<Slot>,
+        writer: &Writer,
+    ) -> Result<Self, Error> {
         let (topic, partitions) = (output.grounding.topic.clone(), output.partitions.max(1));
         let (mut header, layout) = (Vec::new(), native::layout(&output.fields));
         Header { run: stage.run, sender: task, layout: &layout }
             .put(&mut header)
             .map_err(|why| unusable(&topic, why))?;
         let records = vec![header.clone(); partitions as usize];
-        Ok(Self { topic, key, own_partition: task % partitions, header, records, reported: BTreeMap::new() })
+        // A topic that refuses even records of the usual size is broken, and no event is to blame.
+        let largest_record = writer.largest_for(&topic).max(2 * FULL_RECORD + header.len());
+        Ok(Self {
+            topic,
+            key,
+            own_partition: task % partitions,
+            header,
+            largest_record,
+            records,
+            reported: BTreeMap::new(),
+        })
     }
 
     /// Returns the events that are too large for a record. Others may be kept until [`Self::flush`].
@@ -112,7 +126,7 @@ impl Shuffle {
         let record = &mut self.records[partition as usize];
         let start = record.len();
         put(record).map_err(|why| unusable(&self.topic, why))?;
-        if record.len() - start + self.header.len() + FULL_RECORD > LARGEST_RECORD {
+        if record.len() - start + self.header.len() + FULL_RECORD > self.largest_record {
             record.truncate(start);
             return Ok(false);
         }

@@ -171,9 +171,10 @@ impl<'a> Task<'a> {
     }
 
     fn send_dead_letters(&mut self) -> Result<(), Error> {
-        for letter in self.engine.dead_letters.drain(..) {
-            let json = serde_json::to_vec(&letter).map_err(std::io::Error::from)?;
-            self.transaction.send(&self.stage.invocation.dead_letter_topic, None, None, Some(&json))?;
+        let topic = &self.stage.invocation.dead_letter_topic;
+        for mut letter in self.engine.dead_letters.drain(..) {
+            let json = letter.json_within(self.transaction.largest_for(topic)).map_err(std::io::Error::from)?;
+            self.transaction.send(topic, None, None, Some(&json))?;
             self.stage.metrics.dead_letter(&letter);
         }
         Ok(())

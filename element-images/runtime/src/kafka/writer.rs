@@ -91,6 +91,13 @@ impl Writer {
         self.producer.context().1.of(topic)
     }
 
+    /// The largest record that a topic may take, as far as is known.
+    pub fn largest_for(&self, topic: &str) -> usize {
+        self.refused_by(topic)
+            .and_then(|refused| refused.from_size)
+            .map_or(LARGEST_RECORD, |size| size.saturating_sub(1))
+    }
+
     pub fn partitions(&self, topic: &str) -> Result<u32, Error> {
         ends::partitions(self.producer.client(), topic)
     }

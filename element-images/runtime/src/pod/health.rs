@@ -12,6 +12,8 @@ use crate::Error;
 
 /// Every call that a task makes gives up well within this.
 const STUCK_AFTER: Duration = Duration::from_secs(90);
+/// A task that has failed so often in a row is not ready between its attempts either, or its pod would flap.
+const STUBBORN_FROM: u32 = 3;
 /// No list in the findings is longer.
 const MOST_NAMED: usize = 20;
 
@@ -53,15 +55,19 @@ struct Task {
     problem: Option<String>,
     beat: Instant,
     advanced: Instant,
-    /// It failed and has not recovered, so its rounds may only be leading to the same failure.
-    failing: bool,
+    /// How often it has failed since it last recovered, and why it last did.
+    failures: u32,
+    failure: Option<String>,
     failing_topic: Option<String>,
     found: BTreeMap<String, InputFindings>,
 }
 
 impl Problems {
     fn all(&self) -> impl Iterator<Item = String> {
-        let of_task = |(number, task): (_, &Task)| Some(format!("task {number}: {}", task.problem.as_ref()?));
+        let of_task = |(number, task): (_, &Task)| {
+            let problem = task.failure.as_ref().filter(|_| task.failures >= STUBBORN_FROM).or(task.problem.as_ref())?;
+            Some(format!("task {number}: {problem}"))
+        };
         let outside = (!self.joined).then(|| "joining its consumer group".to_owned());
         self.broker.clone().into_iter().chain(self.tasks.iter().filter_map(of_task)).chain(outside)
     }
@@ -77,7 +83,8 @@ impl Health {
             problem: None,
             beat: Instant::now(),
             advanced: Instant::now(),
-            failing: false,
+            failures: 0,
+            failure: None,
             failing_topic: None,
             found: BTreeMap::new(),
         }));
@@ -110,7 +117,8 @@ impl Health {
 
     pub fn failed(&self, task: u32, why: &Error) {
         self.update(task, |task| {
-            (task.problem, task.failing) = (Some(why.to_string()), true);
+            (task.problem, task.failure) = (Some(why.to_string()), Some(why.to_string()));
+            task.failures = task.failures.saturating_add(1);
             if let Error::Topic { topic, .. } = why {
                 task.failing_topic = Some(topic.clone());
             }
@@ -118,17 +126,15 @@ impl Health {
     }
 
     pub fn recovered(&self, task: u32) {
-        self.update(task, |task| (task.failing, task.failing_topic) = (false, None));
+        self.update(task, |task| (task.failures, task.failing_topic) = (0, None));
     }
 
-    /// The task's thread is not stuck.
+    /// The task's thread is not stuck. That is progress too, unless it only leads to the same failure again.
     pub fn beat(&self, task: u32) {
-        self.update(task, |task| task.beat = Instant::now());
-    }
-
-    /// The task gets work done, or has none.
-    pub fn advance(&self, task: u32) {
-        self.update(task, |task| task.advanced = if task.failing { task.advanced } else { Instant::now() });
+        self.update(task, |task| {
+            task.beat = Instant::now();
+            task.advanced = if task.failures > 1 { task.advanced } else { task.beat };
+        });
     }
 
     /// Takes what a task has found in each of its streams.

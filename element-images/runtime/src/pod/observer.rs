@@ -157,7 +157,6 @@ impl<'a> Observer<'a> {
             metrics.watermark_delay.with_label_values(&[&step.name, &self.label]).set(seconds(delay));
         }
         self.stage.health.found(self.task, findings);
-        self.stage.health.advance(self.task);
     }
 }
 
