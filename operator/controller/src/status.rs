@@ -228,7 +228,8 @@ pub struct StandbyStatus {
     pub step: String,
     /// Its own stream, then its standbys, best first.
     pub streams: Vec<String>,
-    /// Those whose events last went on. In a fleet, where each member moves by itself, there may be several.
+    /// Those whose events go on; none if all have failed. In a fleet, where each member moves by itself, there may be
+    /// several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_use: Vec<String>,
     /// The step that reads each of `streams`.
@@ -295,4 +296,18 @@ pub enum TopicState {
     InUse,
     Kept,
     Stale,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Status;
+
+    #[test]
+    fn a_status_of_the_first_release_is_read_whole() {
+        let text = include_str!("../../planner/tests/planner/first_release/status.json");
+        let (status, stored): (Status, Value) = (serde_json::from_str(text).unwrap(), text.parse().unwrap());
+        assert!(crate::apply::covers(&json!(status), &stored));
+    }
 }

@@ -1,5 +1,7 @@
 //! An element that kills its process on one value. The end-to-end tests use it to see such an event set aside.
 
+mod slow;
+
 use std::process::{self, ExitCode};
 
 use penstock_runtime::Catalog;
@@ -32,5 +34,6 @@ impl Element for Poison {
 }
 
 fn main() -> ExitCode {
-    penstock_runtime::serve(Catalog::default().element::<Poison>("poison", include_str!("element.yaml")))
+    let catalog = Catalog::default().element::<Poison>("poison", include_str!("element.yaml"));
+    penstock_runtime::serve(catalog.element::<slow::Slow>("slow", include_str!("slow.yaml")))
 }

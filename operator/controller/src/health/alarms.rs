@@ -66,7 +66,8 @@ impl Alarms {
         let place = (weight, stage.map(str::to_owned), step.map(str::to_owned));
         let mut alarm = self.before.remove(&place).unwrap_or_default();
         // These quote an example, and another example is no news.
-        alarm.follow(signal, self.elapsed, !matches!(reason, Reason::OutOfRange | Reason::DeadLetters));
+        let quotes = [Reason::OutOfRange, Reason::DeadLetters, Reason::BrokerUnreachable, Reason::SinkUnreachable];
+        alarm.follow(signal, self.elapsed, !quotes.contains(&reason));
         if alarm.relapses.is_some() || !alarm.doubt.is_zero() {
             self.now.entry(place).or_insert(alarm);
         }

@@ -4,6 +4,7 @@ use penstock_planner::Standbys;
 
 use super::{
     judge::{Hearing, Verdict},
+    reading::Detail,
     stream::STREAM_FAULTS,
 };
 use crate::{
@@ -70,7 +71,7 @@ pub fn healthy(status: &Status, verdict: &Verdict, running: Option<&Finding>) ->
     let on_standby: Vec<_> = status.standbys.iter().filter_map(on_standby).collect();
     let stands = status.condition(HEALTHY).is_some_and(|it| it.status != "False");
     Some(match verdict.hearing {
-        Hearing::All if on_standby.is_empty() => (Some(true), Reason::Healthy.because("all is as it was declared")),
+        Hearing::All if on_standby.is_empty() => (Some(true), Reason::Healthy.because(all_clear(verdict))),
         Hearing::All => (Some(true), Reason::OnStandby.because(on_standby.join("; "))),
         Hearing::NotYet if stands => return None,
         _ if running.is_none() => {
@@ -87,6 +88,14 @@ pub fn healthy(status: &Status, verdict: &Verdict, running: Option<&Finding>) ->
     })
 }
 
+fn all_clear(verdict: &Verdict) -> String {
+    let terse = verdict.stages.iter().filter(|(_, stage)| stage.detail != Detail::Full);
+    match quoted(terse.map(|(name, _)| name)).as_str() {
+        "" => "all is as it was declared".to_owned(),
+        stages => format!("no fault shows, though some could not: the pods of {stages} do not give all the metrics"),
+    }
+}
+
 fn finding(fault: &Fault) -> Option<Finding> {
     let reason = Reason::FAULTS.into_iter().find(|reason| reason.name() == fault.reason)?;
     Some(reason.because(match (&fault.step, &fault.stage) {
@@ -96,7 +105,8 @@ fn finding(fault: &Fault) -> Option<Finding> {
     }))
 }
 
-/// A stream's fault does not touch a pipeline that is not using that stream, or has a sound one to move to.
+/// While events go on, a stream's fault does not touch a pipeline that is not using that stream, or has a sound one to
+/// move to. Whether a standby has the very members that are silent is not known.
 fn is_covered(fault: &Fault, status: &Status) -> bool {
     let is_one_of = |fault: &Fault, reasons: &[Reason]| reasons.iter().any(|reason| reason.name() == fault.reason);
     let has_failed = |reader: &String| {
@@ -105,8 +115,9 @@ fn is_covered(fault: &Fault, status: &Status) -> bool {
     let covers = |standbys: &StandbyStatus| {
         let mut streams = standbys.readers.iter().zip(&standbys.streams);
         streams.find(|(reader, _)| fault.step.as_ref() == Some(*reader)).is_some_and(|(_, stream)| {
-            let is_idle = !standbys.in_use.is_empty() && !standbys.in_use.contains(stream);
-            is_idle || is_one_of(fault, &FAILURES) && !standbys.readers.iter().all(has_failed)
+            let can_move =
+                is_one_of(fault, &[Reason::Silent, Reason::OutOfRange]) && !standbys.readers.iter().all(has_failed);
+            !standbys.in_use.is_empty() && (can_move || !standbys.in_use.contains(stream))
         })
     };
     is_one_of(fault, &STREAM_FAULTS) && status.standbys.iter().any(covers)
@@ -124,11 +135,11 @@ fn moves(all: &mut [StandbyStatus], verdict: &Verdict) -> Vec<Finding> {
     let enter = |standbys: &mut StandbyStatus| {
         let now = verdict.in_use.get(&standbys.step).filter(|now| **now != standbys.in_use)?;
         let now = now.iter().all(|name| standbys.streams.contains(name)).then(|| now.clone())?;
-        let was_on_standby = on_standby(standbys).is_some();
+        let is_return = on_standby(standbys).is_some() && !now.is_empty();
         standbys.in_use = now;
         let back = || format!("step `{}` reads {} again", standbys.step, quoted(&standbys.in_use));
         let moved = on_standby(standbys).map(|message| Reason::OnStandby.because(message));
-        moved.or_else(|| was_on_standby.then(|| Reason::OffStandby.because(back())))
+        moved.or_else(|| is_return.then(|| Reason::OffStandby.because(back())))
     };
     all.iter_mut().filter_map(enter).collect()
 }

@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     alarms::Alarms,
+    reading::Pods,
     source::Samples,
-    stage::{Pods, StageJudge, StageVerdict},
+    stage::{StageJudge, StageVerdict},
     standby::Failovers,
     stream::{self, Quiet, Testimony},
     subject::Subject,
@@ -78,11 +79,11 @@ impl Judge {
         for (stage, reading) in &heard {
             let was_pressed = |step: &str| self.pressure.contains(&format!("`{step}`"));
             let judge = self.stages.entry(stage.name.clone()).or_default();
-            let found = judge.judge(stage, reading, &mut self.alarms, was_pressed, elapsed);
+            let found = judge.judge(stage, reading, evidence.topics, &mut self.alarms, was_pressed, elapsed);
             verdict.stages.insert(stage.name.clone(), found);
         }
-        let readings: Vec<_> = heard.iter().map(|(_, (reading, _))| reading).collect();
-        self.failovers.hear(&subject.standbys, &readings, self.clock);
+        let readings: Vec<_> = heard.iter().map(|(_, reading)| reading).collect();
+        self.failovers.hear(subject, &readings, self.clock);
         for standbys in &subject.standbys {
             let in_use = self.failovers.in_use(subject, standbys, self.clock);
             verdict.in_use.extend(in_use.map(|streams| (standbys.step.clone(), streams)));

@@ -10,6 +10,7 @@ mod alarms;
 mod conditions;
 mod ends;
 mod judge;
+mod reading;
 mod sample;
 mod scaler;
 mod source;

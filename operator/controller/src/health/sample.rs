@@ -159,14 +159,21 @@ impl Sample {
         self.points.get(start..end).unwrap_or_default()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
     pub fn revision(&self) -> Option<&str> {
         self.get(Metric::Revision, "").iter().find(|point| point.value > 0.0).map(|point| point.label.as_str())
     }
 
     /// Whether `/findings` has anything to add to the numbers.
     pub fn has_findings(&self) -> bool {
-        let is_telling = |it: &Point| matches!(it.metric, Metric::SilentMembers | Metric::Drift | Metric::OutOfRange);
-        self.points.iter().any(|point| is_telling(point) && point.value > 0.0)
+        self.points.iter().any(|point| match point.metric {
+            Metric::SilentMembers | Metric::Drift | Metric::OutOfRange => point.value > 0.0,
+            Metric::BrokerUp | Metric::OutputUp => point.value == 0.0,
+            _ => false,
+        })
     }
 }
 

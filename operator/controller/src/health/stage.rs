@@ -8,19 +8,15 @@ use std::{
 use super::{
     alarms::{Alarms, Signal},
     judge::Hearing,
-    sample::{InputFindings, Metric, Point, Sample},
+    reading::{Detail, Reading},
+    sample::{Metric, Sample},
     scaler::Scaler,
-    source::Samples,
-    stream::StreamJudge,
+    stream::{Quiet, StreamJudge},
     subject::Stage,
     trends::{Lag, Level},
 };
 use crate::{report::quoted, status::Reason};
 
-/// A pod's last sample stands in for this long.
-const STALE_AFTER: Duration = Duration::from_secs(10);
-/// A ready pod without a sample is missed after this long.
-const MISSED_AFTER: Duration = Duration::from_secs(30);
 const STALLED_SECONDS: f64 = 20.0;
 const PRESSURE_FROM: f64 = 0.8;
 const PRESSURE_UNTIL: f64 = 0.75;
@@ -38,6 +34,7 @@ pub enum Pressure {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StageVerdict {
     pub hearing: Hearing,
+    pub detail: Detail,
     /// Those of the invocation graphs that its pods run.
     pub revisions: BTreeSet<String>,
     /// Why a pod does not run the latest, if it says so.
@@ -48,89 +45,6 @@ pub struct StageVerdict {
     pub replicas: Option<u32>,
     /// The steps whose state is near or at its limit in some task; `None` until the stage has been heard.
     pub pressures: Option<BTreeMap<String, Pressure>>,
-}
-
-/// The samples of a stage's pods, taken together.
-pub struct Reading<'a> {
-    samples: Vec<&'a Sample>,
-    /// Every task is at work, and heard. Only then does the absence of something mean anything.
-    pub is_whole: bool,
-}
-
-impl<'a> Reading<'a> {
-    pub fn points(&self, metric: Metric, step: &str) -> impl Iterator<Item = &'a Point> {
-        self.samples.iter().flat_map(move |&sample| sample.get(metric, step))
-    }
-
-    pub fn total(&self, metric: Metric, step: &str) -> f64 {
-        self.points(metric, step).map(|point| point.value).sum()
-    }
-
-    pub fn rise(&self, metric: Metric, step: &str) -> f64 {
-        self.points(metric, step).map(|point| point.rise).sum()
-    }
-
-    pub fn findings(&self, step: &str) -> impl Iterator<Item = &'a InputFindings> {
-        self.samples.iter().filter_map(move |&sample| sample.findings.as_ref()?.inputs.get(step))
-    }
-
-    /// For a fault that shows at once, or not at all.
-    pub fn signal(&self, fault: Option<String>, raise_after: Duration, clear_after: Duration) -> Signal {
-        match fault {
-            Some(message) => Signal::Bad(raise_after, message),
-            None if self.is_whole => Signal::Good(clear_after),
-            None => Signal::Unsure,
-        }
-    }
-
-    fn is_down(&self, metric: Metric, step: &str) -> bool {
-        self.points(metric, step).any(|point| point.value == 0.0)
-    }
-}
-
-/// The last sample of each pod, and its age.
-#[derive(Default)]
-pub struct Pods(HashMap<String, (Option<Sample>, Duration)>);
-
-impl Pods {
-    pub fn hear(&mut self, stage: &Stage, samples: &mut Samples, elapsed: Duration) {
-        self.0.retain(|name, _| stage.pods.iter().any(|pod| pod.name == *name));
-        for pod in &stage.pods {
-            let (last, age) = self.0.entry(pod.name.clone()).or_default();
-            match samples.remove(&pod.name) {
-                Some(mut sample) => {
-                    if let Some(before) = last.take().or_else(|| pod.is_new.then(Sample::default)) {
-                        sample.follow(before);
-                    }
-                    (*last, *age) = (Some(sample), Duration::ZERO);
-                }
-                None => {
-                    last.iter_mut().for_each(Sample::repeat);
-                    *age = if pod.is_running || last.is_some() { *age + elapsed } else { Duration::ZERO };
-                }
-            }
-        }
-    }
-
-    pub fn reading(&self, stage: &Stage) -> (Reading<'_>, Hearing) {
-        let (mut samples, mut hearing) = (Vec::new(), Hearing::All);
-        for pod in stage.pods.iter().filter(|pod| pod.is_running) {
-            match self.0.get(&pod.name) {
-                Some((Some(sample), age)) if *age <= STALE_AFTER => samples.push(sample),
-                Some((_, age)) if pod.is_ready && *age >= MISSED_AFTER => hearing = Hearing::Missing,
-                _ if pod.is_ready => hearing = hearing.max(Hearing::NotYet),
-                _ => {}
-            }
-        }
-        let mut reading = Reading { samples, is_whole: false };
-        // Not every image counts its tasks.
-        let has_all_tasks = reading.points(Metric::TasksRunning, "").next().is_none()
-            || reading.total(Metric::TasksRunning, "") >= f64::from(stage.tasks);
-        let is_any_ready = stage.pods.iter().any(|pod| pod.is_ready);
-        reading.is_whole = hearing == Hearing::All && is_any_ready && has_all_tasks;
-        let hearing = if reading.is_whole { Hearing::All } else { hearing.max(Hearing::NotYet) };
-        (reading, hearing)
-    }
 }
 
 #[derive(Default)]
@@ -146,7 +60,8 @@ impl StageJudge {
     pub fn judge(
         &mut self,
         stage: &Stage,
-        (reading, hearing): &(Reading<'_>, Hearing),
+        reading: &Reading<'_>,
+        topics: &HashMap<String, Quiet>,
         alarms: &mut Alarms,
         was_pressed: impl Fn(&str) -> bool,
         elapsed: Duration,
@@ -157,22 +72,19 @@ impl StageJudge {
         let mut signal = |reason, step: Option<&str>, signal| alarms.signal(reason, Some(&stage.name), step, signal);
 
         let is_cut_off = reading.is_down(Metric::BrokerUp, "");
-        let fault = is_cut_off.then(|| "its pods cannot reach Kafka".to_owned());
+        let fault = is_cut_off.then(|| format!("its pods cannot reach Kafka{}", reading.cause(Metric::BrokerUp, "")));
         signal(Reason::BrokerUnreachable, None, reading.signal(fault, seconds(4), seconds(10)));
         let crash = stage.pods.iter().find_map(|pod| pod.crash.clone());
-        signal(Reason::StageCrashing, None, reading.signal(crash, Duration::ZERO, seconds(30)));
+        signal(Reason::StageCrashing, None, reading.signal_of_pods(crash, seconds(30)));
         let mut is_held_up = is_cut_off;
         for step in stage.all_steps() {
             let is_refused = !is_cut_off && reading.is_down(Metric::OutputUp, step);
-            let fault = is_refused.then(|| "its output cannot be written; the pod's /readyz says why".to_owned());
+            let fault =
+                is_refused.then(|| format!("its output cannot be written{}", reading.cause(Metric::OutputUp, step)));
             signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(4), seconds(10)));
             is_held_up |= is_refused;
         }
-        signal(
-            Reason::StageStuck,
-            None,
-            if is_held_up { Signal::Unsure } else { self.stuck(stage, reading, *hearing) },
-        );
+        signal(Reason::StageStuck, None, if is_held_up { Signal::Unsure } else { self.stuck(stage, reading) });
         for step in stage.all_steps() {
             let reasons = reading.points(Metric::DeadLetters, step).filter(|it| it.rise > 0.0).map(|it| &it.label);
             let reasons = quoted(reasons.collect::<BTreeSet<_>>().into_iter().take(6));
@@ -202,7 +114,8 @@ impl StageJudge {
             };
             signal(Reason::LagGrowing, Some(step), growth);
             if let Some(stream) = &input.stream {
-                for (reason, found) in judge.judge(reading, step, stream, is_reading, elapsed) {
+                let topic = topics.get(&input.topic);
+                for (reason, found) in judge.judge(reading, step, stream, topic, is_reading, elapsed) {
                     signal(reason, Some(step), found);
                 }
             }
@@ -212,7 +125,8 @@ impl StageJudge {
         let is_outdated = |sample: &&&Sample| sample.revision().is_some_and(|it| it != stage.revision);
         let mut outdated = reading.samples.iter().filter(is_outdated);
         StageVerdict {
-            hearing: *hearing,
+            hearing: reading.hearing,
+            detail: reading.detail(),
             revisions: reading.samples.iter().filter_map(|it| it.revision()).map(str::to_owned).collect(),
             objection: outdated.find_map(|sample| sample.findings.as_ref()?.problems.first().cloned()),
             is_completed: !done.is_empty() && done.len() == stage.tasks as usize,
@@ -221,20 +135,20 @@ impl StageJudge {
         }
     }
 
-    fn stuck(&self, stage: &Stage, reading: &Reading<'_>, hearing: Hearing) -> Signal {
+    fn stuck(&self, stage: &Stage, reading: &Reading<'_>) -> Signal {
         let full = self.pressures.iter().flatten().filter(|(_, pressure)| **pressure == Pressure::AtLimit);
         let full = quoted(full.map(|(step, _)| step));
+        let are_all_ready = !stage.pods.is_empty() && stage.pods.iter().all(|pod| pod.is_ready);
         let (patience, message) = if !full.is_empty() {
             (Duration::ZERO, format!("the state of {full} is at its limit, so events wait"))
         } else if reading.points(Metric::TaskStalled, "").any(|point| point.value > STALLED_SECONDS) {
             (Duration::ZERO, "a task makes no progress; the pod's log and /readyz say why".to_owned())
-        } else if stage.pods.iter().any(|pod| pod.is_running && !pod.is_ready) {
-            // Restoring state takes a while.
+        } else if reading.has_idler {
             (seconds(60), "a pod runs but is not ready; its /readyz says why".to_owned())
-        } else if hearing == Hearing::NotYet && reading.samples.len() == stage.pods.len() && !stage.pods.is_empty() {
+        } else if reading.hearing == Hearing::NotYet && are_all_ready && reading.samples.len() == stage.pods.len() {
             (seconds(20), "its pods are ready, but not every task is at work".to_owned())
         } else {
-            return reading.signal(None, Duration::ZERO, seconds(10));
+            return reading.signal_of_pods(None, seconds(10));
         };
         Signal::Bad(patience, message)
     }

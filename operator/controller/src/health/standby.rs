@@ -2,53 +2,91 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use penstock_planner::{Candidate, Standbys};
-
-use super::{sample::Metric, stage::Reading, subject::Subject};
+use super::{reading::Reading, sample::Metric, subject::Subject};
 use crate::status::StandbyStatus;
 
-const PORTS: [&str; 2] = ["primary", "standby"];
-/// The least time for which a stream of a fleet counts as in use after its last event.
+/// The least time for which a stream of a fleet counts as in use after its last event, and that a move may take.
 const LATELY: Duration = Duration::from_secs(15);
 
-/// When each failover step last emitted on each of `PORTS`, on the judge's clock.
+/// When a failover step last emitted on each port, on the judge's clock.
+#[derive(Clone, Copy, Default)]
+struct Passed {
+    primary: Option<Duration>,
+    standby: Option<Duration>,
+    /// When events came again after it had stood still.
+    resumed: Option<Duration>,
+}
+
+impl Passed {
+    fn last(self) -> Option<Duration> {
+        self.primary.max(self.standby)
+    }
+}
+
 #[derive(Default)]
-pub struct Failovers(HashMap<String, [Option<Duration>; 2]>);
+pub struct Failovers(HashMap<String, Passed>);
 
 impl Failovers {
-    pub fn hear(&mut self, standbys: &[StandbyStatus], readings: &[&Reading<'_>], now: Duration) {
+    pub fn hear(&mut self, subject: &Subject, readings: &[&Reading<'_>], now: Duration) {
         let mut before = std::mem::take(&mut self.0);
-        for step in standbys.iter().flat_map(|standbys| &standbys.failovers) {
-            let mut times = before.remove(step).unwrap_or_default();
-            let risen = readings.iter().flat_map(|it| it.points(Metric::EventsOut, step)).filter(|it| it.rise > 0.0);
-            for point in risen {
-                times.iter_mut().zip(PORTS).filter(|(_, port)| *port == point.label).for_each(|it| *it.0 = Some(now));
+        for standbys in &subject.standbys {
+            let patience = patience(subject, standbys);
+            for step in &standbys.failovers {
+                let mut passed = before.remove(step).unwrap_or_default();
+                let stood_still = passed.last().zip(patience).is_some_and(|(last, patience)| now - last > patience);
+                let points = readings.iter().flat_map(|reading| reading.points(Metric::EventsOut, step));
+                for point in points.filter(|point| point.rise > 0.0) {
+                    match point.label.as_str() {
+                        "primary" => passed.primary = Some(now),
+                        "standby" => passed.standby = Some(now),
+                        _ => continue,
+                    }
+                    passed.resumed = stood_still.then_some(now).or(passed.resumed);
+                }
+                self.0.insert(step.clone(), passed);
             }
-            self.0.insert(step.clone(), times);
         }
     }
 
-    /// `None` if that cannot be told, as when nothing flows.
+    /// Empty if events are due and none go on; `None` if there is no telling.
     pub fn in_use(&self, subject: &Subject, status: &StandbyStatus, now: Duration) -> Option<Vec<String>> {
         let own = subject.stream_of(status.readers.first()?)?;
-        let lately = own.silent_after.unwrap_or(LATELY * 4).max(LATELY);
+        let passed = |step: &String| self.0.get(step).copied().unwrap_or_default();
+        let all = passed(status.failovers.first()?);
+        let last = all.last().unwrap_or_default();
+        if patience(subject, status).is_some_and(|patience| now - last > patience) {
+            return Some(Vec::new());
+        }
+        // A sensor that only stutters must not make the status flap.
+        if all.resumed.is_some_and(|resumed| last - resumed < LATELY) {
+            return None;
+        }
+
         // A fleet's members move one by one, so several streams may be in use, and each needs its time to show.
-        let has_emitted = |step: &str, port: &str| {
-            let times = self.0.get(step).copied().unwrap_or_default();
-            let time = times.into_iter().zip(PORTS).find_map(|(time, name)| time.filter(|_| name == port));
-            time.is_some_and(|time| match own.is_fleet {
-                true => now - time <= lately,
-                false => Some(time) == times.into_iter().flatten().max(),
-            })
-        };
-        let candidates = status.streams.iter().enumerate().map(|(index, stream)| Candidate {
-            stream: stream.clone(),
-            failover: status.failovers.get(index).cloned(),
-            ..Candidate::default()
-        });
-        let standbys = Standbys { streams: candidates.collect(), ..Standbys::default() };
-        let used: Vec<_> = standbys.in_use(has_emitted).into_iter().map(|it| it.stream.clone()).collect();
+        let lately = own.silent_after.unwrap_or(LATELY * 4).max(LATELY);
+        let mut used = Vec::new();
+        for (index, stream) in status.streams.iter().enumerate() {
+            // Each step chooses between one stream and all those after it, so the last stream has none.
+            let Some(choice) = status.failovers.get(index).map(passed) else {
+                used.push(stream.clone());
+                break;
+            };
+            let is_used = |port: Option<Duration>| {
+                port.is_some_and(|time| if own.is_fleet { now - time <= lately } else { port == choice.last() })
+            };
+            used.extend(is_used(choice.primary).then(|| stream.clone()));
+            if !is_used(choice.standby) {
+                break;
+            }
+        }
         let is_clear = if own.is_fleet { now >= lately && !used.is_empty() } else { used.len() == 1 };
         is_clear.then_some(used)
     }
+}
+
+/// How long the step may pass nothing on; `None` if its own stream promises no events.
+fn patience(subject: &Subject, status: &StandbyStatus) -> Option<Duration> {
+    let mut limits = status.readers.iter().map(|reader| subject.stream_of(reader)?.silent_after);
+    let own = limits.next()??;
+    Some(limits.flatten().fold(own, Duration::max) + LATELY)
 }

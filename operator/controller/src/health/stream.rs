@@ -8,8 +8,9 @@ use std::{
 use super::{
     alarms::{Alarms, Signal},
     judge::{Evidence, Hearing, Verdict},
+    reading::{Detail, Reading},
     sample::{InputFindings, MAX_NAMES, Metric},
-    stage::Reading,
+    stage::StageVerdict,
     subject::{Declared, Stream, Subject},
     trends::{Latency, Level, Rate},
 };
@@ -59,6 +60,7 @@ impl StreamJudge {
         reading: &Reading<'_>,
         step: &str,
         stream: &Declared,
+        topic: Option<&Quiet>,
         is_reading: bool,
         elapsed: Duration,
     ) -> Vec<(Reason, Signal)> {
@@ -87,7 +89,12 @@ impl StreamJudge {
         let is_silent = quiet.zip(stream.silent_after).is_some_and(|(quiet, limit)| quiet >= limit);
         self.has_spoken = !is_silent && (self.has_spoken || reading.rise(Metric::Records, step) > 0.0);
         if let Some(limit) = stream.silent_after {
-            let signal = quiet.map_or(Signal::Unsure, |quiet| silence(stream, limit, quiet, self.has_spoken));
+            let signal = match (quiet, topic) {
+                (Some(quiet), _) => silence(stream, limit, quiet, self.has_spoken),
+                // Not every image tells of silence.
+                (None, Some(topic)) if is_reading => silence(stream, limit, topic.duration, topic.has_spoken),
+                (None, _) => Signal::Unsure,
+            };
             signals.push((Reason::Silent, signal));
         }
         if let Some(limit) = stream.silent_after.filter(|_| stream.is_fleet) {
@@ -144,7 +151,8 @@ pub struct Testimony(HashMap<String, Vec<Fault>>);
 
 impl Testimony {
     pub fn hear(&mut self, namespace: &str, reader: &Subject, verdict: &Verdict) {
-        let is_heard = |name| verdict.stages.get(name).is_some_and(|stage| stage.hearing == Hearing::All);
+        let tells = |stage: &StageVerdict| stage.hearing == Hearing::All && stage.detail != Detail::Nothing;
+        let is_heard = |name| verdict.stages.get(name).is_some_and(tells);
         for stage in reader.stages.iter().filter(|stage| is_heard(&stage.name)) {
             for (step, stream) in stage.inputs.iter().filter_map(|it| Some((&it.step, it.stream.as_ref()?))) {
                 let (home, name) = stream.name.split_once('/').unwrap_or((namespace, &stream.name));

@@ -1,6 +1,6 @@
 //! What is expected of one resource: its stages and their pods, and what the streams that it touches declare.
 
-use std::{net::IpAddr, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use kube::ResourceExt;
 use penstock_model::resources::EventStreamSpec;
@@ -33,8 +33,10 @@ pub struct Stage {
     pub pods: Vec<Pod>,
 }
 
+#[derive(Default)]
 pub struct Input {
     pub step: String,
+    pub topic: String,
     /// `None` for a topic between two stages.
     pub stream: Option<Declared>,
 }
@@ -42,7 +44,7 @@ pub struct Input {
 #[derive(Clone, Default)]
 pub struct Pod {
     pub name: String,
-    pub address: Option<IpAddr>,
+    pub address: Option<SocketAddr>,
     pub is_running: bool,
     pub is_ready: bool,
     /// It is younger than the monitor, so all that it has counted is news.
@@ -105,7 +107,11 @@ impl Stage {
             name: applied.name.clone(),
             steps: applied.steps.clone(),
             inputs: inputs
-                .map(|it| Input { step: it.step.clone(), stream: it.stream.as_ref().map(declared) })
+                .map(|it| Input {
+                    step: it.step.clone(),
+                    topic: it.topic.clone(),
+                    stream: it.stream.as_ref().map(declared),
+                })
                 .collect(),
             revision: applied.revision.clone(),
             tasks: applied.tasks,
@@ -125,10 +131,13 @@ impl Stage {
 impl Stream {
     fn of(report: &Report<'_>, spec: &EventStreamSpec) -> Self {
         let declared = Declared::of(&report.key.name, spec);
-        let topic = match &spec.grounding {
-            Some(it) if it.broker.is_none() && it.protocol.as_deref().is_none_or(|it| it == "kafka") => Some(&it.topic),
-            Some(_) => None,
-            None => report.status.applied.iter().flat_map(|it| &it.stages).find_map(|stage| stage.outputs.first()),
+        let topic = match (&report.status.applied, &spec.grounding) {
+            // While an adapter runs, the spec may be invalid, and name a topic that is not its author's to watch.
+            (Some(applied), _) => applied.stages.iter().find_map(|stage| stage.outputs.first()),
+            (None, Some(it)) if it.broker.is_none() && it.protocol.as_deref().is_none_or(|it| it == "kafka") => {
+                Some(&it.topic)
+            }
+            (None, _) => None,
         };
         // An export's topic grows without events too, as time goes on.
         let tells_silence = declared.silent_after.is_some() && spec.export.is_none();
@@ -139,12 +148,11 @@ impl Stream {
 impl Declared {
     fn of(name: &str, spec: &EventStreamSpec) -> Self {
         let quality = &spec.quality;
-        let is_ceiling = spec.export.as_ref().is_some_and(|export| export.filtered);
         Self {
             name: name.to_owned(),
             frequency: quality.frequency.clone().zip(quality.hertz()),
             latency: quality.latency.clone().zip(quality.latency_seconds()),
-            silent_after: quality.silent_after().filter(|_| !is_ceiling).map(Into::into),
+            silent_after: spec.silent_after().map(Into::into),
             is_fleet: !spec.key.is_empty(),
             is_partitioned: spec.grounding.as_ref().is_some_and(|grounding| grounding.partitioned_by_key),
         }

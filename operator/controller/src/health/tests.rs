@@ -31,7 +31,7 @@ fn stage() -> Stage {
     Stage {
         name: "hot".into(),
         steps: vec!["hot".into(), "choice".into()],
-        inputs: vec![Input { step: "in".into(), stream: Some(pump("pump")) }],
+        inputs: vec![Input { step: "in".into(), topic: "pump".into(), stream: Some(pump("pump")) }],
         tasks: 2,
         replicas: 1,
         min_replicas: 1,
@@ -49,6 +49,8 @@ struct Rig {
     series: HashMap<String, f64>,
     findings: String,
     is_mute: bool,
+    /// The end offset of the stream's topic.
+    end: i64,
     topics: HashMap<String, Quiet>,
     testimony: Testimony,
     verdict: Verdict,
@@ -105,6 +107,9 @@ impl Rig {
             let evidence = Evidence { samples: &mut samples, topics, testimony, is_kafka_down: false };
             let verdict = self.judge.judge(&self.subject, evidence, Duration::from_secs(ROUND));
             self.changes += u32::from(verdict.faults != self.verdict.faults);
+            for standbys in &mut self.subject.standbys {
+                standbys.in_use = verdict.in_use.get(&standbys.step).unwrap_or(&standbys.in_use).clone();
+            }
             self.verdict = verdict;
         }
         self.verdict.faults.iter().map(|fault| fault.reason.clone()).collect()
@@ -302,8 +307,11 @@ fn crashes_stalls_and_sinks_name_their_place() {
     rig.set("task_stalled_seconds{task='1'}", 21.0);
     assert_eq!(rig.run(2, |rig| rig.flow(1.0)), ["StageStuck"]);
     rig.set("output_up{step='hot'}", 0.0);
+    rig.findings = r#"{"problems": ["it is full"]}"#.into();
     rig.run(4, |rig| rig.flow(1.0));
-    assert!(matches!(rig.healthy(), (_, Reason::SinkUnreachable, message) if message.starts_with("step `hot`")));
+    assert!(
+        matches!(rig.healthy(), (_, Reason::SinkUnreachable, message) if message.starts_with("step `hot`: its output cannot be written: it is full"))
+    );
     rig.stage().pods[0].crash = Some("it keeps ending".into());
     rig.run(2, |_| {});
     assert!(matches!(rig.healthy(), (_, Reason::StageCrashing, message) if message.starts_with("stage `hot`")));
@@ -321,6 +329,37 @@ fn a_pod_that_cannot_be_read_is_not_called_healthy() {
     assert_eq!(rig.verdict.hearing, Hearing::NotYet);
     rig.run(10, |_| {});
     assert!(matches!(rig.healthy(), (None, Reason::NoMetrics, message) if message.contains("`hot`")));
+}
+
+#[test]
+fn an_image_with_few_metrics_or_none_is_judged_by_its_topic_and_its_pods() {
+    for series in [vec![], vec![("tasks_running".to_owned(), 2.0)]] {
+        let mut rig = Rig::new();
+        rig.series = series.into_iter().collect();
+        let advance = |rig: &mut Rig, by: i64| {
+            rig.end += by;
+            let quiet = Quiet::after(rig.topics.get("pump"), rig.end, Duration::from_secs(ROUND));
+            rig.topics.insert("pump".into(), quiet);
+        };
+        assert_eq!(rig.run(60, |rig| advance(rig, 2)), NONE);
+        assert!(matches!(rig.healthy(), (Some(true), _, message) if message.contains("`hot` do not give all")));
+        assert_eq!(rig.run(6, |rig| advance(rig, 0)), ["Silent"]);
+        assert_eq!(rig.run(16, |rig| advance(rig, 2)), NONE);
+
+        rig.stage().pods[0].crash = Some("it keeps ending".into());
+        assert_eq!(rig.run(2, |_| {}), ["StageCrashing"]);
+        (rig.stage().pods[0].crash, rig.is_mute) = (None, true);
+        assert_eq!(rig.run(60, |_| {}), NONE);
+    }
+}
+
+#[test]
+fn a_long_restore_is_no_fault_but_a_pod_that_is_unready_for_no_reason_is() {
+    let mut rig = Rig::new();
+    rig.stage().pods[0].is_ready = false;
+    assert_eq!(rig.run(300, |rig| rig.set("task_stalled_seconds{task='0'}", 0.1)), NONE);
+    rig.series.clear();
+    assert_eq!(rig.run(60, |_| {}), ["StageStuck"]);
 }
 
 #[test]
@@ -344,10 +383,9 @@ fn a_run_is_complete_only_with_every_one_of_its_tasks() {
     }
 }
 
-#[test]
-fn a_standby_covers_a_silence_until_it_is_silent_too() {
+fn with_standby(spare: Declared) -> Rig {
     let mut rig = Rig::new();
-    rig.stage().inputs.push(Input { step: "in:spare".into(), stream: Some(pump("spare")) });
+    rig.stage().inputs.push(Input { step: "in:spare".into(), stream: Some(spare), ..Input::default() });
     rig.subject.standbys = vec![StandbyStatus {
         step: "in".into(),
         streams: vec!["pump".into(), "spare".into()],
@@ -355,13 +393,33 @@ fn a_standby_covers_a_silence_until_it_is_silent_too() {
         readers: vec!["in".into(), "in:spare".into()],
         failovers: vec!["choice".into()],
     }];
-    rig.run(4, |rig| rig.add("step_events_out_total{port='primary',step='choice'}", 2.0));
+    rig.run(4, |rig| rig.add(FROM_PRIMARY, 2.0));
     assert_eq!(rig.verdict.in_use["in"], ["pump"]);
+    rig
+}
+
+const FROM_PRIMARY: &str = "step_events_out_total{port='primary',step='choice'}";
+
+#[test]
+fn a_standby_that_passes_nothing_on_covers_nothing_and_a_stutter_does_not_change_that() {
+    let mut rig = with_standby(Declared::default());
+    rig.run(22, Rig::hush);
+    for _ in 0..5 {
+        assert_eq!((rig.healthy().1, rig.subject.standbys[0].in_use.len()), (Reason::Silent, 0));
+        rig.run(30, Rig::hush);
+        rig.run(2, |rig| rig.add(FROM_PRIMARY, 1.0));
+    }
+    rig.run(16, |rig| rig.add(FROM_PRIMARY, 1.0));
+    assert_eq!(rig.subject.standbys[0].in_use, ["pump"]);
+}
+
+#[test]
+fn a_standby_covers_a_silence_until_it_is_silent_too() {
+    let mut rig = with_standby(pump("spare"));
     assert_eq!(rig.run(10, Rig::hush), ["Silent"]);
     assert_eq!(rig.healthy().0, Some(true));
 
     rig.run(2, |rig| rig.add("step_events_out_total{port='standby',step='choice'}", 2.0));
-    rig.subject.standbys[0].in_use = rig.verdict.in_use["in"].clone();
     let message = "step `in` reads the standby `spare` in place of `pump`";
     assert_eq!(rig.healthy(), (Some(true), Reason::OnStandby, message.into()));
     rig.run(2, |rig| rig.set("input_silent_seconds{step='in:spare',task='0'}", 9.0));

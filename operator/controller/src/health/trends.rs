@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::{sample::Metric, stage::Reading, subject::Declared};
+use super::{reading::Reading, sample::Metric, subject::Declared};
 
 const WINDOW: Duration = Duration::from_secs(10);
 /// A smaller lag is within what transaction markers and one fetch account for.

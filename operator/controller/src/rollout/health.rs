@@ -1,8 +1,11 @@
 //! How the applied version is doing, by its pods: the conditions `Running`, `StatePressure` and `Healthy`.
 
+use std::net::SocketAddr;
+
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
+use penstock_model::invocation::HTTP_PORT;
 
 use super::workloads::{Workloads, is_of_version};
 use crate::{
@@ -90,7 +93,7 @@ fn describe(pod: &Pod, since: Timestamp) -> health::Pod {
     let mut containers = status.iter().flat_map(|status| status.container_statuses.iter().flatten());
     health::Pod {
         name: pod.name_any(),
-        address: status.and_then(|status| status.pod_ip.as_ref()?.parse().ok()),
+        address: status.and_then(|status| Some(SocketAddr::new(status.pod_ip.as_ref()?.parse().ok()?, HTTP_PORT))),
         is_running: containers.any(|it| it.state.as_ref().is_some_and(|state| state.running.is_some())),
         is_ready: is_ready(pod),
         is_new: pod.creation_timestamp().is_some_and(|created| created.0.as_second() >= since.as_second()),
