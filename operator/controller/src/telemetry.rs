@@ -3,7 +3,7 @@
 use std::{
     net::SocketAddr,
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -12,8 +12,8 @@ use anyhow::Context as _;
 use axum::{Router, extract::State, http::StatusCode, routing::get};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use prometheus::{
-    HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, TextEncoder, register_histogram_vec, register_int_counter_vec,
-    register_int_gauge, register_int_gauge_vec,
+    HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder, register_histogram_vec,
+    register_int_counter_vec, register_int_gauge,
 };
 use serde::Deserialize;
 use tokio::net::TcpListener;
@@ -23,7 +23,6 @@ use crate::{
     context::Context,
     object::{Key, Kind},
     status::{HEALTHY, READY},
-    wakeups::lock,
 };
 
 pub fn log_as_json() {
@@ -38,9 +37,6 @@ pub struct Telemetry {
     pub reconciles: IntCounterVec,
     pub reconcile_seconds: HistogramVec,
     pub admissions: IntCounterVec,
-    objects: IntGaugeVec,
-    readiness: IntGaugeVec,
-    health: IntGaugeVec,
 }
 
 impl Telemetry {
@@ -63,21 +59,6 @@ impl Telemetry {
                 "penstock_operator_admissions_total",
                 "Answers of the webhook",
                 &["kind", "verdict"]
-            )?,
-            objects: register_int_gauge_vec!(
-                "penstock_operator_objects",
-                "Resources, by the reason of their Ready condition",
-                &["kind", "reason"]
-            )?,
-            readiness: register_int_gauge_vec!(
-                "penstock_operator_ready",
-                "Whether a pipeline or stream is Ready",
-                &["kind", "namespace", "name", "reason"]
-            )?,
-            health: register_int_gauge_vec!(
-                "penstock_operator_healthy",
-                "Whether a pipeline or stream is Healthy; absent while that is unknown",
-                &["kind", "namespace", "name", "reason"]
             )?,
         })
     }
@@ -102,31 +83,41 @@ async fn readiness(State(context): State<Arc<Context>>) -> (StatusCode, &'static
 }
 
 async fn metrics(State(context): State<Arc<Context>>) -> Result<String, StatusCode> {
+    let text = census(&context)
+        .and_then(|census| TextEncoder::new().encode_to_string(&[prometheus::gather(), census.gather()].concat()));
+    text.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+/// The resources' conditions. Each scrape has gauges of its own, so none finds another's half full.
+fn census(context: &Context) -> prometheus::Result<Registry> {
     #[derive(Default, Deserialize)]
     struct Status {
         conditions: Vec<Condition>,
     }
-    // The gauges are filled anew for each scrape, and another scrape must not find them half full.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = lock(&TURN);
-    let Telemetry { objects, readiness, health, leader, .. } = &context.telemetry;
-    [objects, readiness, health].into_iter().for_each(IntGaugeVec::reset);
+    let registry = Registry::new_custom(Some("penstock_operator".to_owned()), None)?;
+    let gauges = |name: &str, help: &str, labels: &[&str]| {
+        let gauges = IntGaugeVec::new(Opts::new(name, help), labels)?;
+        registry.register(Box::new(gauges.clone())).map(|()| gauges)
+    };
+    let of_one = ["kind", "namespace", "name", "reason"];
+    let objects = gauges("objects", "Resources, by the reason of their Ready condition", &["kind", "reason"])?;
+    let readiness = gauges("ready", "Whether a pipeline or stream is Ready", &of_one)?;
+    let health = gauges("healthy", "Whether a pipeline or stream is Healthy; absent while that is unknown", &of_one)?;
     for kind in Kind::ALL {
         for object in context.caches.of(kind).state() {
             let Status { conditions } = object.status();
             let condition = |name: &str| conditions.iter().find(|it| it.type_ == name && it.status != "Unknown");
             objects.with_label_values(&[kind.name(), condition(READY).map_or("Unknown", |it| &it.reason)]).inc();
-            if leader.get() == 1 && matches!(kind, Kind::Pipeline | Kind::EventStream) {
+            if context.telemetry.leader.get() == 1 && matches!(kind, Kind::Pipeline | Kind::EventStream) {
                 let Key { namespace, name, .. } = Key::of(kind, &object);
-                for (gauge, condition) in [(readiness, condition(READY)), (health, condition(HEALTHY))] {
+                for (gauges, condition) in [(&readiness, condition(READY)), (&health, condition(HEALTHY))] {
                     if let Some(Condition { reason, status, .. }) = condition {
-                        gauge
-                            .with_label_values(&[kind.name(), &namespace, &name, reason])
-                            .set((status == "True").into());
+                        let gauge = gauges.with_label_values(&[kind.name(), &namespace, &name, reason]);
+                        gauge.set((status == "True").into());
                     }
                 }
             }
         }
     }
-    TextEncoder::new().encode_to_string(&prometheus::gather()).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+    Ok(registry)
 }

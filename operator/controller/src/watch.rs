@@ -29,7 +29,7 @@ use kube::{
 };
 use penstock_planner::Resources;
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore, futures::Notified};
 
 use crate::{
     build::labels,
@@ -50,6 +50,7 @@ struct Shelf {
     scopes: BTreeSet<String>,
     /// Gains a permit from each watch that has listed its objects.
     listed: Semaphore,
+    edited: Notify,
     store: Store<Object>,
     writer: Mutex<Writer<Object>>,
     resources: Arc<Mutex<Resources>>,
@@ -74,6 +75,7 @@ impl Caches {
                 kind,
                 scopes: if object::is_namespaced(kind) { scopes.clone() } else { everywhere.clone() },
                 listed: Semaphore::new(0),
+                edited: Notify::new(),
                 store: writer.as_reader(),
                 writer: Mutex::new(writer),
                 resources: resources.clone(),
@@ -101,6 +103,11 @@ impl Caches {
 
     pub fn of(&self, kind: Kind) -> &Store<Object> {
         &self.shelves[kind as usize].store
+    }
+
+    /// Ends once the cache has a new spec of any object of this kind.
+    pub fn next_edit(&self, kind: Kind) -> Notified<'_> {
+        self.shelves[kind as usize].edited.notified()
     }
 
     pub fn in_namespace(&self, kind: Kind, namespace: &str) -> Vec<Arc<Object>> {
@@ -144,7 +151,9 @@ impl Shelf {
         let key = Key::of(self.kind, &object);
         // A new status is the operator's own work, and no news to it.
         let is_same = |old: Arc<Object>| (old.edition(), old.is_deleted()) == (object.edition(), object.is_deleted());
-        if self.store.get(&reference(&key)).is_some_and(is_same) {
+        let old = self.store.get(&reference(&key));
+        let is_edit = old.is_some() && !object.is_deleted();
+        if old.is_some_and(is_same) {
             return lock(&self.writer).apply_watcher_event(&Event::Apply(object));
         }
         // Objects are parsed before they are stored, so that whatever the store shows can be planned with.
@@ -153,6 +162,9 @@ impl Shelf {
         }
         let owner = Key::controlling(&object.metadata);
         lock(&self.writer).apply_watcher_event(&Event::Apply(object));
+        if is_edit {
+            self.edited.notify_waiters();
+        }
         self.announce(key, owner);
     }
 

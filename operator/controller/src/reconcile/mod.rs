@@ -2,11 +2,13 @@
 
 mod access;
 mod description;
+mod lanes;
 mod runnable;
 mod steering;
 
 use std::{
     collections::HashMap,
+    hash::{BuildHasher, RandomState},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -15,6 +17,7 @@ use futures::StreamExt;
 use kube::runtime::controller::{self, Action, Controller};
 use penstock_planner::Diagnostic;
 
+use self::lanes::Lanes;
 use crate::{
     context::Context,
     kafka,
@@ -26,7 +29,7 @@ use crate::{
     watch::reference,
 };
 
-/// In case a watch has missed something.
+/// The least time after which an object is looked at again, in case a watch has missed something.
 const RESYNC: Duration = Duration::from_secs(600);
 /// A request that is never answered must not hold its object, and a share of the concurrency, for ever.
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -68,6 +71,7 @@ impl Error {
 struct Loop {
     kind: Kind,
     context: Arc<Context>,
+    lanes: Lanes,
     /// How often in a row each object has failed.
     failures: Mutex<HashMap<Key, u32>>,
 }
@@ -77,11 +81,10 @@ pub async fn run(kind: Kind, context: Arc<Context>) {
     let woken = context.wakeups.subscribe(kind);
     store.state().iter().for_each(|object| context.wakeups.wake(&Key::of(kind, object)));
 
-    let config = controller::Config::default().concurrency(context.settings.concurrency);
-    let shared = Arc::new(Loop { kind, context, failures: Mutex::default() });
+    let lanes = Lanes::new(context.settings.concurrency);
+    let shared = Arc::new(Loop { kind, context, lanes, failures: Mutex::default() });
     let mut results = Controller::for_stream_with(futures::stream::pending(), store, kind)
         .reconcile_on(woken.map(|key| reference(&key)))
-        .with_config(config)
         .run(reconcile, back_off, shared.clone())
         .boxed();
     while let Some(result) = results.next().await {
@@ -101,8 +104,11 @@ pub async fn run(kind: Kind, context: Arc<Context>) {
 
 async fn reconcile(cached: Arc<Object>, shared: Arc<Loop>) -> Result<Action, Error> {
     let (key, telemetry) = (Key::of(shared.kind, &cached), &shared.context.telemetry);
+    let _place = shared.lanes.enter(&shared.context.caches, &key).await;
     let _timer = telemetry.reconcile_seconds.with_label_values(&[key.kind.name()]).start_timer();
-    let result = tokio::time::timeout(TIMEOUT, attempt(&shared.context, &key)).await.unwrap_or(Err(Error::TimedOut));
+    // Boxed, so that those who still wait for a place take little memory.
+    let attempt = Box::pin(attempt(&shared.context, &key));
+    let result = tokio::time::timeout(TIMEOUT, attempt).await.unwrap_or(Err(Error::TimedOut));
     telemetry.reconciles.with_label_values(&[key.kind.name(), if result.is_ok() { "ok" } else { "error" }]).inc();
     if result.is_ok() {
         lock(&shared.failures).remove(&key);
@@ -148,7 +154,8 @@ async fn attempt(context: &Context, key: &Key) -> Result<Duration, Error> {
     Ok(match result?.reason {
         Reason::Draining | Reason::Stopping | Reason::Deleting => WHILE_WAITING,
         Reason::Conflict => WHILE_IN_CONFLICT,
-        _ => RESYNC,
+        // Those that were reconciled at one moment must not all come back at one.
+        _ => RESYNC + Duration::from_secs(RandomState::new().hash_one(key) % RESYNC.as_secs()),
     })
 }
 
