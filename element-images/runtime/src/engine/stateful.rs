@@ -102,6 +102,10 @@ impl<E: Stateful> StatefulStep<E> {
         Some(*last)
     }
 
+    fn known_group(&mut self, lane: Id, key: &[Value]) -> Option<Id> {
+        self.groups.find_near(*self.order.last_group(lane)?, key)
+    }
+
     #[inline]
     fn deliver(&mut self, lane: Id, input: usize, (stamp, values): (Stamp, &[Value]), work: &mut Work<'_>) {
         let mut room = Picked::new();
@@ -124,7 +128,7 @@ impl<E: Stateful> StatefulStep<E> {
     }
 
     fn ring(&mut self, lane: Id, time: Time, key: &Key, work: &mut Work<'_>) {
-        let Some(id) = self.groups.find(key) else { return };
+        let Some(id) = self.known_group(lane, key) else { return };
         let marks = Stamp::FROM_ALARM | (u8::from(self.order.is_lagging(lane)) * Stamp::LATE_FOR_PARTITION);
         let stamp = self.stamp_of_result(Stamp { time, marks, ..Stamp::default() }, key, false);
         let Some((_, row)) = self.groups.change(id) else { return };
@@ -144,7 +148,7 @@ impl<E: Stateful> StatefulStep<E> {
     }
 
     fn expire(&mut self, lane: Id, time: Time, key: &Key) {
-        let Some(id) = self.groups.find(key) else { return };
+        let Some(id) = self.known_group(lane, key) else { return };
         let Some((_, row)) = self.groups.unstored(id) else { return };
         row.scheduled.0.expiry.take_if(|entered| *entered == time);
         if row.timers.alarm.is_none() && row.timers.expiry == Some(time) {
@@ -237,9 +241,10 @@ impl<E: Stateful> Operator for StatefulStep<E> {
             row.restored(&self.element);
             // Where each member is one group, lanes and groups came in the same order.
             let lane = self.order.lane_near(id, &member_of(&self.member, key));
+            self.order.last_group(lane).into_iter().for_each(|last| *last = id);
+            self.groups.measure(id);
             self.reschedule(lane, id);
         }
-        self.groups.measure();
         self.order.restored(|input, values| pick(&self.member_slots[input], values, &mut Picked::new()).into());
     }
 

@@ -162,7 +162,10 @@ pub fn write(timestamp: Timestamp, encoding: TimeEncoding, out: &mut Vec<u8>) {
     {
         return out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
     }
-    let (nanos, unit) = (timestamp.as_nanosecond(), u128::from(unit.unsigned_abs()));
+    write_count(timestamp.as_nanosecond(), unit.unsigned_abs().into(), out);
+}
+
+fn write_count(nanos: i128, unit: u128, out: &mut Vec<u8>) {
     if nanos < 0 {
         out.push(b'-');
     }
@@ -221,6 +224,20 @@ mod tests {
         assert_eq!(reader.read(twice, None), Ok(at("2024-10-27T00:10:00Z")));
         assert_eq!(reader.read(twice, Some(at("2024-10-27T00:59:00Z"))), Ok(at("2024-10-27T01:10:00Z")));
         assert!(reader.read("2024-03-31 02:30:00", None).unwrap_err().contains("skipped"));
+    }
+
+    #[test]
+    fn whole_counts_are_written_as_the_plain_way_would() {
+        use TimeEncoding::*;
+        let mut random = fastrand::Rng::with_seed(1);
+        for encoding in [EpochSeconds, EpochMillis, EpochMicros, EpochNanos].repeat(1000) {
+            let nanos = i128::from(random.i64(..) >> random.u32(..64)) * 10_i128.pow(random.u32(..10));
+            let Ok(timestamp) = Timestamp::from_nanosecond(nanos) else { continue };
+            let (mut quick, mut plain) = (Vec::new(), Vec::new());
+            write(timestamp, encoding, &mut quick);
+            write_count(nanos, encoding.nanos_per_unit().unwrap() as u128, &mut plain);
+            assert_eq!(quick, plain, "{nanos}");
+        }
     }
 
     #[test]

@@ -11,7 +11,7 @@ pub const PATIENCE: Duration = Duration::from_secs(10);
 /// The largest batch that a producer makes, unless a topic has refused one.
 pub const BATCH_BYTES: usize = 128 * 1024;
 
-fn client(access: &Access, settings: &[(&str, &str)]) -> ClientConfig {
+pub fn client(access: &Access, settings: &[(&str, &str)]) -> ClientConfig {
     let mut config = access.config();
     config.set("client.id", "penstock");
     // Soon back after an outage, and soon aware of a topic that was only just created.

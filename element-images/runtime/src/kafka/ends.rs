@@ -49,8 +49,9 @@ pub struct Surveyor {
 }
 
 impl Surveyor {
-    pub fn new(access: &Access, group: &str) -> Result<Self, Error> {
-        let mut config = clients::consumer(access, group);
+    pub fn new(access: &Access) -> Result<Self, Error> {
+        // In no group, which spares it a thread and a connection.
+        let mut config = clients::client(access, &[]);
         config.set("isolation.level", "read_uncommitted");
         Ok(Self { client: Mutex::new(Arc::new(config.create_with_context(Complaint::default())?)), config })
     }

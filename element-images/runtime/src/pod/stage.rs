@@ -39,7 +39,7 @@ impl Stage {
         Engine::new(&invocation, &catalog, 0)?;
         let access = Access::load(&invocation.kafka, &invocation.kafka_security)?;
         Ok(Self {
-            surveyor: Surveyor::new(&access, &invocation.lag_group())?,
+            surveyor: Surveyor::new(&access)?,
             refusals: Refusals::default(),
             health: Arc::default(),
             metrics: Arc::new(Metrics::new()?),

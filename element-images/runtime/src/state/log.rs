@@ -1,6 +1,6 @@
 //! Stores tables in one partition of a compacted topic.
 //!
-//! Each commit appends what changed, as a few large records called segments. When the log has grown to twice what
+//! Each commit appends what changed, as a few large records called segments. When the log has grown to thrice what
 //! the tables hold, a sweep writes every row again, a little with each commit, and then deletes the segments that
 //! came before it. So a commit costs in proportion to its changes, and a restore in proportion to the state.
 
@@ -13,7 +13,7 @@ use crate::{Error, wire};
 const VERSION: &str = "1";
 /// Comes before the segment's number in the keys of an annex.
 const ANNEX: &str = "annex/";
-/// Well below Kafka's default limit on a record.
+/// Well below Kafka's default limit on a record. Only a segment of exactly this size can end within an entry.
 const SEGMENT_BYTES: usize = 256 * 1024;
 /// What a segment counts for beyond its bytes, so that many tiny ones start a sweep too.
 const SEGMENT_OVERHEAD: usize = 128;
@@ -100,15 +100,23 @@ impl Log {
     }
 
     pub fn restore(&mut self, tables: &mut [&mut dyn Stored]) -> Result<(), Error> {
-        let mut entries = Vec::with_capacity(self.read.values().map(Vec::len).sum());
+        // A commit at a time, so that the rows can take the memory that the segments give up.
+        let mut entries = Vec::new();
         for (number, segment) in std::mem::take(&mut self.read) {
             if !self.segments.is_empty() && number != self.next {
                 return Err(self.error(format!("segment {} is missing; the topic must only be compacted", self.next)));
             }
             self.note(number, segment.len());
-            entries.extend(segment);
+            entries.extend_from_slice(&segment);
+            if segment.len() != SEGMENT_BYTES {
+                self.load(&entries, tables)?;
+                entries.clear();
+            }
         }
-        let mut bytes = entries.as_slice();
+        self.load(&entries, tables)
+    }
+
+    fn load(&self, mut bytes: &[u8], tables: &mut [&mut dyn Stored]) -> Result<(), Error> {
         while !bytes.is_empty() {
             let loaded = wire::take(&mut bytes).and_then(|tag: u8| {
                 tables.get_mut(usize::from(tag)).ok_or(wire::Error::DeserializeBadEnum)?.load(&mut bytes)
@@ -131,7 +139,7 @@ impl Log {
             self.weight -= weight;
             take(&self.topic, &format!("{}{number}", self.prefix), None)?;
         }
-        if self.sweep.is_none() && self.weight > 2 * self.live_bytes + SLACK_BYTES {
+        if self.sweep.is_none() && self.weight > 3 * self.live_bytes + SLACK_BYTES {
             self.sweep = Some(Sweep { first_segment: self.next, table: 0, written: 0 });
             tables.iter_mut().for_each(|table| table.begin_sweep());
         }

@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::slots::Slots;
 use crate::wire;
 
 /// A row's place in its table, which it keeps until it is removed.
@@ -71,7 +72,7 @@ pub trait Stored {
 }
 
 pub struct Table<K, V> {
-    slots: Vec<Option<Entry<K, V>>>,
+    slots: Slots<Entry<K, V>>,
     free: Vec<Id>,
     /// With the hash of each key, so that growing and probing read no rows.
     index: HashTable<(Id, u32)>,
@@ -81,7 +82,9 @@ pub struct Table<K, V> {
     heap_bytes: usize,
     /// The row, and the part of it, at which rewriting goes on.
     cursor: (usize, u64),
-    sweep: u32,
+    sweep: u8,
+    /// While restoring: the row that the next entry is likely to be for.
+    expected: Id,
 }
 
 struct Entry<K, V> {
@@ -89,8 +92,8 @@ struct Entry<K, V> {
     row: V,
     hash: u32,
     heap_bytes: usize,
-    /// The last sweep during which a commit wrote all of it, which that sweep then need not.
-    swept: u32,
+    /// The sweep during which a commit wrote all of it, which that sweep then need not. Each sweep clears it.
+    swept: u8,
     changed: bool,
     saved: bool,
 }
@@ -104,7 +107,7 @@ fn widened(hash: u32) -> u64 {
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
         Self {
-            slots: Vec::new(),
+            slots: Slots::new(),
             free: Vec::new(),
             index: HashTable::new(),
             hasher: RandomState::default(),
@@ -113,6 +116,7 @@ impl<K, V> Default for Table<K, V> {
             heap_bytes: 0,
             cursor: (0, 0),
             sweep: 0,
+            expected: 0,
         }
     }
 }
@@ -127,13 +131,12 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
         self.len() * (size_of::<Option<Entry<K, V>>>() + 4 * size_of::<Id>()) + self.heap_bytes
     }
 
-    /// Estimates the memory of every row anew.
-    pub fn measure(&mut self) {
-        let measured = self.slots.iter_mut().flatten().map(|entry| {
-            entry.heap_bytes = entry.row.heap_bytes();
-            entry.heap_bytes
-        });
-        self.heap_bytes = measured.sum();
+    /// Estimates the memory of a row anew.
+    pub fn measure(&mut self, id: Id) {
+        if let Some(entry) = self.slots.get_mut(id as usize) {
+            let before = std::mem::replace(&mut entry.heap_bytes, entry.row.heap_bytes());
+            self.heap_bytes = self.heap_bytes - before + entry.heap_bytes;
+        }
     }
 
     pub fn find(&self, key: &K) -> Option<Id> {
@@ -154,8 +157,12 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
     where
         K: Borrow<Q>,
     {
-        let is_key = |other: &K| other.borrow() == key;
-        self.get(guess).filter(|(other, _)| is_key(other)).map(|_| guess).or_else(|| self.find_by(key, is_key))
+        self.find_near_by(guess, key, |other| other.borrow() == key)
+    }
+
+    #[inline]
+    pub fn find_near_by(&self, guess: Id, like: impl Hash, is_key: impl Fn(&K) -> bool) -> Option<Id> {
+        self.get(guess).filter(|(other, _)| is_key(other)).map(|_| guess).or_else(|| self.find_by(like, is_key))
     }
 
     pub fn find_or_insert(&mut self, key: &K, row: impl FnOnce() -> V) -> Id
@@ -174,23 +181,22 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
 
     fn place(&mut self, key: K, row: V, saved: bool) -> Id {
         let (hash, heap_bytes) = (self.hasher.hash_one(&key) as u32, row.heap_bytes());
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            (self.slots.len() - 1) as Id
-        });
-        self.slots[id as usize] = Some(Entry { key, row, hash, heap_bytes, swept: 0, changed: false, saved });
+        let id = self.free.pop().unwrap_or_else(|| self.slots.grow() as Id);
+        if let Some(slot) = self.slots.slot(id as usize) {
+            *slot = Some(Entry { key, row, hash, heap_bytes, swept: 0, changed: false, saved });
+        }
         self.heap_bytes += heap_bytes;
         self.index.insert_unique(widened(hash), (id, hash), |(_, hash)| widened(*hash));
         id
     }
 
     pub fn get(&self, id: Id) -> Option<(&K, &V)> {
-        self.slots.get(id as usize)?.as_ref().map(|entry| (&entry.key, &entry.row))
+        self.slots.get(id as usize).map(|entry| (&entry.key, &entry.row))
     }
 
     /// The row will be saved at the next commit.
     pub fn change(&mut self, id: Id) -> Option<(&K, &mut V)> {
-        let entry = self.slots.get_mut(id as usize)?.as_mut()?;
+        let entry = self.slots.get_mut(id as usize)?;
         if !std::mem::replace(&mut entry.changed, true) {
             self.changed.push(id);
         }
@@ -199,7 +205,7 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
 
     /// For changes to what the row does not store.
     pub fn unstored(&mut self, id: Id) -> Option<(&K, &mut V)> {
-        self.slots.get_mut(id as usize)?.as_mut().map(|entry| (&entry.key, &mut entry.row))
+        self.slots.get_mut(id as usize).map(|entry| (&entry.key, &mut entry.row))
     }
 
     pub fn remove(&mut self, id: Id) -> Option<V> {
@@ -215,7 +221,7 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
     }
 
     fn take(&mut self, id: Id) -> Option<Entry<K, V>> {
-        let entry = self.slots.get_mut(id as usize)?.take()?;
+        let entry = self.slots.slot(id as usize)?.take()?;
         if let Ok(found) = self.index.find_entry(widened(entry.hash), |(other, _)| *other == id) {
             found.remove();
         }
@@ -230,7 +236,7 @@ impl<K: Hash + Eq, V: Row> Table<K, V> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
-        self.slots.iter().flatten().map(|entry| (&entry.key, &entry.row))
+        self.slots.iter().map(|entry| (&entry.key, &entry.row))
     }
 }
 
@@ -241,7 +247,7 @@ impl<K: Hash + Eq + Serialize + DeserializeOwned, V: Row> Stored for Table<K, V>
             wire::put(out, &(tag, &key, false))?;
         }
         for id in self.changed.drain(..) {
-            let Some(entry) = self.slots[id as usize].as_mut().filter(|entry| entry.changed) else { continue };
+            let Some(entry) = self.slots.get_mut(id as usize).filter(|entry| entry.changed) else { continue };
             wire::put(out, &(tag, &entry.key, true))?;
             if entry.row.save(out)? {
                 entry.swept = self.sweep;
@@ -258,13 +264,15 @@ impl<K: Hash + Eq + Serialize + DeserializeOwned, V: Row> Stored for Table<K, V>
     }
 
     fn rewrite(&mut self, tag: u8, out: &mut Vec<u8>, until: usize) -> wire::Result<bool> {
-        while let Some(slot) = self.slots.get_mut(self.cursor.0) {
+        while let Some(slot) = self.slots.slot(self.cursor.0) {
             if out.len() >= until {
                 return Ok(false);
             }
             let (at, from) = self.cursor;
             self.cursor = (at + 1, 0);
-            if let Some(entry) = slot.as_mut().filter(|entry| entry.swept != self.sweep) {
+            if let Some(entry) = slot
+                && std::mem::take(&mut entry.swept) != self.sweep
+            {
                 wire::put(out, &(tag, &entry.key, true))?;
                 if let Some(next) = entry.row.rewrite(from, out)? {
                     self.cursor = (at, next);
@@ -276,9 +284,9 @@ impl<K: Hash + Eq + Serialize + DeserializeOwned, V: Row> Stored for Table<K, V>
 
     fn load(&mut self, bytes: &mut &[u8]) -> wire::Result<()> {
         let (key, present): (K, bool) = wire::take(bytes)?;
-        // A sweep wrote the rows in the order in which they lie.
-        let known = self.find_near(self.cursor.0 as Id, &key);
-        self.cursor.0 = known.map_or(Id::MAX as usize, |id| id as usize + 1);
+        // Commits and sweeps mostly write the rows in the order in which they lie.
+        let known = self.find_near(self.expected, &key);
+        self.expected = known.map_or(Id::MAX, |id| id + 1);
         match (known, present) {
             (None, true) => drop(self.place(key, V::load(bytes)?, true)),
             (Some(id), true) => self.unstored(id).map_or(Ok(()), |(_, row)| row.load_more(bytes))?,

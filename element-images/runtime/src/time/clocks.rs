@@ -140,9 +140,7 @@ impl Clocks {
         let mut late_for_member = late;
         if !member.is_empty() {
             let is_member = |other: &(u32, Key)| other.0 == number && *other.1 == *member;
-            let next = Some(partition.last_member.wrapping_add(1));
-            let known = next.filter(|next| self.members.get(*next).is_some_and(|(other, _)| is_member(other)));
-            let known = known.or_else(|| self.members.find_by((number, member), is_member));
+            let known = self.members.find_near_by(partition.last_member.wrapping_add(1), (number, member), is_member);
             let id = known.unwrap_or_else(|| self.members.insert((number, member.into()), Clock::NEW));
             partition.last_member = id;
             if let Some((_, clock)) = self.members.change(id) {

@@ -1,13 +1,12 @@
 //! A lane holds what waits on one clock: a member's, or the partitions' for a step that mixes members.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use penstock_sdk::{Key, Time, Timers};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
     Mark,
+    agenda::Agenda,
     reach::{OriginKey, Reach},
     turns::Turns,
     waiting::Waiting,
@@ -24,9 +23,6 @@ pub enum Due {
 /// The earliest entries that a group has in its lane. A timer that moves later needs no new entry until then.
 #[derive(Default)]
 pub struct Scheduled(pub Timers);
-
-/// Groups by time, and at equal times by key, so that the order is the same after a restore.
-type Agenda = BinaryHeap<Reverse<(Time, Key)>>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Lane {
@@ -53,7 +49,7 @@ pub struct Lane {
 
 impl Whole for Lane {
     fn heap_bytes(&self) -> usize {
-        (self.alarms.capacity() + self.expiries.capacity()) * size_of::<(Time, Key)>() + self.turns.heap_bytes()
+        self.alarms.heap_bytes() + self.expiries.heap_bytes() + self.turns.heap_bytes()
     }
 }
 
@@ -81,13 +77,10 @@ impl Lane {
     }
 
     #[inline]
-    pub fn schedule(&mut self, group: &Key, timers: Timers, Scheduled(entered): &mut Scheduled) {
+    pub fn schedule(&mut self, member: &Key, group: &Key, timers: Timers, Scheduled(entered): &mut Scheduled) {
         let enter = |agenda: &mut Agenda, wanted: Option<Time>, entered: &mut Option<Time>| {
             if let Some(time) = wanted.filter(|time| entered.is_none_or(|entered| *time < entered)) {
-                // Most lanes of a fleet hold one group, and a heap would make room for four.
-                agenda.reserve_exact(usize::from(agenda.capacity() == 0));
-                agenda.push(Reverse((time, group.clone())));
-                *entered = Some(time);
+                *entered = Some(agenda.enter(member, group, time));
             }
         };
         enter(&mut self.alarms, timers.alarm, &mut entered.alarm);
@@ -98,7 +91,7 @@ impl Lane {
     /// The time of the first event or alarm that waits.
     pub fn earliest(&self, waiting: &Waiting) -> Option<Time> {
         let event = self.turns.first(waiting).map(|id| waiting.ticket(id).stamp.time);
-        event.into_iter().chain(self.alarms.peek().map(|Reverse((time, _))| *time)).min()
+        event.into_iter().chain(self.alarms.first()).min()
     }
 
     /// The earliest time at which it may still emit something that is not late for its partition.
@@ -113,21 +106,21 @@ impl Lane {
     }
 
     #[inline]
-    pub fn pop(&mut self, reach: &Reach, waiting: &Waiting) -> Option<Due> {
+    pub fn pop(&mut self, member: &Key, reach: &Reach, waiting: &Waiting) -> Option<Due> {
         let first = self.turns.first(waiting).map(|id| (id, waiting.ticket(id)));
-        let alarm = self.alarms.peek().map(|Reverse((time, _))| *time);
+        let alarm = self.alarms.first();
         let passed = |time: Time, limit: Time| time < limit || limit == Time::MAX;
         // An alarm comes after the events of its time.
         if alarm.is_some_and(|alarm| {
             passed(alarm, reach.limit.0) && first.is_none_or(|(_, event)| alarm < event.stamp.time)
         }) {
-            self.alarms.pop().map(|Reverse((time, group))| Due::Alarm(time, group))
+            self.alarms.pop(member).map(|(time, group)| Due::Alarm(time, group))
         } else if let Some((id, event)) = first.filter(|(_, event)| (event.stamp.time, event.input) <= reach.limit) {
             self.turns.pop(id, waiting);
             self.lagging = event.is_late();
             Some(Due::Event(id))
-        } else if self.expiries.peek().is_some_and(|Reverse((time, _))| *time < reach.proven) {
-            self.expiries.pop().map(|Reverse((time, group))| Due::Expiry(time, group))
+        } else if self.expiries.first().is_some_and(|time| time < reach.proven) {
+            self.expiries.pop(member).map(|(time, group)| Due::Expiry(time, group))
         } else {
             None
         }

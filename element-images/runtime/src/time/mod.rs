@@ -1,5 +1,6 @@
 //! Event time: the clocks at a stream's entry, the progress that they announce, and the ordering that goes by it.
 
+mod agenda;
 mod clocks;
 mod lane;
 mod order;

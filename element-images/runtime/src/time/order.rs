@@ -83,9 +83,11 @@ impl Order {
             );
             self.enqueue(lane, id);
         }
-        self.lanes.measure();
         self.origins.sum_up();
-        self.lanes.ids().for_each(|lane| self.touch(lane));
+        for lane in self.lanes.ids() {
+            self.lanes.measure(lane);
+            self.touch(lane);
+        }
     }
 
     pub fn waiting(&self) -> usize {
@@ -174,9 +176,9 @@ impl Order {
     }
 
     pub fn next(&mut self, id: Id, reach: &Reach) -> Option<Due> {
-        let (_, lane) = self.lanes.unstored(id)?;
+        let (member, lane) = self.lanes.unstored(id)?;
         let was_lagging = lane.lagging;
-        let due = lane.pop(reach, &self.waiting);
+        let due = lane.pop(member, reach, &self.waiting);
         if lane.lagging != was_lagging {
             self.lanes.change(id);
         }
@@ -219,8 +221,8 @@ impl Order {
 
     #[inline]
     pub fn schedule(&mut self, lane: Id, group: &Key, timers: Timers, scheduled: &mut Scheduled) {
-        if let Some((_, lane)) = self.lanes.unstored(lane) {
-            lane.schedule(group, timers, scheduled);
+        if let Some((member, lane)) = self.lanes.unstored(lane) {
+            lane.schedule(member, group, timers, scheduled);
         }
     }
 

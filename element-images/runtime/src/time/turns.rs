@@ -8,13 +8,16 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use super::waiting::{Ticket, Turn, Waiting};
 use crate::state::Id;
 
+type Strays = BinaryHeap<Reverse<(Turn, Id)>>;
+
 #[derive(Default)]
 pub struct Turns {
     /// The first and the last of the linked events.
     chain: Option<(Id, Id)>,
     /// How many of all its events are late for their partition.
     pub late: u32,
-    strays: BinaryHeap<Reverse<(Turn, Id)>>,
+    /// Behind a pointer, since a fleet has many lanes and few of them need it.
+    strays: Option<Box<Strays>>,
 }
 
 impl Turns {
@@ -27,14 +30,14 @@ impl Turns {
             Some((_, last)) if waiting.ticket(*last).turn() < ticket.turn() => {
                 waiting.link(std::mem::replace(last, id), id);
             }
-            Some(_) => self.strays.push(Reverse((ticket.turn(), id))),
+            Some(_) => self.strays.get_or_insert_default().push(Reverse((ticket.turn(), id))),
         }
     }
 
     #[inline]
     pub fn first(&self, waiting: &Waiting) -> Option<Id> {
         let linked = self.chain.map(|(first, _)| first);
-        match self.strays.peek() {
+        match self.strays.as_ref().and_then(|strays| strays.peek()) {
             Some(Reverse((turn, id))) if linked.is_none_or(|linked| *turn < waiting.ticket(linked).turn()) => Some(*id),
             _ => linked,
         }
@@ -47,7 +50,7 @@ impl Turns {
         self.late -= u32::from(ticket.is_late());
         match self.chain {
             Some((first, last)) if first == id => self.chain = (first != last).then_some((ticket.next, last)),
-            _ => drop(self.strays.pop()),
+            _ => drop(self.strays.as_mut().and_then(|strays| strays.pop())),
         }
     }
 
@@ -55,11 +58,13 @@ impl Turns {
     pub fn iter<'a>(&'a self, waiting: &'a Waiting) -> impl Iterator<Item = &'a Ticket> {
         let (first, last) = self.chain.unzip();
         let linked = std::iter::successors(first, move |id| (Some(*id) != last).then(|| waiting.ticket(*id).next));
-        linked.chain(self.strays.iter().map(|Reverse((_, id))| *id)).map(|id| waiting.ticket(id))
+        linked
+            .chain(self.strays.iter().flat_map(|strays| strays.iter()).map(|Reverse((_, id))| *id))
+            .map(|id| waiting.ticket(id))
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.strays.len() * size_of::<(Turn, Id)>()
+        self.strays.as_ref().map_or(0, |strays| strays.len()) * size_of::<(Turn, Id)>()
     }
 }
 

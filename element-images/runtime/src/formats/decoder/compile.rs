@@ -2,7 +2,7 @@
 
 use penstock_model::{
     schema::{Field, FieldType},
-    units::{Conversion, Unit},
+    units::Conversion,
 };
 use penstock_sdk::SetupError;
 
@@ -87,7 +87,6 @@ impl Compiler<'_> {
 
 /// From values in the unit `from` to values in the field's unit.
 pub(crate) fn conversion(from: &str, field: &Field) -> Result<Conversion, SetupError> {
-    let units = Unit::parse(from).ok().zip(field.unit.as_deref().and_then(|to| Unit::parse(to).ok()));
-    let conversion = units.and_then(|(from, to)| from.conversion_to(&to, field.difference));
-    conversion.ok_or_else(|| SetupError::Invalid(format!("{from} does not convert to the unit of `{}`", field.name)))
+    let unitless = || SetupError::Invalid(format!("`{}` has no unit to convert {from} to", field.name));
+    penstock_sdk::conversion(from, field.unit.as_deref().ok_or_else(unitless)?, field.difference)
 }
