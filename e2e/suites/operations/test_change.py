@@ -85,8 +85,10 @@ def test_parameters_and_facts_change_in_the_pod_and_a_new_step_costs_no_event(na
         wait_for_more(main, "rest")
         assert namespace.pods() == [pod] and pod.restarts() == 0
 
-        main.spec["steps"].insert(2, above(0, "sane"))
-        assert "the pods of `count` restart" in warnings(namespace, main.documents[-1])
+        # It adds a field to the events that `count` has stored.
+        main.spec["steps"].insert(1, step("double", "compute", fields=[{"name": "twice", "expression": "value * 2"}]))
+        said = warnings(namespace, main.documents[-1])
+        assert "the pods of `count` end" in said and "state" not in said
         main.start()
         wait_for_more(main, "rest")
         assert namespace.pods() != [pod]
@@ -100,6 +102,7 @@ def test_parameters_and_facts_change_in_the_pod_and_a_new_step_costs_no_event(na
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_a_fact_and_a_parameter_take_effect_within_five_seconds(namespace, kafka):
     main = sorting(namespace, kafka)
     (pod,) = namespace.pods()

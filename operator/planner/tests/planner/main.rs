@@ -2,6 +2,7 @@
 
 mod errors;
 mod exports;
+mod first_release;
 mod independence;
 mod invocations;
 mod limits;
