@@ -6,10 +6,12 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import applying, footprint, latency, page, planning, replicas, restoring, throughput
+from . import applying, footprint, latency, operator, page, planning, replicas, restoring, throughput
 from .broker import Broker
 from .engines import ENGINES, HERE, Engine
 from .jobs import JOBS, PUMP, SLIDING, Job
@@ -37,7 +39,7 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 
 def arguments() -> argparse.Namespace:
-    usual = ["planning", *(job.name for job in JOBS), "growth", *ON_BROKER, "applying"]
+    usual = ["planning", *(job.name for job in JOBS), "growth", *ON_BROKER, "applying", "operator"]
     engines = [engine.slug for engine in ENGINES]
     parser = argparse.ArgumentParser("bench", description=__doc__)
     add = parser.add_argument
@@ -48,6 +50,7 @@ def arguments() -> argparse.Namespace:
     add("--runs", type=at_least(1), default=5, help="measured runs (default: %(default)s)")
     add("--warm-ups", type=at_least(1), default=4, help="runs before them (default: %(default)s)")
     add("--events", type=at_least(10_000), default=300_000, help="in each run (default: %(default)s)")
+    add("--pipelines", type=at_least(1), default=1000, help="for the operator's size (default: %(default)s)")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--brief", action="store_true", help="only check that the engines agree, on little data")
     add("--publish", action="store_true", help="put the figures and their chart into docs/benchmarks.md")
@@ -83,6 +86,21 @@ def measure_on_broker(options: argparse.Namespace, folder: Path, report: Report)
                 report.targets += part(options.runs, broker, folder)
 
 
+def measure_on_cluster(options: argparse.Namespace, report: Report) -> None:
+    stays = applying.cluster_runs()
+    with ExitStack() as cleanup:
+        # One cluster serves both parts. If it does not start, each is reported as failed.
+        start = cache(lambda: cleanup.enter_context(applying.cluster()))
+        if "applying" in options.only:
+            with report.section("From `kubectl apply` to the first result"):
+                start()
+                report.targets += applying.measure(options.runs)
+        if "operator" in options.only:
+            with report.section("The operator's size"):
+                start()
+                report.targets += operator.measure(options.pipelines, tidy=stays)
+
+
 def measure(options: argparse.Namespace, folder: Path) -> None:
     report = Report()
     if applying.cluster_runs():
@@ -92,9 +110,7 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
         with report.section("Planning"):
             report.targets += planning.measure(options.runs, folder)
     measure_on_broker(options, folder, report)
-    if "applying" in options.only:
-        with report.section("From `kubectl apply` to the first result"):
-            report.targets += applying.measure(options.runs)
+    measure_on_cluster(options, report)
     report.conclude(HERE.parent / "bench.json")
     if options.publish:
         page.rewrite(sys.argv[1:], "".join(report.sections), folder)

@@ -46,8 +46,8 @@ def cluster() -> Iterator[None]:
 
 
 def measure(runs: int) -> list[Target]:
-    with cluster():
-        timelines = json.loads(output_of([CLUSTER / "exec", sys.executable, "-m", __name__, str(runs)]))
+    """Needs a running cluster."""
+    timelines = json.loads(output_of([CLUSTER / "exec", sys.executable, "-m", __name__, str(runs)]))
     rows = [[moment, spread([each[moment] for each in timelines], 2)] for moment in timelines[0]]
     print_table(["after `kubectl apply` is started", "seconds"], rows)
     return [Target("kubectl apply to the first result, in s", median(each[FIRST_RESULT] for each in timelines), max=5)]

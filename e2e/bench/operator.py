@@ -1,18 +1,18 @@
 """The operator's size: its memory with many pipelines, and the time that it then takes for one edit.
 
-This needs the local cluster: `e2e/cluster/exec python -m bench.operator [PIPELINES]`, in e2e/. Every pipeline is
-planned and gets its topics, ConfigMap and Deployment; a quota keeps Kubernetes from making the pods.
+Only commands under e2e/cluster/exec reach the cluster, so `measure` runs this module there.
 """
 
-import argparse
 import json
 import os
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from statistics import median
 
 from support import operator
@@ -22,44 +22,66 @@ from support.manifests import pipeline, read, step, stream
 from support.namespace import Namespace
 from support.waiting import PATIENCE, wait_for
 
-from .processes import Failure
+from .applying import CLUSTER
+from .processes import output_of
 from .report import Target, print_table, spread
 
-NAMESPACES = 10
+PIPELINES_PER_NAMESPACE = 100
 PIPELINES_PER_STREAM = 10
-EDITS = 7
-NO_PODS = {
-    "apiVersion": "v1",
-    "kind": "ResourceQuota",
-    "metadata": {"name": "no-pods"},
-    "spec": {"hard": {"count/replicasets.apps": "0"}},
-}
+EDITS = 5
+
+
+@dataclass(frozen=True)
+class Figures:
+    seconds_to_apply: float
+    megabytes: float
+    # In milliseconds: at rest, and while a new operator goes through all the pipelines.
+    edits: list[float]
+    edits_after_restart: list[float]
+
+
+def measure(pipelines: int, tidy: bool) -> list[Target]:
+    """Needs a running cluster. Without `tidy` the pipelines stay on it, as deleting takes as long as applying."""
+    command = [CLUSTER / "exec", sys.executable, "-m", __name__, str(pipelines), *(["--tidy"] if tidy else [])]
+    found = Figures(**json.loads(output_of(command)))
+    rows = [
+        ["the operator's peak, in MB", f"{found.megabytes:.0f}"],
+        ["one edit, in ms", spread(found.edits)],
+        ["one edit just after a restart of the operator, in ms", spread(found.edits_after_restart)],
+        ["applying them all, in s", f"{found.seconds_to_apply:.0f}"],
+    ]
+    print_table([f"with {pipelines:,} pipelines", ""], rows)
+    return [
+        Target(f"the operator with {pipelines:,} pipelines, in MB", found.megabytes, max=150),
+        Target(f"one edit among {pipelines:,} pipelines, in ms", median(found.edits), max=1000),
+    ]
 
 
 def manifest(number: int, limit: int = 0) -> Document:
     source = read(f"readings-{number // PIPELINES_PER_STREAM}")
     high = step("high", "numeric-filter", field="value", operator=">", value=limit)
-    brief = step("brief", "project", fields=["time", "value"])
-    return pipeline(source, high, brief, step("out", "log"), name=f"pipeline-{number}")
+    # No node has this label, so the pod is made and never runs.
+    out = step("out", "log") | {"nodeSelector": {"bench": "nowhere"}}
+    return pipeline(source, high, step("brief", "project", fields=["time", "value"]), out, name=f"pipeline-{number}")
 
 
 def populate(namespace: Namespace, count: int) -> None:
-    namespace.apply(NO_PODS)
-    wait_for("the quota to hold", lambda: namespace.get("resourcequota", "no-pods").get("status"))
     names = (f"readings-{number}" for number in range(-(-count // PIPELINES_PER_STREAM)))
-    documents = [*(stream(name, quality={"frequency": "1 /d"}) for name in names), *map(manifest, range(count))]
-    localised = namespace.manifests("\n---\n".join(map(json.dumps, documents)))
-    namespace.kubectl("create", "--validate=false", "-f-", stdin="\n".join(map(json.dumps, localised)))
+    streams = [stream(name, quality={"frequency": "1 /d"}) for name in names]
+    documents = [*namespace.manifests("\n---\n".join(map(json.dumps, streams))), *map(manifest, range(count))]
+    namespace.kubectl("create", "--validate=false", "-f-", stdin="\n".join(map(json.dumps, documents)))
 
 
-def count_applied(namespaces: list[Namespace]) -> float:
-    """Without pods, a pipeline gets no further than these two reasons."""
-    metrics = operator.leader().metrics()
-    return sum(
-        metrics.total("penstock_operator_ready", kind="Pipeline", namespace=namespace.name, reason=reason)
-        for namespace in namespaces
-        for reason in ("Starting", "StageFailing")
-    )
+def wait_applied(pipelines: int) -> None:
+    """A pipeline whose pod fits no node ends as `StageFailing`."""
+    leader = operator.leader()
+
+    def all_failing() -> bool:
+        count = leader.metrics().total("penstock_operator_objects", kind="Pipeline", reason="StageFailing")
+        assert count >= pipelines, f"{count:.0f} are"
+        return True
+
+    wait_for("every pipeline to be applied", all_failing, PATIENCE + pipelines / 2, every=3)
 
 
 def peak_megabytes() -> float:
@@ -70,66 +92,62 @@ def peak_megabytes() -> float:
 
 
 def time_edits(namespace: Namespace) -> list[float]:
-    """From the moment that a watch shows each new spec to the moment that it shows it applied and concluded."""
-    columns = "jsonpath={.metadata.generation} {.status.observedGeneration} {.status.applied.generation}{'\\n'}"
-    command = ["kubectl", "--namespace", namespace.name, "get", "pipeline/pipeline-0", "--watch", "--output", columns]
-    seen: dict[str, float] = {}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
+    """From the moment that a watch shows each new spec to the moment that it shows the last status about it."""
+    columns = "{.metadata.generation} {.status.applied.generation} {.status.conditions[?(@.type=='Ready')].reason}"
+    command = ["kubectl", "--namespace", namespace.name, "get", "pipeline/pipeline-0", "--watch"]
+    edited: dict[int, float] = {}
+    reconciled: dict[int, float] = {}
+    with subprocess.Popen([*command, f"--output=jsonpath={columns}{{'\\n'}}"], stdout=subprocess.PIPE) as watch:
 
         def listen() -> None:
             for line in watch.stdout or []:
-                generation, *done = line.split()
-                seen.setdefault(f"edited {generation}", time.perf_counter())
-                if done == [generation, generation]:
-                    seen.setdefault(f"applied {generation}", time.perf_counter())
+                generation, *status = line.decode().split()
+                edited.setdefault(int(generation), time.perf_counter())
+                # Until the new invocation graph is written, the reason is `Updating`.
+                if status == [generation, "StageFailing"]:
+                    reconciled.setdefault(int(generation), time.perf_counter())
 
         threading.Thread(target=listen, daemon=True).start()
         try:
-            generations = range(2, 2 + EDITS)
-            wait_for("the watch", lambda: seen.get("applied 1"))
+            first = wait_for("the watch", lambda: max(reconciled, default=0), every=0.1) + 1
+            generations = range(first, first + EDITS)
             for generation in generations:
                 patch = json.dumps({"spec": manifest(0, generation)["spec"]})
                 namespace.kubectl("patch", "pipeline/pipeline-0", "--type=merge", f"--patch={patch}")
-                wait_for("the edit", lambda: seen.get(f"applied {generation}"))  # noqa: B023
+                wait_for("the edit", lambda: reconciled.get(generation), every=0.1)  # noqa: B023
         finally:
             watch.kill()
-    return [(seen[f"applied {it}"] - seen[f"edited {it}"]) * 1000 for it in generations]
+    return [(reconciled[generation] - edited[generation]) * 1000 for generation in generations]
 
 
 @contextmanager
-def scratch_namespaces() -> Iterator[list[Namespace]]:
+def scratch_namespaces(count: int, tidy: bool) -> Iterator[list[Namespace]]:
     made: list[Namespace] = []
     try:
-        made.extend(Namespace.create() for _ in range(NAMESPACES))
+        made.extend(Namespace.create() for _ in range(count))
         yield made
     finally:
         kafka = Kafka(os.environ["KAFKA_BOOTSTRAP"])
-        for namespace in made:
+        for namespace in made if tidy else []:
             namespace.delete()
             kafka.delete_topics(kafka.topics(namespace.topic("")))
 
 
-def measure(pipelines: int = 1000) -> list[Target]:
-    if "KAFKA_BOOTSTRAP" not in os.environ:
-        raise Failure("the operator is measured on the local cluster: run this under e2e/cluster/exec")
-    each = -(-pipelines // NAMESPACES)
-    total = each * NAMESPACES
-    with scratch_namespaces() as namespaces:
+def figures(pipelines: int, tidy: bool = True) -> Figures:
+    counts = [min(PIPELINES_PER_NAMESPACE, left) for left in range(pipelines, 0, -PIPELINES_PER_NAMESPACE)]
+    with scratch_namespaces(len(counts), tidy) as namespaces:
+        # Found all at once, as after a restore, which is the most that the operator ever has to do.
+        with operator.scaled(0), ThreadPoolExecutor(4) as pool:
+            list(pool.map(populate, namespaces, counts))
         started = time.monotonic()
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda namespace: populate(namespace, each), namespaces))
-        wait_for("every pipeline to be applied", lambda: count_applied(namespaces) == total, PATIENCE + total, every=3)
-        filling = time.monotonic() - started
+        wait_applied(pipelines)
+        seconds = time.monotonic() - started
         edits, megabytes = time_edits(namespaces[0]), peak_megabytes()
-    row = [f"{total:,}", f"{filling:.0f}", f"{megabytes:.0f}", spread(edits)]
-    print_table(["pipelines", "s to apply all", "the operator's peak, in MB", "ms for one edit"], [row])
-    return [
-        Target(f"operator: {total:,} pipelines, in MB", megabytes, max=150),
-        Target(f"operator: one edit among {total:,} pipelines, in ms", median(edits), max=1000),
-    ]
+        with operator.scaled(0):
+            pass
+        edits_after_restart = time_edits(namespaces[0])
+        return Figures(seconds, max(megabytes, peak_megabytes()), edits, edits_after_restart)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser("bench.operator", description=__doc__)
-    parser.add_argument("pipelines", type=int, nargs="?", default=1000)
-    measure(parser.parse_args().pipelines)
+    print(json.dumps(asdict(figures(int(sys.argv[1]), "--tidy" in sys.argv))))
