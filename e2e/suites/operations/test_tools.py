@@ -12,6 +12,7 @@ from support.manifests import READING_FIELDS, START, TWO_DAYS, pipeline, publish
 from support.waiting import wait_for
 
 HIGH = step("high", "numeric-filter", field="value", operator=">", value=10)
+CONTROLS = "\x1b\x7f\x9b\u202e"
 
 
 def apply(namespace, *documents):
@@ -41,7 +42,7 @@ def test_a_file_is_sent_and_a_mended_letter_reaches_its_own_pipeline_once(namesp
     assert (first["reason"], first["step"], first["state"]) == ("undecodable", "readings", "open")
     for form in ("text", "json"):
         shown = cli.run("dead-letters", "main", "--output", form).stdout
-        assert "[2J" in shown and not {"\x1b", "\x9b"} & set(shown)
+        assert "[2J" in shown and not set(CONTROLS) & set(shown)
     assert cli.letters("main", "--reason=late") == [] and cli.letters("main", "--last=1", "--since=1h") == [second]
 
     assert "mend the stream, or the letter" in cli.run("dead-letters", "main", "--resend", status=1).stderr
@@ -117,9 +118,11 @@ def test_tail_follows_every_replica_through_a_restart_and_status_shows_the_flow(
     def shows(tail, value):
         def probe():
             for partition in (0, 1):
-                events = [reading(next(seconds), each, f"p{partition}") for each in (value, 50)]
+                events = [
+                    reading(next(seconds), each, f"{partition}{CONTROLS}") | {CONTROLS: 0} for each in (value, 50)
+                ]
                 kafka.produce(readings, events, partition=partition)
-            return {event["device"] for event in tail.lines() if event["value"] == value} == {"p0", "p1"}
+            return {event["device"][0] for event in tail.lines() if event["value"] == value} == {"0", "1"}
 
         wait_for(f"{value} from both partitions", probe)
 
@@ -133,6 +136,11 @@ def test_tail_follows_every_replica_through_a_restart_and_status_shows_the_flow(
         shows(tail, 2)
         times = [event["time"] for event in tail.lines()]
         assert {event["value"] for event in tail.lines()} == {1, 2} and len(set(times)) == len(times)
+        assert tail.lines()[0]["device"][1:] == CONTROLS and not set(CONTROLS) & set(tail.stdout.read_text())
+    namespace.wait_condition("pipeline", "main", "Healthy", "False", "SchemaDrift")
+    for flags in (["main", "--over=100ms"], ["main", "--over=100ms", "--output=json"], []):
+        shown = cli.run("status", *flags).stdout
+        assert "does not declare" in shown and not set(CONTROLS) & set(shown)
     assert "did you mean `high`" in cli.run("tail", "main", "hihg", status=2).stderr
     assert "port `refused`" in cli.run("tail", "main", "high.refused", status=2).stderr
 
