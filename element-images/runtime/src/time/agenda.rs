@@ -4,14 +4,17 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use penstock_sdk::{Key, Time};
 
+/// By time, and at equal times by key, so that the order is the same after a restore.
+type Entries = BinaryHeap<Reverse<(Time, Key)>>;
+
 #[derive(Default)]
 pub enum Agenda {
     #[default]
     Empty,
     /// For the one group that a lane has when a step groups by its members. It takes no memory of its own.
     Own(Time),
-    /// By time, and at equal times by key, so that the order is the same after a restore.
-    Many(Box<BinaryHeap<Reverse<(Time, Key)>>>),
+    /// Behind a pointer, so that the lanes of a fleet stay small.
+    Many(Box<Entries>),
 }
 
 impl Agenda {
