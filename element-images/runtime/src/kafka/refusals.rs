@@ -33,7 +33,7 @@ impl Refused {
         if self.from_size.is_some_and(|limit| size >= limit) {
             Some(format!("at {size} bytes it is too large for topic {topic}; raise the topic's `max.message.bytes`"))
         } else if self.keyless && key.is_none() {
-            Some(format!("topic {topic} refuses records without a key, as a compacted one does; give the sink a `key`"))
+            Some(format!("topic {topic} has refused a record without a key; if it is compacted, give the sink a `key`"))
         } else {
             let is_invalid = !self.invalid.is_empty() && self.invalid.contains(&wire::stable_hash(&(key, payload)));
             is_invalid.then(|| format!("the broker finds it invalid for topic {topic}"))

@@ -33,6 +33,8 @@ pub struct Reading<'a> {
     pub is_whole: bool,
     /// A pod runs and is not ready, and no task that is restoring or rebuilding its state accounts for that.
     pub has_idler: bool,
+    /// How a pod that keeps crashing has ended, if it is down or has just been.
+    pub crash: Option<String>,
 }
 
 impl<'a> Reading<'a> {
@@ -89,15 +91,26 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The last sample of each pod, and its age.
 #[derive(Default)]
-pub struct Pods(HashMap<String, (Option<Sample>, Duration)>);
+struct Known {
+    last: Option<Sample>,
+    /// Of that sample.
+    age: Duration,
+    restarts: Option<i32>,
+    /// Since the round before. A pod may be down for so short a time that no round finds it so.
+    has_restarted: bool,
+}
+
+/// By their names.
+#[derive(Default)]
+pub struct Pods(HashMap<String, Known>);
 
 impl Pods {
     pub fn hear(&mut self, stage: &Stage, samples: &mut Samples, elapsed: Duration) {
         self.0.retain(|name, _| stage.pods.iter().any(|pod| pod.name == *name));
         for pod in &stage.pods {
-            let (last, age) = self.0.entry(pod.name.clone()).or_default();
+            let Known { last, age, restarts, has_restarted } = self.0.entry(pod.name.clone()).or_default();
+            *has_restarted = restarts.replace(pod.restarts).is_some_and(|before| before < pod.restarts);
             match samples.remove(&pod.name) {
                 Some(mut sample) => {
                     if let Some(before) = last.take().or_else(|| pod.is_new.then(Sample::default)) {
@@ -114,9 +127,13 @@ impl Pods {
     }
 
     pub fn reading(&self, stage: &Stage) -> Reading<'_> {
-        let mut reading = Reading { samples: Vec::new(), hearing: Hearing::All, is_whole: false, has_idler: false };
+        let has_restarted = |name| self.0.get(name).is_some_and(|known: &Known| known.has_restarted);
+        let mut ended = stage.pods.iter().filter(|pod| !pod.is_running || has_restarted(&pod.name));
+        let crash = ended.find_map(|pod| pod.crash.clone());
+        let mut reading =
+            Reading { samples: Vec::new(), hearing: Hearing::All, is_whole: false, has_idler: false, crash };
         for pod in stage.pods.iter().filter(|pod| pod.is_running) {
-            let (last, age) = self.0.get(&pod.name).map_or((None, Duration::ZERO), |(last, age)| (last.as_ref(), *age));
+            let (last, age) = self.0.get(&pod.name).map_or((None, Duration::ZERO), |it| (it.last.as_ref(), it.age));
             let fresh = last.filter(|_| age <= STALE_AFTER);
             reading.samples.extend(fresh);
             reading.has_idler |= !pod.is_ready && fresh.is_none_or(|it| it.get(Metric::TaskStalled, "").is_empty());

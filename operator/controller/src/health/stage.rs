@@ -52,6 +52,8 @@ pub struct StageJudge {
     /// By step.
     inputs: HashMap<String, (Lag, StreamJudge)>,
     scaler: Scaler,
+    /// What is left of the time that its tasks get to start over, after a broker or a sink has held them up.
+    respite: Duration,
     pressures: Option<BTreeMap<String, Pressure>>,
 }
 
@@ -74,8 +76,7 @@ impl StageJudge {
         let is_cut_off = reading.is_down(Metric::BrokerUp, "");
         let fault = is_cut_off.then(|| format!("its pods cannot reach Kafka{}", reading.cause(Metric::BrokerUp, "")));
         signal(Reason::BrokerUnreachable, None, reading.signal(fault, seconds(4), seconds(10)));
-        let crash = stage.pods.iter().find_map(|pod| pod.crash.clone());
-        signal(Reason::StageCrashing, None, reading.signal_of_pods(crash, seconds(30)));
+        signal(Reason::StageCrashing, None, reading.signal_of_pods(reading.crash.clone(), seconds(30)));
         let mut is_held_up = is_cut_off;
         for step in stage.all_steps() {
             let is_refused = !is_cut_off && reading.is_down(Metric::OutputUp, step);
@@ -84,7 +85,9 @@ impl StageJudge {
             signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(4), seconds(10)));
             is_held_up |= is_refused;
         }
-        signal(Reason::StageStuck, None, if is_held_up { Signal::Unsure } else { self.stuck(stage, reading) });
+        self.respite = if is_held_up { seconds(20) } else { self.respite.saturating_sub(elapsed) };
+        let stuck = if self.respite.is_zero() { self.stuck(stage, reading) } else { Signal::Good(seconds(10)) };
+        signal(Reason::StageStuck, None, stuck);
         for step in stage.all_steps() {
             let reasons = reading.points(Metric::DeadLetters, step).filter(|it| it.rise > 0.0).map(|it| &it.label);
             let reasons = quoted(reasons.collect::<BTreeSet<_>>().into_iter().take(6));

@@ -49,7 +49,8 @@ pub struct Pod {
     pub is_ready: bool,
     /// It is younger than the monitor, so all that it has counted is news.
     pub is_new: bool,
-    /// Why it is not running, if it keeps crashing.
+    pub restarts: i32,
+    /// How it last ended, if it has done so too often.
     pub crash: Option<String>,
 }
 

@@ -164,6 +164,8 @@ fn a_broker_that_is_away_or_a_task_that_is_unheard_is_no_silence() {
     rig.set("broker_up", 0.0);
     rig.set("task_stalled_seconds{task='0'}", 99.0);
     assert_eq!(rig.run(60, Rig::hush), ["BrokerUnreachable"]);
+    rig.set("broker_up", 1.0);
+    assert_eq!(rig.run(10, |rig| rig.flow(1.0)), NONE, "its tasks need a moment to start over");
 
     let mut rig = Rig::new();
     rig.set("tasks_running", 1.0);
@@ -313,7 +315,8 @@ fn crashes_stalls_and_sinks_name_their_place() {
         matches!(rig.healthy(), (_, Reason::SinkUnreachable, message) if message.starts_with("step `hot`: its output cannot be written: it is full"))
     );
     rig.stage().pods[0].crash = Some("it keeps ending".into());
-    rig.run(2, |_| {});
+    assert_eq!(rig.run(10, |_| {}), ["SinkUnreachable"], "it crashed long ago, and the sink explains the stall");
+    rig.run(2, |rig| rig.stage().pods[0].restarts += 1);
     assert!(matches!(rig.healthy(), (_, Reason::StageCrashing, message) if message.starts_with("stage `hot`")));
 
     rig.stage().name = "renamed".into();
@@ -347,8 +350,8 @@ fn an_image_with_few_metrics_or_none_is_judged_by_its_topic_and_its_pods() {
         assert_eq!(rig.run(16, |rig| advance(rig, 2)), NONE);
 
         rig.stage().pods[0].crash = Some("it keeps ending".into());
-        assert_eq!(rig.run(2, |_| {}), ["StageCrashing"]);
-        (rig.stage().pods[0].crash, rig.is_mute) = (None, true);
+        assert_eq!(rig.run(2, |rig| rig.stage().pods[0].is_running = false), ["StageCrashing"]);
+        (rig.stage().pods[0].is_running, rig.is_mute) = (true, true);
         assert_eq!(rig.run(60, |_| {}), NONE);
     }
 }

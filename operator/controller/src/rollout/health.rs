@@ -90,23 +90,32 @@ fn is_ready(pod: &Pod) -> bool {
 fn describe(pod: &Pod, since: Timestamp) -> health::Pod {
     // A pod on its node's network is none of ours, whatever its labels say.
     let status = pod.status.as_ref().filter(|status| status.pod_ip != status.host_ip);
-    let mut containers = status.iter().flat_map(|status| status.container_statuses.iter().flatten());
+    let containers = status.iter().flat_map(|status| status.container_statuses.iter().flatten());
     health::Pod {
         name: pod.name_any(),
         address: status.and_then(|status| Some(SocketAddr::new(status.pod_ip.as_ref()?.parse().ok()?, HTTP_PORT))),
-        is_running: containers.any(|it| it.state.as_ref().is_some_and(|state| state.running.is_some())),
+        is_running: containers.clone().next().is_some() && !is_down(pod),
         is_ready: is_ready(pod),
         is_new: pod.creation_timestamp().is_some_and(|created| created.0.as_second() >= since.as_second()),
+        restarts: containers.map(|container| container.restart_count).max().unwrap_or_default(),
         crash: crash(pod),
     }
 }
 
 /// One crash is routine. The wording is the same all through the cycle of restarts, so that the status rests.
 fn crash(pod: &Pod) -> Option<String> {
-    let container = pod.status.as_ref()?.container_statuses.iter().flatten().find(|container| !container.ready)?;
-    let state = container.state.as_ref().filter(|state| container.restart_count >= 2 && state.running.is_none())?;
+    let container = pod.status.as_ref()?.container_statuses.iter().flatten().max_by_key(|it| it.restart_count)?;
+    let state = container.state.as_ref()?;
+    if container.restart_count < if state.running.is_some() { 3 } else { 2 } {
+        return None;
+    }
     let code = state.terminated.as_ref().or_else(|| container.last_state.as_ref()?.terminated.as_ref())?.exit_code;
     Some(format!("it keeps ending with exit code {code}; see `kubectl logs --previous {}`", pod.name_any()))
+}
+
+fn is_down(pod: &Pod) -> bool {
+    let mut containers = pod.status.iter().flat_map(|status| status.container_statuses.iter().flatten());
+    containers.any(|container| container.state.as_ref().is_some_and(|state| state.running.is_none()))
 }
 
 /// What keeps a stage from starting, where waiting will not help.
@@ -116,9 +125,9 @@ fn trouble(stage: &AppliedStage, live: &Workloads) -> Option<String> {
     };
     let mut conditions = deployment.status.iter().flat_map(|status| status.conditions.iter().flatten());
     let refusal = conditions.find(|it| it.type_ == "ReplicaFailure" && it.status == "True");
-    refusal
-        .and_then(|it| it.message.clone())
-        .or_else(|| current(stage, live).find_map(|pod| crash(pod).or_else(|| pod_trouble(pod))))
+    refusal.and_then(|it| it.message.clone()).or_else(|| {
+        current(stage, live).find_map(|pod| crash(pod).filter(|_| is_down(pod)).or_else(|| pod_trouble(pod)))
+    })
 }
 
 fn pod_trouble(pod: &Pod) -> Option<String> {
