@@ -34,6 +34,11 @@ pub fn obstacle(report: &Report<'_>, blueprint: &Blueprint) -> Option<Finding> {
 /// Writes those that differ from the blueprint, and deletes those that it does not have.
 pub async fn apply(report: &Report<'_>, blueprint: &Blueprint) -> Result<(), Error> {
     let owner = report.owner();
+    // One that the cache does not have yet will wake its owner when it comes.
+    let cached = report.context.caches.in_namespace(Kind::EventStream, &owner.key.namespace);
+    if blueprint.exports.is_empty() && !cached.iter().any(|stream| owner.controls(&stream.metadata)) {
+        return Ok(());
+    }
     let api = object::api(&report.context.client, Kind::EventStream, &owner.key.namespace);
     let mut streams = api.list(&ListParams::default().labels(&owner.selector())).await?.items;
     streams.retain(|stream| owner.controls(&stream.metadata));

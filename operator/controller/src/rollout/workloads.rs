@@ -128,7 +128,11 @@ impl Workloads {
     /// Writes what differs from the blueprint, and deletes what it does not have.
     pub async fn apply(&mut self, blueprint: &Blueprint) -> kube::Result<()> {
         let (deployments, config_maps) = (self.deployment_api(), self.config_map_api());
-        let maps = config_maps.list(&ListParams::default().labels(&self.owner.stages_selector())).await?.items;
+        let selector = ListParams::default().labels(&self.owner.stages_selector());
+        // At once, since the API server may hold each listing for a tenth of a second to be sure that it is current.
+        let (maps, ()) =
+            futures::try_join!(config_maps.list(&selector), policies::apply(&self.client, &self.owner, blueprint))?;
+        let maps = maps.items;
         for (workload, stage) in blueprint.workloads.iter().zip(&blueprint.applied.stages) {
             let map = maps.iter().find(|map| map.name_any() == workload.name);
             if map.is_none_or(|map| map.data != workload.config_map.data || !self.owner.controls(&map.metadata)) {
@@ -151,7 +155,7 @@ impl Workloads {
         for map in maps.iter().filter(|map| is_surplus(&map.metadata)) {
             apply::delete(&config_maps, map).await?;
         }
-        policies::apply(&self.client, &self.owner, blueprint).await
+        Ok(())
     }
 
     pub async fn scale(&mut self, name: &str, wanted: u32) -> kube::Result<()> {
