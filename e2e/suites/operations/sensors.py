@@ -51,14 +51,19 @@ def sensors(kafka: Kafka, topic: str, *devices: str) -> Iterator[Sensors]:
         thread.join()
 
 
+def faults(namespace: Namespace, resource: str) -> list[Document]:
+    """Those of `KIND/NAME`."""
+    return list(namespace.get(*resource.split("/")).get("status", {}).get("faults", []))
+
+
 def wait_fault(namespace: Namespace, resource: str, reason: str, saying: str = "") -> Document:
     """Waits until `KIND/NAME` is not healthy and has this among its faults, and returns the fault."""
 
     def probe() -> Document:
         found = namespace.get(*resource.split("/"))
-        faults = found.get("status", {}).get("faults", [])
-        matching: list[Document] = [it for it in faults if it["reason"] == reason and saying in it["message"]]
-        assert matching and condition(found, "Healthy")["status"] == "False", faults
+        listed = found.get("status", {}).get("faults", [])
+        matching: list[Document] = [it for it in listed if it["reason"] == reason and saying in it["message"]]
+        assert matching and condition(found, "Healthy")["status"] == "False", listed
         return matching[0]
 
     return wait_for(f"{resource} to have the fault {reason} {saying}", probe)

@@ -95,7 +95,8 @@ def test_rate_latency_and_the_broker(namespace, kafka):
 
 @pytest.mark.full
 def test_the_status_says_which_standby_is_in_use(namespace, kafka):
-    streams = [stream(name, "10s", quality=ONE_HERTZ) for name in ("readings", "spare")]
+    # The spare declares no frequency, so only the events that go on tell whether it stands in.
+    streams = [stream("readings", "10s", quality=ONE_HERTZ), stream("spare", "10s")]
     first = read() | {"standby": ["spare"], "failover": {"after": "6s", "backAfter": "5s"}}
     main = Deployed(namespace, kafka, [*streams, pipeline(first, publish())])
 
@@ -114,12 +115,15 @@ def test_the_status_says_which_standby_is_in_use(namespace, kafka):
         namespace.wait_condition("eventstream", "readings", "Healthy", "False", "Silent")
         assert "`spare` in place of `readings`" in wait_event(namespace, "OnStandby")
 
-        spare.devices = []
-        namespace.wait_condition("pipeline", "main", "Healthy", "False", "Silent")
         own.devices = ["one"]
-        wait_in_use("readings")
         namespace.wait_condition("pipeline", "main", "Healthy", "True", "Healthy")
-        wait_event(namespace, "OffStandby")
+        assert "reads `readings` again" in wait_event(namespace, "OffStandby")
+
+        own.devices = spare.devices = []
+        namespace.wait_condition("pipeline", "main", "Healthy", "False", "Silent")
+        wait_for("no stream to be in use", lambda: "inUse" not in main.status()["standbys"][0])
+    times = [event["time"] for event in main.results()]
+    assert times == sorted(set(times))
 
 
 @pytest.mark.full

@@ -1,7 +1,6 @@
 """Standby sensors, and members of a fleet that go silent."""
 
 from collections.abc import Iterable
-from itertools import count
 
 import pytest
 
@@ -114,23 +113,3 @@ def test_each_member_that_goes_silent_or_comes_back_is_an_event(namespace: Names
     probe(deployed, [600])
     found = [(result["time"] - START, result["status"]) for result in deployed.results(3)]
     assert found == [(7, "silent"), (600, "back"), (605, "silent")]
-
-
-@pytest.mark.full
-def test_the_pipeline_says_which_stream_it_uses(namespace: Namespace, kafka: Kafka) -> None:
-    deployed = Deployed(namespace, kafka, [PROBE, SPARE, pipeline(read() | FAILOVER, COUNTED, publish())])
-    deployed.start()
-    seconds = count()
-
-    def in_use(is_up: bool) -> object:
-        now = [next(seconds)]
-        probe(deployed, now if is_up else [])
-        spare(deployed, now)
-        return deployed.status()["standbys"][0].get("inUse")
-
-    wait_for("the probe to be in use", lambda: in_use(True) == ["readings"])
-    wait_for("the move to the spare", lambda: in_use(False) == ["spare"])
-    wait_for("the move back", lambda: in_use(True) == ["readings"])
-    wait_for("both Events", lambda: {"OnStandby", "OffStandby"} <= {it["reason"] for it in namespace.find("events")})
-    times = [second for second, _ in counted(deployed, 1)]
-    assert times == sorted(set(times))
