@@ -449,8 +449,8 @@ spec:
                       items:
                         type: string
                       description: >-
-                        Those whose events last went on. In a fleet, where each member moves by itself,
-                        there may be several.
+                        Those whose events go on; none if all have failed. In a fleet, where each
+                        member moves by itself, there may be several.
                     readers:
                       type: array
                       items:

@@ -13,7 +13,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: penstock/templates/operator-webhook.yaml
 # The operator fills in the certificate, and renews it. It also gives the webhook its CA and its secret path.
@@ -25,7 +25,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 type: Opaque
 ---
 # Source: penstock/templates/catalog.yaml
@@ -37,7 +37,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   catalog.yaml: |
     ---
@@ -405,6 +405,56 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: failover}
+    spec:
+      title: Failover
+      description: >-
+        Passes on one input at a time: the first, unless it has failed. The others are its standbys, best first, and must
+        have the same fields. It goes by the events' own times, so no stretch of time comes out twice. The planner inserts
+        this step for a stream step with `standby`.
+      category: merge
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          many: true
+          fields:
+            - name: groupBy
+              many: true
+              optional: true
+              description: The fields that pick a group, each of which moves by itself; the streams' key unless stated.
+      parameters:
+        - name: after
+          description: An input has failed when it has had no sound event for longer than this.
+          type: duration
+          positive: true
+          keepsState: true
+        - name: standbyAfter
+          description: The same for the standbys, if they are slower than the first.
+          type: duration
+          positive: true
+          optional: true
+          keepsState: true
+        - name: backAfter
+          description: A better input takes over again when all its events have been sound, and in time, for this long.
+          type: duration
+          keepsState: true
+        - name: check
+          description: An event is sound unless one of these fields is outside the `range` or `oneOf` of its own input.
+          type: field
+          many: true
+          optional: true
+          keepsState: true
+      state: {groupBy: groupBy}
+      outputs:
+        - {name: out, strategy: keep, description: The events of the input in use.}
+        - {name: primary, strategy: keep, description: Those of them that come from the first input.}
+        - {name: standby, strategy: keep, description: Those that come from another.}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1348,6 +1398,38 @@ data:
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
+    metadata: {name: silence}
+    spec:
+      title: Silence
+      description: >-
+        Reports each member of a fleet that goes silent, and again when it comes back. A member is known from its first
+        event. On a cluster, no silence is reported before the stream's `time.idleAfter` has passed; at the end of a file,
+        every member goes silent.
+      category: detect
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          fields:
+            - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
+      parameters:
+        - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
+      state: {groupBy: groupBy}
+      outputs:
+        - name: out
+          description: A member that has gone silent or has come back.
+          strategy: custom
+          key: [groupBy]
+          fields:
+            - {copy: groupBy}
+            - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
+            - {name: status, type: string, oneOf: [silent, back]}
+            - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
     metadata: {name: simulator}
     spec:
       title: Simulator
@@ -1725,7 +1807,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: kafka
 data:
   server.properties: |
@@ -1750,6 +1832,40 @@ data:
     transaction.state.log.num.partitions=4
     transaction.state.log.replication.factor=1
 ---
+# Source: penstock/templates/left-behind.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: penstock-read-me-after-uninstall
+  namespace: penstock-system
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+  annotations:
+    helm.sh/resource-policy: keep
+data:
+  README: |
+    Uninstalling Penstock deletes no data. It leaves:
+
+    - the CRDs, the standard catalog and your resources: kubectl get penstock --all-namespaces
+    - the pipelines' pods, which run on unattended: kubectl get deployments --all-namespaces --selector penstock.dev/stage
+    - the broker's volume, with all events and state: the claim data-penstock-kafka-0.
+      The broker itself is removed, so the pods wait.
+    - this ConfigMap, and the Lease penstock-operator
+
+    Install the chart again under the same name, and the pipelines go on from where they were.
+
+    A pipeline or stream that is deleted meanwhile stays, because only the operator removes its finalizer. To be rid of
+    everything, install again, and then:
+
+      kubectl delete pipelines.penstock.dev,eventstreams.penstock.dev --all --all-namespaces
+      helm uninstall penstock --namespace penstock-system
+      kubectl delete crds --selector app.kubernetes.io/name=penstock
+      kubectl delete configmaps,persistentvolumeclaims --namespace penstock-system --selector app.kubernetes.io/name=penstock
+      kubectl delete lease penstock-operator --namespace penstock-system
+
+---
 # Source: penstock/templates/crds.yaml
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1759,7 +1875,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: brokers.penstock.dev
 spec:
   group: penstock.dev
@@ -1889,9 +2005,11 @@ spec:
             description: What the operator found and did.
             properties:
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1987,7 +2105,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: clusterpipelineelements.penstock.dev
 spec:
   group: penstock.dev
@@ -2044,6 +2162,11 @@ spec:
                 - plain
                 - native
                 type: string
+              contractVersion:
+                description: '1 (unless stated): the image reads its invocation graph
+                  once, so every edit restarts it. 2: it also takes in changes as
+                  it runs, ends at `until`, rebuilds state and logs in to Kafka.'
+                type: integer
               delivery:
                 description: 'For another native sink: how often its target sees an
                   event; `atLeastOnce` unless stated.'
@@ -2728,9 +2851,11 @@ spec:
             description: What the operator found and did.
             properties:
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2826,7 +2951,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: eventstreams.penstock.dev
 spec:
   group: penstock.dev
@@ -2847,6 +2972,12 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].reason
+      name: Health
       type: string
     - jsonPath: .spec.grounding.topic
       name: Topic
@@ -3151,6 +3282,24 @@ spec:
               applied:
                 description: The version that was last put on the cluster.
                 properties:
+                  completed:
+                    description: Every task has reached `until`, so the run has no
+                      pods.
+                    type: boolean
+                  end:
+                    description: Where the run ends, if the spec says.
+                    properties:
+                      finalFrom:
+                        description: From this moment on, later events may have been
+                          passed over, so the end can no longer be put off.
+                        type: string
+                      until:
+                        description: The event time at which it completes.
+                        type: string
+                    required:
+                    - until
+                    - finalFrom
+                    type: object
                   foreignStreams:
                     description: The streams of other namespaces that it reads, as
                       `NAMESPACE/NAME`.
@@ -3160,6 +3309,66 @@ spec:
                   generation:
                     description: The generation of the spec that it came from.
                     type: integer
+                  installation:
+                    description: A digest of the release and the settings of the operator
+                      that applied it.
+                    type: string
+                  lineage:
+                    description: What the next version needs to know to go on from
+                      this one.
+                    properties:
+                      standbys:
+                        description: The steps that read standbys.
+                        items:
+                          description: Where a standby is first read.
+                          properties:
+                            since:
+                              description: When it was added, unless it was there
+                                when the run began.
+                              type: string
+                            step:
+                              description: The step that reads it.
+                              type: string
+                          required:
+                          - step
+                          type: object
+                        type: array
+                      states:
+                        description: The steps that keep state.
+                        items:
+                          description: What a step's state holds.
+                          properties:
+                            digest:
+                              description: A digest of those fields, and of all else
+                                that gives the state its meaning.
+                              type: string
+                            shape:
+                              description: The digest under which the state is stored.
+                              type: string
+                            step:
+                              description: The step's name.
+                              type: string
+                            widths:
+                              description: For each input, the most fields that a
+                                stored event may have.
+                              items:
+                                type: integer
+                              type: array
+                          required:
+                          - step
+                          - shape
+                          - widths
+                          - digest
+                          type: object
+                        type: array
+                    type: object
+                  replication:
+                    description: How many copies its new topics get, if the spec says.
+                    type: integer
+                  retention:
+                    description: How long its own topics keep their records, if the
+                      spec says.
+                    type: string
                   run:
                     description: The run's number.
                     type: integer
@@ -3173,7 +3382,9 @@ spec:
                             with its invocation graph.
                           type: string
                         digest:
-                          description: A digest of its image and invocation graph.
+                          description: 'A digest of all that its pods cannot take
+                            in while they run: image, placement, steps, fields and
+                            topics.'
                           type: string
                         group:
                           description: Their consumer group.
@@ -3198,6 +3409,10 @@ spec:
                               step:
                                 description: The step whose events these are.
                                 type: string
+                              stream:
+                                description: The stream, unless the topic is one between
+                                  two stages.
+                                type: string
                               topic:
                                 description: The topic.
                                 type: string
@@ -3207,6 +3422,12 @@ spec:
                             - positionTopic
                             type: object
                           type: array
+                        maxReplicas:
+                          description: The most that it may have.
+                          type: integer
+                        minReplicas:
+                          description: The fewest that it may have.
+                          type: integer
                         name:
                           description: The stage's name.
                           type: string
@@ -3218,6 +3439,10 @@ spec:
                         replicas:
                           description: How many pods it should have.
                           type: integer
+                        revision:
+                          description: A digest of its whole invocation graph, which
+                            its pods report once they run it.
+                          type: string
                         state:
                           description: Its steps that keep state.
                           items:
@@ -3239,6 +3464,11 @@ spec:
                             - shape
                             type: object
                           type: array
+                        steps:
+                          description: Its steps.
+                          items:
+                            type: string
+                          type: array
                         tasks:
                           description: How many tasks they share.
                           type: integer
@@ -3258,6 +3488,10 @@ spec:
                   tasks:
                     description: The task count, which is fixed for the run.
                     type: integer
+                  upgrading:
+                    description: It is one of the few that an upgrade of Penstock
+                      is restarting, and is not yet ready again.
+                    type: boolean
                 required:
                 - generation
                 - run
@@ -3269,9 +3503,11 @@ spec:
                 description: When the operator began to clean up after the deletion.
                 type: string
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3357,6 +3593,29 @@ spec:
                 description: When an edit began to wait for the old stages to empty
                   their topics.
                 type: string
+              faults:
+                description: All that failure detection finds wrong, the weightiest
+                  first; at most 20.
+                items:
+                  description: Something that is not as it was declared.
+                  properties:
+                    message:
+                      description: What is wrong.
+                      type: string
+                    reason:
+                      description: Its kind, as in the reason of `Healthy`.
+                      type: string
+                    stage:
+                      description: The stage in which it shows.
+                      type: string
+                    step:
+                      description: The step that it is about.
+                      type: string
+                  required:
+                  - reason
+                  - message
+                  type: object
+                type: array
               observedGeneration:
                 description: The generation of the spec that this status is about;
                   -1 until the operator has seen one.
@@ -3425,6 +3684,45 @@ spec:
                 required:
                 - stages
                 type: object
+              standbys:
+                description: The stream steps that have standbys, and which stream
+                  each is using.
+                items:
+                  description: A stream step with standbys.
+                  properties:
+                    failovers:
+                      description: The inserted steps that choose between each of
+                        `streams` and those after it.
+                      items:
+                        type: string
+                      type: array
+                    inUse:
+                      description: Those whose events go on; none if all have failed.
+                        In a fleet, where each member moves by itself, there may be
+                        several.
+                      items:
+                        type: string
+                      type: array
+                    readers:
+                      description: The step that reads each of `streams`.
+                      items:
+                        type: string
+                      type: array
+                    step:
+                      description: The step.
+                      type: string
+                    streams:
+                      description: Its own stream, then its standbys, best first.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - step
+                  - streams
+                  - readers
+                  - failovers
+                  type: object
+                type: array
               topics:
                 description: The topics that this very object created. Only these
                   are ever deleted.
@@ -3465,7 +3763,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: knowledgegraphs.penstock.dev
 spec:
   group: penstock.dev
@@ -3571,9 +3869,11 @@ spec:
             description: What the operator found and did.
             properties:
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3672,7 +3972,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: pipelineelements.penstock.dev
 spec:
   group: penstock.dev
@@ -3729,6 +4029,11 @@ spec:
                 - plain
                 - native
                 type: string
+              contractVersion:
+                description: '1 (unless stated): the image reads its invocation graph
+                  once, so every edit restarts it. 2: it also takes in changes as
+                  it runs, ends at `until`, rebuilds state and logs in to Kafka.'
+                type: integer
               delivery:
                 description: 'For another native sink: how often its target sees an
                   event; `atLeastOnce` unless stated.'
@@ -4413,9 +4718,11 @@ spec:
             description: What the operator found and did.
             properties:
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -4511,7 +4818,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: pipelines.penstock.dev
 spec:
   group: penstock.dev
@@ -4532,6 +4839,12 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].reason
+      name: Health
       type: string
     - jsonPath: .status.conditions[?(@.type=="Running")].status
       name: Running
@@ -4634,20 +4947,62 @@ spec:
                     element:
                       description: The element that it runs.
                       type: string
+                    failover:
+                      description: When it moves to a standby, and back.
+                      properties:
+                        after:
+                          description: A stream has failed when it has had no event
+                            in range for this long. Unless stated, three of its periods
+                            and at least 1s, or 10s if it declares no frequency.
+                          type: string
+                        backAfter:
+                          description: It is used again when it has been steady for
+                            this long; five times `after` unless stated.
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     from:
                       description: 'A source for each of the element''s inputs, in
                         order: `STEP` or `STEP.PORT`. Unless stated, the step above.'
                       items:
                         type: string
                       type: array
+                    maxReplicas:
+                      description: With this, the pods of its stage follow the lag,
+                        from `replicas` up to this many.
+                      type: integer
                     name:
                       description: 'Its name, unique in the pipeline: letters, digits,
                         `-` and `_`. Its topics and state go by it. Required.'
                       type: string
+                    nodeSelector:
+                      description: The labels that a node must have to run its stage.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     replicas:
                       description: The pods that share the tasks of its stage; 1 unless
                         stated. A stage takes the most that any step asks for.
                       type: integer
+                    resources:
+                      description: What each pod of its stage requests and may use.
+                        A stage takes the most that any step asks for.
+                      properties:
+                        limits:
+                          description: The most that it may use.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        requests:
+                          description: 'What is set aside for it, such as `{cpu: 500m,
+                            memory: 1Gi}`.'
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    standby:
+                      description: 'The streams that stand in for it when it fails:
+                        a list, best first, or `any` for those of this namespace that
+                        observe the same thing and meet the pipeline''s needs.'
+                      x-kubernetes-preserve-unknown-fields: true
                     stateLimit:
                       description: The memory that its state may take in each task,
                         such as `1Gi`; 256Mi unless stated.
@@ -4655,6 +5010,40 @@ spec:
                     stream:
                       description: 'The EventStream that it reads: `NAME`, or `NAMESPACE/NAME`.'
                       type: string
+                    tolerations:
+                      description: The taints that do not keep its stage off a node.
+                      items:
+                        description: A taint of nodes that does not keep the pods
+                          away.
+                        properties:
+                          effect:
+                            description: '`NoSchedule`, `PreferNoSchedule` or `NoExecute`;
+                              all, unless stated.'
+                            enum:
+                            - NoSchedule
+                            - PreferNoSchedule
+                            - NoExecute
+                            type: string
+                          key:
+                            description: The taint's key. Required.
+                            type: string
+                          operator:
+                            description: '`Equal` (unless stated) tolerates the taint
+                              with this `value`, and `Exists` with any.'
+                            enum:
+                            - Equal
+                            - Exists
+                            type: string
+                          tolerationSeconds:
+                            description: 'With `NoExecute`: how long a pod stays on
+                              a node that gets the taint; for ever, unless stated.'
+                            type: integer
+                          value:
+                            description: The taint's value.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
                     where:
                       description: A CEL condition that its input events must meet.
                       type: string
@@ -4677,8 +5066,21 @@ spec:
               title:
                 description: A short name, for people.
                 type: string
+              topics:
+                description: How the topics that it owns are kept.
+                properties:
+                  replication:
+                    description: The copies of each partition of a new topic; as the
+                      installation has it, unless stated.
+                    type: integer
+                  retention:
+                    description: How long dead letters, exports and events between
+                      stages are kept; as the broker has it, unless stated.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               until:
-                description: The time at which the run completes.
+                description: The event time at which the run completes.
                 type: string
             type: object
             x-kubernetes-preserve-unknown-fields: true
@@ -4690,6 +5092,24 @@ spec:
               applied:
                 description: The version that was last put on the cluster.
                 properties:
+                  completed:
+                    description: Every task has reached `until`, so the run has no
+                      pods.
+                    type: boolean
+                  end:
+                    description: Where the run ends, if the spec says.
+                    properties:
+                      finalFrom:
+                        description: From this moment on, later events may have been
+                          passed over, so the end can no longer be put off.
+                        type: string
+                      until:
+                        description: The event time at which it completes.
+                        type: string
+                    required:
+                    - until
+                    - finalFrom
+                    type: object
                   foreignStreams:
                     description: The streams of other namespaces that it reads, as
                       `NAMESPACE/NAME`.
@@ -4699,6 +5119,66 @@ spec:
                   generation:
                     description: The generation of the spec that it came from.
                     type: integer
+                  installation:
+                    description: A digest of the release and the settings of the operator
+                      that applied it.
+                    type: string
+                  lineage:
+                    description: What the next version needs to know to go on from
+                      this one.
+                    properties:
+                      standbys:
+                        description: The steps that read standbys.
+                        items:
+                          description: Where a standby is first read.
+                          properties:
+                            since:
+                              description: When it was added, unless it was there
+                                when the run began.
+                              type: string
+                            step:
+                              description: The step that reads it.
+                              type: string
+                          required:
+                          - step
+                          type: object
+                        type: array
+                      states:
+                        description: The steps that keep state.
+                        items:
+                          description: What a step's state holds.
+                          properties:
+                            digest:
+                              description: A digest of those fields, and of all else
+                                that gives the state its meaning.
+                              type: string
+                            shape:
+                              description: The digest under which the state is stored.
+                              type: string
+                            step:
+                              description: The step's name.
+                              type: string
+                            widths:
+                              description: For each input, the most fields that a
+                                stored event may have.
+                              items:
+                                type: integer
+                              type: array
+                          required:
+                          - step
+                          - shape
+                          - widths
+                          - digest
+                          type: object
+                        type: array
+                    type: object
+                  replication:
+                    description: How many copies its new topics get, if the spec says.
+                    type: integer
+                  retention:
+                    description: How long its own topics keep their records, if the
+                      spec says.
+                    type: string
                   run:
                     description: The run's number.
                     type: integer
@@ -4712,7 +5192,9 @@ spec:
                             with its invocation graph.
                           type: string
                         digest:
-                          description: A digest of its image and invocation graph.
+                          description: 'A digest of all that its pods cannot take
+                            in while they run: image, placement, steps, fields and
+                            topics.'
                           type: string
                         group:
                           description: Their consumer group.
@@ -4737,6 +5219,10 @@ spec:
                               step:
                                 description: The step whose events these are.
                                 type: string
+                              stream:
+                                description: The stream, unless the topic is one between
+                                  two stages.
+                                type: string
                               topic:
                                 description: The topic.
                                 type: string
@@ -4746,6 +5232,12 @@ spec:
                             - positionTopic
                             type: object
                           type: array
+                        maxReplicas:
+                          description: The most that it may have.
+                          type: integer
+                        minReplicas:
+                          description: The fewest that it may have.
+                          type: integer
                         name:
                           description: The stage's name.
                           type: string
@@ -4757,6 +5249,10 @@ spec:
                         replicas:
                           description: How many pods it should have.
                           type: integer
+                        revision:
+                          description: A digest of its whole invocation graph, which
+                            its pods report once they run it.
+                          type: string
                         state:
                           description: Its steps that keep state.
                           items:
@@ -4778,6 +5274,11 @@ spec:
                             - shape
                             type: object
                           type: array
+                        steps:
+                          description: Its steps.
+                          items:
+                            type: string
+                          type: array
                         tasks:
                           description: How many tasks they share.
                           type: integer
@@ -4797,6 +5298,10 @@ spec:
                   tasks:
                     description: The task count, which is fixed for the run.
                     type: integer
+                  upgrading:
+                    description: It is one of the few that an upgrade of Penstock
+                      is restarting, and is not yet ready again.
+                    type: boolean
                 required:
                 - generation
                 - run
@@ -4808,9 +5313,11 @@ spec:
                 description: When the operator began to clean up after the deletion.
                 type: string
               conditions:
-                description: '`Ready` says whether the spec is in effect. Where there
-                  are pods, `Running` says whether some version runs, and `StatePressure`
-                  whether a step''s state is near its limit.'
+                description: '`Ready` says whether the spec is in effect; if not,
+                  `Reconciling` or `Stalled` says whether waiting will help. `Healthy`
+                  says whether events move as was declared. Where there are pods,
+                  `Running` says whether some version runs, and `StatePressure` whether
+                  a step''s state is near its limit.'
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -4896,6 +5403,29 @@ spec:
                 description: When an edit began to wait for the old stages to empty
                   their topics.
                 type: string
+              faults:
+                description: All that failure detection finds wrong, the weightiest
+                  first; at most 20.
+                items:
+                  description: Something that is not as it was declared.
+                  properties:
+                    message:
+                      description: What is wrong.
+                      type: string
+                    reason:
+                      description: Its kind, as in the reason of `Healthy`.
+                      type: string
+                    stage:
+                      description: The stage in which it shows.
+                      type: string
+                    step:
+                      description: The step that it is about.
+                      type: string
+                  required:
+                  - reason
+                  - message
+                  type: object
+                type: array
               observedGeneration:
                 description: The generation of the spec that this status is about;
                   -1 until the operator has seen one.
@@ -4964,6 +5494,45 @@ spec:
                 required:
                 - stages
                 type: object
+              standbys:
+                description: The stream steps that have standbys, and which stream
+                  each is using.
+                items:
+                  description: A stream step with standbys.
+                  properties:
+                    failovers:
+                      description: The inserted steps that choose between each of
+                        `streams` and those after it.
+                      items:
+                        type: string
+                      type: array
+                    inUse:
+                      description: Those whose events go on; none if all have failed.
+                        In a fleet, where each member moves by itself, there may be
+                        several.
+                      items:
+                        type: string
+                      type: array
+                    readers:
+                      description: The step that reads each of `streams`.
+                      items:
+                        type: string
+                      type: array
+                    step:
+                      description: The step.
+                      type: string
+                    streams:
+                      description: Its own stream, then its standbys, best first.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - step
+                  - streams
+                  - readers
+                  - failovers
+                  type: object
+                type: array
               topics:
                 description: The topics that this very object created. Only these
                   are ever deleted.
@@ -4997,6 +5566,7 @@ spec:
 
 ---
 # Source: penstock/templates/operator-rbac.yaml
+# What belongs to no namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -5004,7 +5574,30 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
+rules:
+  # The standard catalog.
+  - apiGroups: [penstock.dev]
+    resources: [clusterpipelineelements]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [penstock.dev]
+    resources: [clusterpipelineelements/status]
+    verbs: [patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [penstock-webhook]
+    verbs: [get, update]
+---
+# Source: penstock/templates/operator-rbac.yaml
+# In each namespace that it serves.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-operator-pipelines
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [pipelineelements, knowledgegraphs, brokers]
@@ -5013,36 +5606,127 @@ rules:
   - apiGroups: [penstock.dev]
     resources: [pipelines]
     verbs: [get, list, watch, patch]
-  # Exports, and the standard catalog.
+  # Exports.
   - apiGroups: [penstock.dev]
-    resources: [eventstreams, clusterpipelineelements]
+    resources: [eventstreams]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [penstock.dev]
-    resources:
-      - pipelines/status
-      - eventstreams/status
-      - pipelineelements/status
-      - clusterpipelineelements/status
-      - knowledgegraphs/status
-      - brokers/status
+    resources: [pipelines/status, eventstreams/status, pipelineelements/status, knowledgegraphs/status, brokers/status]
     verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  # Also while they are switched off, to remove those that it made.
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
   # Invocation graphs, and the documents of KnowledgeGraphs.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, watch, create, patch, delete]
+  # A new annotation makes the kubelet refresh a pod's invocation graph at once.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations]
-    resourceNames: [penstock-webhook]
-    verbs: [get, update]
+---
+# Source: penstock/templates/roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-viewer
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [penstock.dev]
+    resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [get, list, watch]
+---
+# Source: penstock/templates/roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-author
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [penstock.dev]
+    resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [get, list, watch]
+  - apiGroups: [penstock.dev]
+    resources: [pipelines, eventstreams, knowledgegraphs, brokers]
+    verbs: [create, update, patch, delete]
+---
+# Source: penstock/templates/roles.yaml
+# To write an element is to run an image with the namespace's Kafka credentials, so no built-in role includes this.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-element-publisher
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+rules:
+  - apiGroups: [penstock.dev]
+    resources: [pipelineelements, clusterpipelineelements]
+    verbs: [get, list, watch, create, update, patch, delete]
+---
+# Source: penstock/templates/roles.yaml
+# For the commands that show or send events. Apart from the author's, since it opens every pod of the namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-troubleshooter
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+rules:
+  - apiGroups: [penstock.dev]
+    resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods/log, pods/proxy]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+---
+# Source: penstock/templates/roles.yaml
+# A binding in a namespace does not reach the cluster's elements, which every author needs to see.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: penstock-catalog-reader
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+rules:
+  - apiGroups: [penstock.dev]
+    resources: [clusterpipelineelements]
+    verbs: [get, list, watch]
 ---
 # Source: penstock/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -5052,7 +5736,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -5064,6 +5748,43 @@ subjects:
 ---
 # Source: penstock/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: penstock-operator-pipelines
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: penstock-operator-pipelines
+subjects:
+  - kind: ServiceAccount
+    name: penstock-operator
+    namespace: penstock-system
+
+---
+# Source: penstock/templates/roles.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: penstock-catalog-reader
+  labels:
+    app.kubernetes.io/name: penstock
+    app.kubernetes.io/instance: "penstock"
+    app.kubernetes.io/version: "0.2.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: penstock-catalog-reader
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
+
+---
+# Source: penstock/templates/operator-rbac.yaml
+# In its own namespace.
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: penstock-operator
@@ -5071,7 +5792,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # A request to create cannot be limited to a name.
   - apiGroups: [coordination.k8s.io]
@@ -5091,11 +5812,11 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: penstock-operator
-  namespace: penstock-system
+  namespace: "penstock-system"
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -5104,7 +5825,6 @@ subjects:
   - kind: ServiceAccount
     name: penstock-operator
     namespace: penstock-system
-
 ---
 # Source: penstock/templates/kafka.yaml
 apiVersion: v1
@@ -5115,7 +5835,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: kafka
 spec:
   selector:
@@ -5134,7 +5854,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: penstock
@@ -5152,7 +5872,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: operator
 spec:
   selector:
@@ -5172,7 +5892,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: operator
 spec:
   replicas: 1
@@ -5186,10 +5906,10 @@ spec:
       labels:
         app.kubernetes.io/name: penstock
         app.kubernetes.io/instance: "penstock"
-        app.kubernetes.io/version: "0.1.0"
+        app.kubernetes.io/version: "0.2.0"
         app.kubernetes.io/component: operator
       annotations:
-        penstock.dev/catalog-checksum: "c5fbafcccf4cdc1dabb2f59754f08915f4cccde74c422770ba59ce003e0d61c4"
+        penstock.dev/catalog-checksum: "ff815cefe5162db7b5c8c4f727193871c8547cd8de41ef91b4f4d380cdef9eac"
     spec:
       serviceAccountName: penstock-operator
       enableServiceLinks: false
@@ -5202,17 +5922,18 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: "localhost/penstock-operator:0.1.0"
+          image: "localhost/penstock-operator:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
             - "--kafka=penstock-kafka.penstock-system.svc:9092"
-            - "--standard-image=localhost/penstock-standard:0.1.0"
+            - "--standard-image=localhost/penstock-standard:0.2.0"
             - --image-pull-policy=IfNotPresent
             - --catalog=/etc/penstock/catalog.yaml
             - --lease=penstock-operator
             - "--drain-timeout=2m"
             - "--cleanup-timeout=45s"
+            - --upgrade-concurrency=3
             - --webhook=penstock-webhook
           env:
             - name: PENSTOCK_LOG
@@ -5259,7 +5980,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     app.kubernetes.io/component: kafka
 spec:
   serviceName: penstock-kafka
@@ -5274,7 +5995,7 @@ spec:
       labels:
         app.kubernetes.io/name: penstock
         app.kubernetes.io/instance: "penstock"
-        app.kubernetes.io/version: "0.1.0"
+        app.kubernetes.io/version: "0.2.0"
         app.kubernetes.io/component: kafka
       annotations:
         penstock.dev/config-checksum: "d69ee561440216487d00f3e68efde693485ef9e07465373c2b021b861719e112"
@@ -5296,7 +6017,7 @@ spec:
             - --ignore-formatted
             - --config=/etc/kafka/server.properties
             - --cluster-id=ZGIyZWI2Y2Y2MDM5ZDQwNw
-          image: "localhost/penstock-kafka:0.1.0"
+          image: "localhost/penstock-kafka:0.2.0"
           imagePullPolicy: IfNotPresent
           env:
             - {name: JDK_JAVA_OPTIONS, value: "-XX:+ExitOnOutOfMemoryError -Xmx512m"}
@@ -5320,7 +6041,7 @@ spec:
             tcpSocket: {port: kafka}
             periodSeconds: 2
             timeoutSeconds: 5
-          image: "localhost/penstock-kafka:0.1.0"
+          image: "localhost/penstock-kafka:0.2.0"
           imagePullPolicy: IfNotPresent
           env:
             - {name: JDK_JAVA_OPTIONS, value: "-XX:+ExitOnOutOfMemoryError -Xmx512m"}
@@ -5357,7 +6078,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 webhooks:
   - name: planner.penstock.dev
     admissionReviewVersions: [v1]
