@@ -1,5 +1,7 @@
 //! One group of a stateful step, and how it is stored: its state whole, and its queue piece by piece.
 
+use std::collections::VecDeque;
+
 use penstock_sdk::{Queue, Stateful, Timers};
 
 use crate::{state::Row, time::Scheduled, wire};
@@ -37,7 +39,10 @@ impl<E: Stateful> GroupRow<E> {
         items.retain(|(number, _)| *number >= first);
         items.sort_by_key(|(number, _)| *number);
         items.dedup_by_key(|(number, _)| *number);
-        self.queue = Queue::restored(first, items.into_iter().map(|(_, item)| item).collect());
+        // The room that it had grown to, not that of all the log's items, or a step could come back over its limit.
+        let mut kept = VecDeque::with_capacity(if items.is_empty() { 0 } else { items.len().next_power_of_two() });
+        kept.extend(items.into_iter().map(|(_, item)| item));
+        self.queue = Queue::restored(first, kept);
         self.saved_until = self.queue.end();
         element.on_restore(&mut self.state, &self.queue);
     }
@@ -96,5 +101,43 @@ impl<E: Stateful> Row for GroupRow<E> {
         let items = self.queue.len().max(self.loaded.len());
         self.queue.capacity().max(items) * size_of::<E::Item>()
             + 2 * (self.sizes.0 as usize + items * self.sizes.1 as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use penstock_sdk::{Event, Failure, Group, Output, Setup, SetupError};
+
+    use super::*;
+
+    struct Keeps;
+
+    impl Stateful for Keeps {
+        type State = ();
+        type Item = u8;
+
+        fn new(_: &Setup<'_>) -> Result<Self, SetupError> {
+            Ok(Self)
+        }
+
+        fn on_event(&self, _: Event<'_>, _: &mut Group<'_, Self>, _: &mut Output<'_>) -> Result<(), Failure> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_window_with_a_long_history_comes_back_no_larger() {
+        let (mut row, mut restored, mut log) = (GroupRow::<Keeps>::new(), GroupRow::new(), Vec::new());
+        for item in 0..100 {
+            row.queue.push_back(item);
+            row.queue.pop_front_if(|oldest| item - oldest >= 30);
+            row.save(&mut log).unwrap();
+        }
+        let mut bytes = log.as_slice();
+        while !bytes.is_empty() {
+            restored.load_more(&mut bytes).unwrap();
+        }
+        restored.restored(&Keeps);
+        assert_eq!((&*restored.queue, restored.heap_bytes()), (&*row.queue, row.heap_bytes()));
     }
 }

@@ -177,3 +177,68 @@ impl Log {
         Error::State { topic: self.topic.clone(), why }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+    use crate::state::{Table, Whole};
+
+    #[derive(Serialize, Deserialize)]
+    struct Text(String);
+
+    impl Whole for Text {}
+
+    /// A table, and what its compacted topic holds.
+    struct Kept(Table<u8, Text>, Log, BTreeMap<String, Vec<u8>>);
+
+    impl Kept {
+        fn new() -> Self {
+            Self(Table::default(), Log::new("t", 1, "a"), BTreeMap::new())
+        }
+
+        fn commit(&mut self, key: u8, bytes: usize) {
+            let Self(table, log, topic) = self;
+            let id = table.find_or_insert(&key, || Text(String::new()));
+            table.change(id).unwrap().1.0 = "x".repeat(bytes);
+            let mut take = |_: &str, key: &str, value: Option<&[u8]>| {
+                topic.remove(key);
+                topic.extend(value.map(|value| (key.to_owned(), value.to_vec())));
+                Ok(())
+            };
+            log.save(&mut [table], &mut take).unwrap();
+        }
+
+        fn assert_restores(&self) {
+            let Self(mut table, mut log, _) = Self::new();
+            self.2.iter().for_each(|(key, value)| log.read(key, Some(value)).unwrap());
+            log.restore(&mut [&mut table]).unwrap();
+            let sizes =
+                |table: &Table<u8, Text>| BTreeMap::from_iter(table.iter().map(|(key, row)| (*key, row.0.len())));
+            assert_eq!(sizes(&table), sizes(&self.0));
+        }
+    }
+
+    #[test]
+    fn commits_that_end_before_at_and_behind_the_end_of_a_segment_are_restored() {
+        let mut kept = Kept::new();
+        for (key, bytes) in (0..).zip(SEGMENT_BYTES - 8..SEGMENT_BYTES - 3) {
+            kept.commit(key, bytes);
+            kept.assert_restores();
+        }
+    }
+
+    #[test]
+    fn a_row_that_never_changes_again_outlives_hundreds_of_sweeps() {
+        let (mut kept, mut random) = (Kept::new(), fastrand::Rng::with_seed(1));
+        for round in 0..4000 {
+            // The first rounds leave rows behind at every point of a sweep.
+            kept.commit(
+                if round < 40 { round as u8 } else { 255 },
+                if round < 40 { 100 } else { random.usize(..60_000) },
+            );
+            kept.assert_restores();
+        }
+    }
+}
