@@ -233,11 +233,9 @@ mod tests {
     fn a_row_that_never_changes_again_outlives_hundreds_of_sweeps() {
         let (mut kept, mut random) = (Kept::new(), fastrand::Rng::with_seed(1));
         for round in 0..4000 {
-            // The first rounds leave rows behind at every point of a sweep.
-            kept.commit(
-                if round < 40 { round as u8 } else { 255 },
-                if round < 40 { 100 } else { random.usize(..60_000) },
-            );
+            let (key, bytes) =
+                if (100..140).contains(&round) { (round as u8, 100) } else { (0, random.usize(..60_000)) };
+            kept.commit(key, bytes);
             kept.assert_restores();
         }
     }
