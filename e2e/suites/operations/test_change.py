@@ -156,6 +156,7 @@ def test_state_is_rebuilt_and_nothing_is_emitted_twice(namespace, kafka):
 
     assert "`count`" in wait_event(namespace, "StateRebuilt")
     assert [event["value_count"] for event in main.results(5)] == [1, 2, 2, 4, 5]
+    assert main.dead_letters() == []
 
 
 @pytest.mark.full
