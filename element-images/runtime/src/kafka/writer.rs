@@ -74,6 +74,8 @@ impl Writer {
         let mut config = clients::producer(access);
         let timeout = commit_interval + 3 * PATIENCE;
         config.set("transactional.id", id).set("transaction.timeout.ms", timeout.as_millis().to_string());
+        // A topic that was deleted must come back as the operator makes it, and not with the broker's defaults.
+        config.set("allow.auto.create.topics", "false");
         // Nothing is visible before the commit anyway, so until then only full batches are sent.
         let writer = Self::new(config.set("linger.ms", "5000"), lessons, true)?;
         writer.producer.init_transactions(PATIENCE)?;

@@ -79,10 +79,11 @@ impl StageJudge {
         signal(Reason::StageCrashing, None, reading.signal_of_pods(reading.crash.clone(), seconds(30)));
         let mut is_held_up = is_cut_off;
         for step in stage.all_steps() {
+            // After a single failure, an output counts as down for some seconds, until its task is steady again.
             let is_refused = !is_cut_off && reading.is_down(Metric::OutputUp, step);
             let fault =
                 is_refused.then(|| format!("its output cannot be written{}", reading.cause(Metric::OutputUp, step)));
-            signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(4), seconds(10)));
+            signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(10), seconds(10)));
             is_held_up |= is_refused;
         }
         self.respite = if is_held_up { seconds(20) } else { self.respite.saturating_sub(elapsed) };

@@ -310,7 +310,7 @@ fn crashes_stalls_and_sinks_name_their_place() {
     assert_eq!(rig.run(2, |rig| rig.flow(1.0)), ["StageStuck"]);
     rig.set("output_up{step='hot'}", 0.0);
     rig.findings = r#"{"problems": ["it is full"]}"#.into();
-    rig.run(4, |rig| rig.flow(1.0));
+    rig.run(10, |rig| rig.flow(1.0));
     assert!(
         matches!(rig.healthy(), (_, Reason::SinkUnreachable, message) if message.starts_with("step `hot`: its output cannot be written: it is full"))
     );
