@@ -18,7 +18,7 @@ class Metrics:
 
     text: str
 
-    def total(self, name: str, **labels: str) -> float:
+    def total(self, name: str, /, **labels: str) -> float:
         """The sum of the metric's samples that have these labels."""
         return sum(
             float(value)

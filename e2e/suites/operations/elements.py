@@ -8,12 +8,18 @@ import yaml
 from support.commands import ROOT, Document, load_image
 from support.manifests import resource
 
+FORMER = os.environ.get("PENSTOCK_FORMER", "")
+
 
 def faulty(name: str) -> Document:
     """`poison`, which dies of a value, or `slow`, which sleeps for as many milliseconds as each says."""
-    file = ROOT / "element-images/standard/examples/poison" / ("element.yaml" if name == "poison" else f"{name}.yaml")
-    element: Document = yaml.safe_load(file.read_text())
-    element["spec"]["image"] = _image("poison")
+    return _described("element.yaml" if name == "poison" else f"{name}.yaml", _image("poison"))
+
+
+def former_poison() -> Document:
+    """As the former release built it."""
+    element = _described("element.yaml", load_image("former-poison", Path(FORMER, "target/release/examples/poison")))
+    del element["spec"]["contractVersion"]
     return element
 
 
@@ -24,3 +30,9 @@ def plain() -> Document:
 
 def _image(example: str) -> str:
     return load_image(example, Path(os.environ["PENSTOCK_BIN"], "examples", example))
+
+
+def _described(file: str, image: str) -> Document:
+    element: Document = yaml.safe_load((ROOT / "element-images/standard/examples/poison" / file).read_text())
+    element["spec"]["image"] = image
+    return element

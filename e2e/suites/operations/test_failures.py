@@ -5,7 +5,7 @@ from signal import SIGKILL
 
 import pytest
 
-from suites.operations.elements import faulty, plain
+from suites.operations.elements import FORMER, faulty, former_poison, plain
 from suites.operations.sensors import faults, sensors, wait_fault
 from support.deployed import Deployed
 from support.manifests import pipeline, publish, read, reading, step, stream
@@ -65,7 +65,7 @@ def test_a_sink_that_is_away_for_a_while_is_named_and_loses_nothing(namespace, k
 
     wait_for("no other fault", lambda: len(faults(namespace, MAIN)) == 1)
     version = namespace.wait_condition("pipeline", "main", "Running", "False")["metadata"]["resourceVersion"]
-    [pod] = main.pods("results")
+    [pod] = main.stage_pods("results")
     before = pod.metrics().total("penstock_task_restarts_total")
     wait_for("more attempts", lambda: pod.metrics().total("penstock_task_restarts_total") >= before + 4, every=2)
     assert namespace.get("pipeline", "main")["metadata"]["resourceVersion"] == version, "the status flaps"
@@ -95,3 +95,16 @@ def test_a_plain_element_without_metrics_is_judged_by_its_pod_and_its_streams_to
 
         wait_for("the crashes to show", killed, every=2)
         namespace.wait_condition("pipeline", "main", "Healthy")
+
+
+@pytest.mark.skipif(not FORMER, reason="set PENSTOCK_FORMER to a checkout of the former release, after `make build`")
+def test_an_image_of_the_former_sdk_is_judged_by_its_counters_too(namespace, kafka):
+    steps = read(), step("theirs", "poison", field="value", deadly=13), step("out", "log")
+    main = Deployed(namespace, kafka, [former_poison(), stream(quality={"frequency": "1 Hz"}), pipeline(*steps)])
+    with sensors(kafka, namespace.topic("readings"), "one"):
+        main.start()
+        healthy = condition(namespace.wait_condition("pipeline", "main", "Healthy"), "Healthy")
+        assert "pods of `theirs` do not give all the metrics" in healthy["message"]
+        main.send([b"not JSON"])
+        wait_fault(namespace, MAIN, "DeadLetters", "`undecodable`")
+    assert wait_fault(namespace, MAIN, "Silent")["stage"] == "theirs"
