@@ -86,6 +86,7 @@ def test_all_at_once_then_a_change_a_revert_and_a_removal(namespace, kafka, tmp_
         (LIMITS, "176 °F", "3 bar", 1, "unit-mismatch"),
         ("base/plant/pump.yaml", "unit: Cel", "unit: K", 3, "smooth"),
         (SMOOTHING, "[avg]", "[max]", 1, "oil_avg"),
+        ("base/plant/overheating.yaml", "penstock.dev", "penstok.dev", 1, "no apiVersion `penstok.dev/v1alpha1`"),
     ],
 )
 def test_the_check_of_a_pull_request(namespace, tmp_path, file, old, new, status, said):

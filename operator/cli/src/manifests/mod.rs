@@ -9,7 +9,7 @@ mod yaml;
 
 use std::{path::PathBuf, rc::Rc};
 
-use penstock_model::resources::{API_VERSION, Kind};
+use penstock_model::resources::{API_VERSION, GROUP, Kind};
 use serde_json::Value;
 
 pub use self::{
@@ -74,7 +74,8 @@ impl Manifests {
     fn add_object(&mut self, source: &Rc<Source>, root: &Rc<Node>, is_named: bool) {
         let (version, kind) = (root.text("apiVersion"), root.text("kind"));
         let has_our_kind = Kind::ALL.iter().any(|ours| kind == Some(ours.name()));
-        let has_our_group = version.is_some_and(|version| version.to_lowercase().starts_with("penstock"));
+        let group = version.and_then(|version| version.split('/').next()).unwrap_or_default().to_lowercase();
+        let has_our_group = group.starts_with("penstock") || is_slip_for_our_group(&group);
         let items = root.entry("items").filter(|_| kind.is_some_and(|kind| kind.ends_with("List")));
         let refuse = |key: &str, message: String, help: String| {
             let span = root.entry(key).map_or(root.span.clone(), |entry| entry.value.span.clone());
@@ -114,4 +115,9 @@ impl Flaw {
     fn in_source(self, source: &Source) -> Finding {
         Finding { severity: self.severity, ..Finding::error(self.message, self.help) }.at(source, self.span)
     }
+}
+
+/// Passing such a document over would look like its deletion.
+fn is_slip_for_our_group(group: &str) -> bool {
+    group.len().abs_diff(GROUP.len()) <= 2 && strsim::osa_distance(group, GROUP) <= 2
 }
