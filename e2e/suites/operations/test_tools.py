@@ -141,6 +141,8 @@ def test_tail_follows_every_replica_through_a_restart_and_status_shows_the_flow(
     for flags in (["main", "--over=100ms"], ["main", "--over=100ms", "--output=json"], []):
         shown = cli.run("status", *flags).stdout
         assert "does not declare" in shown and not set(CONTROLS) & set(shown)
+    wait_for("the stream's drift", lambda: "does not declare" in cli.run("status", "readings").stdout)
+    assert "did you mean `main`" in cli.run("status", "mian", status=2).stderr
     assert "did you mean `high`" in cli.run("tail", "main", "hihg", status=2).stderr
     assert "port `refused`" in cli.run("tail", "main", "high.refused", status=2).stderr
 

@@ -49,6 +49,8 @@ struct Follower {
     cluster: Cluster,
     pipeline: String,
     step: String,
+    /// The step and port as the user named them.
+    title: String,
     path: String,
     /// Gets each pod's lines, and whatever ends the command.
     lines: Sender<Result<Value>>,
@@ -63,7 +65,7 @@ impl Tail {
             let path = format!("/tail?{}", query.finish());
             let (lines, mut received) = mpsc::channel(256);
             let (cluster, pipeline) = (cluster.clone(), self.pipeline.clone());
-            tokio::spawn(Follower { cluster, pipeline, step, path, lines }.follow());
+            tokio::spawn(Follower { cluster, pipeline, step, title: self.step.clone(), path, lines }.follow());
 
             let mut printed = 0;
             while self.count != Some(printed)
@@ -149,7 +151,7 @@ impl Follower {
         let response = timeout(SILENCE, tunnel.request(Method::GET, &self.path, Vec::new())).await;
         let response = response.context("it does not answer")??;
         match response.status() {
-            StatusCode::OK => say(format_args!("Following `{}` in the pod {pod}", self.step)),
+            StatusCode::OK => say(format_args!("Following `{}` in the pod {pod}", self.title)),
             // The step itself is known, so a pod that lacks it is about to be replaced.
             StatusCode::NOT_FOUND if self.path.contains("&port=") => {
                 bail!(WrongUsage(format!("{}; `penstock catalog` lists the ports", pods::text(response).await?.trim())))

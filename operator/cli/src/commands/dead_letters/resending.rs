@@ -92,8 +92,8 @@ pub async fn resend(command: &DeadLetters, mut pages: Pages, mut mended: Option<
     let verb = if command.dry_run { "Would resend" } else { "Resent" };
     let before = if tally.before > 0 { format!("; {} resent already", tally.before) } else { String::new() };
     print(format!("{verb} {}{before}.\n", counted(tally.resent, "dead letter")))?;
-    if tally.resent > 0 && !command.dry_run {
-        say("An event that is now late for a step with state becomes a dead letter again.");
+    if tally.resent > 0 {
+        say("A step with state sets an event aside again, as late, once its stream is more than `maxDelay` past it.");
     }
     ensure!(tally.refused == 0, "{} cannot be resent", counted(tally.refused, "letter"));
     Ok(())

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Condition,
+    Condition, Fault,
     metrics::{self, Figures},
 };
 use crate::{
@@ -26,14 +26,6 @@ pub struct Graph {
     faults: Vec<Fault>,
     steps: Vec<Row>,
     notes: Vec<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Fault {
-    reason: String,
-    stage: Option<String>,
-    step: Option<String>,
-    message: String,
 }
 
 #[derive(Default, Serialize)]

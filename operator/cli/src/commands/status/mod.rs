@@ -10,7 +10,7 @@ use serde_json::json;
 use self::graph::Graph;
 use crate::{
     cluster::{Cluster, Target},
-    output::Output,
+    output::{Output, WrongUsage},
     words::{aligned, shortened},
 };
 
@@ -19,8 +19,8 @@ const NEEDS: &str = "get and list on pipelines and eventstreams; for figures, li
 /// Show a pipeline's steps with their rates, lag and health; or how all pipelines and streams are
 #[derive(Debug, clap::Args)]
 pub struct Status {
-    /// The pipeline [default: a line for each pipeline and stream]
-    pipeline: Option<String>,
+    /// A pipeline, or else a stream [default: a line for each pipeline and stream]
+    name: Option<String>,
     /// How long to count events for the rates
     #[arg(long, value_name = "DURATION", default_value = "3s")]
     over: Duration,
@@ -39,40 +39,57 @@ struct Condition {
     message: String,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+struct Fault {
+    reason: String,
+    stage: Option<String>,
+    step: Option<String>,
+    message: String,
+}
+
 #[derive(Serialize)]
 struct Line {
     kind: Kind,
     name: String,
     conditions: Vec<Condition>,
+    faults: Vec<Fault>,
 }
 
 impl Status {
     pub fn run(self) -> Result<()> {
         self.target.visit(NEEDS, async |cluster| {
-            let Some(name) = &self.pipeline else { return self.overview(cluster).await };
-            let graph = Graph::read(cluster, &cluster.named(Kind::Pipeline, name).await?, self.over.into()).await;
-            self.output.print(&graph, || graph.describe())
+            let Some(name) = &self.name else { return self.overview(cluster, lines(cluster).await?) };
+            match cluster.named(Kind::Pipeline, name).await {
+                Ok(pipeline) => {
+                    let graph = Graph::read(cluster, &pipeline, self.over.into()).await;
+                    self.output.print(&graph, || graph.describe())
+                }
+                Err(error) if error.is::<WrongUsage>() => {
+                    let stream = cluster.named(Kind::EventStream, name).await.or(Err(error))?;
+                    self.overview(cluster, vec![Line::of(Kind::EventStream, &stream)])
+                }
+                Err(error) => Err(error),
+            }
         })
     }
 
-    async fn overview(&self, cluster: &Cluster) -> Result<()> {
-        let mut lines = Vec::new();
-        for kind in [Kind::Pipeline, Kind::EventStream] {
-            let objects = cluster.list(kind, &cluster.namespace).await?;
-            lines.extend(objects.iter().map(|it| Line {
-                kind,
-                name: it.name_any(),
-                conditions: Condition::all_of(it),
-            }));
-        }
+    fn overview(&self, cluster: &Cluster, lines: Vec<Line>) -> Result<()> {
         self.output.print(&json!({"namespace": cluster.namespace, "resources": lines}), || {
             if lines.is_empty() {
                 return format!("The namespace `{}` has no pipeline and no stream.\n", cluster.namespace);
             }
             let titles = ["KIND", "NAME", "READY", "HEALTHY", "WHY"].map(String::from).to_vec();
-            aligned(&std::iter::once(titles).chain(lines.iter().map(Line::cells)).collect::<Vec<_>>(), "")
+            aligned(&std::iter::once(titles).chain(lines.iter().flat_map(Line::rows)).collect::<Vec<_>>(), "")
         })
     }
+}
+
+async fn lines(cluster: &Cluster) -> Result<Vec<Line>> {
+    let mut lines = Vec::new();
+    for kind in [Kind::Pipeline, Kind::EventStream] {
+        lines.extend(cluster.list(kind, &cluster.namespace).await?.iter().map(|object| Line::of(kind, object)));
+    }
+    Ok(lines)
 }
 
 impl Condition {
@@ -94,10 +111,27 @@ impl Condition {
 }
 
 impl Line {
-    fn cells(&self) -> Vec<String> {
+    fn of(kind: Kind, object: &DynamicObject) -> Self {
+        let faults = Vec::deserialize(&object.data["status"]["faults"]).unwrap_or_default();
+        Self { kind, name: object.name_any(), conditions: Condition::all_of(object), faults }
+    }
+
+    /// Each cause after the first has a row of its own.
+    fn rows(&self) -> Vec<Vec<String>> {
         let both = ["Ready", "Healthy"].map(|name| self.conditions.iter().find(|condition| condition.r#type == name));
         let [ready, healthy] = both.map(|it| it.map_or("-".into(), |it| format!("{} ({})", it.status, it.reason)));
-        let why = both.into_iter().flatten().find(|condition| condition.status == "False");
-        vec![self.kind.to_string(), self.name.clone(), ready, healthy, shortened(why.map_or("", |it| &it.message))]
+        let telling = both.into_iter().flatten().filter(|it| it.status == "False" || it.reason == "OnStandby");
+        let mut causes: Vec<&str> = telling.map(|condition| condition.message.as_str()).collect();
+        for fault in &self.faults {
+            if !causes.iter().any(|cause| cause.contains(&fault.message)) {
+                causes.push(&fault.message);
+            }
+        }
+        let mut heading = [self.kind.to_string(), self.name.clone(), ready, healthy];
+        let row = |at: usize| {
+            let cause = shortened(causes.get(at).unwrap_or(&""));
+            std::mem::take(&mut heading).into_iter().chain([cause]).collect()
+        };
+        (0..causes.len().max(1)).map(row).collect()
     }
 }
