@@ -13,7 +13,7 @@ use rdkafka::{
 use super::{
     bulk::{Fetcher, Record},
     clients::{self, PATIENCE},
-    ends::{Ends, Surveyor, unusable},
+    ends::{self, Ends, Surveyor, unusable},
     pacing::Pacing,
 };
 use crate::{
@@ -100,6 +100,8 @@ impl Reader {
             owned.insert(number, partition);
         }
         if assignment.count() > 0 {
+            // Left to itself, the client takes up to a second to look for the leaders.
+            ends::partitions(self.fetcher.consumer.client(), topic)?;
             self.fetcher.assign(&assignment)?;
         }
         Ok(())

@@ -104,8 +104,12 @@ impl Writer {
         ends::partitions(self.producer.client(), topic)
     }
 
-    fn begin(&mut self) -> Result<(), Error> {
+    fn begin(&mut self, topic: &str) -> Result<(), Error> {
         self.settle()?;
+        if !self.topics.contains_key(topic) {
+            // This has the client look for the topic's leaders now, and not within a second.
+            self.topics.insert(topic.to_owned(), Topic::new(&self.producer, topic)?);
+        }
         if !std::mem::replace(&mut self.open, true) && self.transactional {
             self.producer.begin_transaction()?;
         }
@@ -120,7 +124,7 @@ impl Writer {
         key: Option<&[u8]>,
         payload: Option<&[u8]>,
     ) -> Result<(), Error> {
-        self.begin()?;
+        self.begin(topic)?;
         let partition = partition.map(|partition| partition as i32);
         let mut record: BaseRecord<'_, [u8], [u8]> = BaseRecord { partition, key, payload, ..BaseRecord::to(topic) };
         while let Err((why, unsent)) = self.producer.send(record) {
@@ -135,11 +139,8 @@ impl Writer {
         if records.is_empty() {
             return Ok(());
         }
-        self.begin()?;
-        let handle = match self.topics.get_mut(topic) {
-            Some(handle) => handle,
-            None => self.topics.entry(topic.to_owned()).or_insert(Topic::new(&self.producer, topic)?),
-        };
+        self.begin(topic)?;
+        let handle = self.topics.get_mut(topic).ok_or_else(|| unusable(topic, "it was not opened"))?;
         records.sort_by_key(|record| record.partition);
         for mut unsent in records.chunk_by(|one, next| one.partition == next.partition) {
             while let Err((sent, code)) = handle.send(bytes, unsent) {
