@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+from datetime import date
 from pathlib import Path
 
 from . import chart
@@ -26,7 +27,8 @@ def rewrite(options: list[str], tables: str, folder: Path) -> None:
     _, closing, after = rest.partition(CLOSING)
     if not closing:
         raise Failure(f"{PAGE} has lost the two comments between which its figures go")
-    parts = [f'From `make bench OPTIONS="{" ".join(options)}"`, on {hardware()}.\nAll processes share the machine.']
+    command = f'`make bench OPTIONS="{" ".join(options)}"`'
+    parts = [f"From {command} on {date.today()}, on {hardware()}.\nAll processes share the machine."]
     if (folder / chart.FILE).exists():
         shutil.copyfile(folder / chart.FILE, PAGE.with_name(chart.FILE))
         parts.append(f"![Events per CPU-second and peak memory of each engine on each job]({chart.FILE})")
