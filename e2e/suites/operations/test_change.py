@@ -88,7 +88,7 @@ def test_parameters_and_facts_change_in_the_pod_and_a_new_step_costs_no_event(na
         # It adds a field to the events that `count` has stored.
         main.spec["steps"].insert(1, step("double", "compute", fields=[{"name": "twice", "expression": "value * 2"}]))
         said = warnings(namespace, main.documents[-1])
-        assert "the pods of `count` end" in said and "state" not in said
+        assert "the stage `count` restarts as `double`; the state of `count` is kept" in said
         main.start()
         wait_for_more(main, "rest")
         assert namespace.pods() != [pod]

@@ -167,6 +167,15 @@ impl<'a> Change<'a> {
         !self.removed.is_empty() && self.old.generation == self.new.generation
     }
 
+    /// A new end for a run that has begun, if it is too near to be put off again.
+    pub(super) fn final_end(&self) -> Option<Timestamp> {
+        let is_new = self.old.run == self.new.run && self.old.end.map(|it| it.until) != self.new.end.map(|it| it.until);
+        self.new
+            .end
+            .filter(|end| is_new && !self.old.stages.is_empty() && self.now >= end.final_from)
+            .map(|it| it.until)
+    }
+
     fn puts_off_the_end(&self) -> bool {
         let is_later = |until| self.new.end.is_none_or(|new| new.until > until);
         self.old.run == self.new.run

@@ -12,6 +12,7 @@ pub enum EffectKind {
     /// The edit would wait, and the running version go on.
     Held,
     NewRun,
+    RunEnds,
     PositionLost,
     StateLost,
     StateRebuilt,
@@ -88,6 +89,10 @@ impl Change<'_> {
             let message = format!("run {} starts again from `startFrom`, with empty state", self.new.run);
             effects.note(EffectKind::NewRun, message);
         }
+        if let Some(until) = self.final_end() {
+            let message = format!("the run ends at {until}, which cannot be undone; to go on then takes a new `run`");
+            effects.note(EffectKind::RunEnds, message);
+        }
         effects.of(EffectKind::PositionLost, &self.redirected, |steps| {
             format!("another topic is read for {steps}, from `startFrom`; what is unread in the old one stays so")
         });
@@ -103,11 +108,23 @@ impl Change<'_> {
     }
 
     fn on_stages(&self, effects: &mut Effects) {
-        let (restarted, gone): (Vec<_>, Vec<_>) =
-            self.stop.iter().map(|stage| &stage.name).partition(|name| self.new.stage(name).is_some());
-        effects.of(EffectKind::Restart, restarted, |stages| format!("the pods of {stages} restart"));
-        effects.of(EffectKind::Stop, gone, |stages| format!("the pods of {stages} end"));
-        effects.of(EffectKind::Start, self.added().map(|it| &it.name), |stages| format!("pods start for {stages}"));
+        let (restarted, others): (Vec<&AppliedStage>, Vec<_>) =
+            self.stop.iter().copied().partition(|stage| self.new.stage(&stage.name).is_some());
+        effects.of(EffectKind::Restart, names(restarted), |stages| format!("the pods of {stages} restart"));
+        let (renamed, gone): (Vec<_>, Vec<_>) = others.into_iter().partition(|old| self.heirs(old).next().is_some());
+        for old in &renamed {
+            let keeps = |step: &str| !self.reset.contains(&step) && !self.removed.contains(&step);
+            let kept = old.state.iter().map(|state| &state.step).filter(|step| keeps(step));
+            let kept: Vec<_> = kept.filter(|_| self.old.run == self.new.run).collect();
+            let note = if kept.is_empty() { String::new() } else { format!("; the state of {} is kept", quoted(kept)) };
+            let heirs = quoted(names(self.heirs(old)));
+            effects
+                .of(EffectKind::Restart, [&old.name], |stage| format!("the stage {stage} restarts as {heirs}{note}"));
+        }
+        effects.of(EffectKind::Stop, names(gone), |stages| format!("the pods of {stages} end"));
+        let is_heir = |new: &AppliedStage| renamed.iter().any(|old| shares_a_step(old, new));
+        let started = self.added().filter(|new| !is_heir(new));
+        effects.of(EffectKind::Start, names(started), |stages| format!("pods start for {stages}"));
         let drained = self.drains.iter().map(|drain| &drain.input.topic);
         effects.of(EffectKind::Drain, drained, |topics| format!("the events in {topics} are finished first"));
         let live = self.live().map(|stage| &stage.name);
@@ -123,6 +140,12 @@ impl Change<'_> {
         }
     }
 
+    /// The new stages that take over steps of an old one. A stage goes by its first step, so one that is put in front
+    /// renames it.
+    fn heirs<'s>(&'s self, old: &'s AppliedStage) -> impl Iterator<Item = &'s AppliedStage> {
+        self.new.stages.iter().filter(move |new| shares_a_step(old, new))
+    }
+
     fn on_topics(&self, effects: &mut Effects) {
         if self.old.retention != self.new.retention {
             let time = self.new.retention.map_or("as long as the broker's default".into(), |it| format!("for {it}"));
@@ -132,4 +155,12 @@ impl Change<'_> {
             effects.note(EffectKind::Topics, "`replication` holds only for topics that are created from now on".into());
         }
     }
+}
+
+fn shares_a_step(old: &AppliedStage, new: &AppliedStage) -> bool {
+    old.steps.iter().any(|step| new.steps.contains(step))
+}
+
+fn names<'s>(stages: impl IntoIterator<Item = &'s AppliedStage>) -> impl Iterator<Item = &'s String> {
+    stages.into_iter().map(|stage| &stage.name)
 }

@@ -157,6 +157,9 @@ fn the_end_of_a_run_can_be_put_off_only_while_it_is_far() {
     assert!(waits(&ending(200), 95) && waits(&unfused(), 95));
     assert!(!waits(&ending(200), 80) && !waits(&ending(100), 95) && !waits(&ending(50), 95));
     assert!(!waits(&edited(|new| new.run = 2), 95));
+
+    let warns = |old: &Applied, now| !Change::between(old, &ending(100), Reset).at(at(now)).effects().is_empty();
+    assert!(warns(&unfused(), 95) && !warns(&unfused(), 80) && !warns(&ending(100), 95));
 }
 
 #[test]

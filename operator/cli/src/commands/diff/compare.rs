@@ -158,7 +158,11 @@ fn of_deletion(old: &Applied) -> Vec<Effect> {
     let lost = (!steps.is_empty()).then(|| effect(EffectKind::StateLost, steps, &message));
     let stages = old.stages.iter().map(|stage| stage.name.clone()).collect();
     let stop = effect(EffectKind::Stop, stages, "its pods end; its own topics are deleted, dead letters included");
-    lost.into_iter().chain([stop]).collect()
+    let inputs = old.stages.iter().flat_map(|stage| &stage.inputs).filter(|input| input.layout.is_none());
+    let streams: BTreeSet<_> = inputs.map(|input| input.step.clone()).collect();
+    let message = "its place in its streams is lost, so if it is applied again it starts from `startFrom`";
+    let forgotten = (!streams.is_empty()).then(|| effect(EffectKind::PositionLost, Vec::from_iter(streams), message));
+    forgotten.into_iter().chain(lost).chain([stop]).collect()
 }
 
 fn effect(kind: EffectKind, names: Vec<String>, message: &str) -> Effect {
