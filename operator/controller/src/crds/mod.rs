@@ -32,7 +32,7 @@ const ROLLOUT_STATUS: &[&str] = &[
 type Column = (&'static str, &'static str, &'static str);
 
 const HEALTHY: Column = ("Healthy", "string", r#".status.conditions[?(@.type=="Healthy")].status"#);
-const HEALTH: Column = ("Health", "string", r#".status.conditions[?(@.type=="Healthy")].reason"#);
+const CAUSE: Column = ("Cause", "string", r#".status.conditions[?(@.type=="Healthy")].reason"#);
 
 struct Particulars {
     spec: Value,
@@ -55,7 +55,7 @@ fn particulars(kind: Kind) -> Particulars {
             status: ROLLOUT_STATUS,
             columns: &[
                 HEALTHY,
-                HEALTH,
+                CAUSE,
                 ("Running", "string", r#".status.conditions[?(@.type=="Running")].status"#),
                 ("Run", "integer", ".status.applied.run"),
                 ("Tasks", "integer", ".status.applied.tasks"),
@@ -67,7 +67,7 @@ fn particulars(kind: Kind) -> Particulars {
             status: ROLLOUT_STATUS,
             columns: &[
                 HEALTHY,
-                HEALTH,
+                CAUSE,
                 ("Topic", "string", ".spec.grounding.topic"),
                 ("Adapter", "string", ".spec.adapter.element"),
             ],
