@@ -96,7 +96,9 @@ class Processes:
 
     def _failure(self, what: str) -> Failure:
         ended = "".join(f" (status {each.returncode})" for each in self._running if each.returncode is not None)
-        return Failure(f"{self.name} {what}{ended}. The end of its log:\n{self._log.read_text(errors='replace')[-4000:]}")
+        return Failure(
+            f"{self.name} {what}{ended}. The end of its log:\n{self._log.read_text(errors='replace')[-4000:]}"
+        )
 
 
 def free_port() -> int:
