@@ -31,7 +31,7 @@ spec:
     - name: Healthy
       type: string
       jsonPath: .status.conditions[?(@.type=="Healthy")].status
-    - name: Health
+    - name: Cause
       type: string
       jsonPath: .status.conditions[?(@.type=="Healthy")].reason
     - name: Running

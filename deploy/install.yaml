@@ -2977,7 +2977,7 @@ spec:
       name: Healthy
       type: string
     - jsonPath: .status.conditions[?(@.type=="Healthy")].reason
-      name: Health
+      name: Cause
       type: string
     - jsonPath: .spec.grounding.topic
       name: Topic
@@ -4844,7 +4844,7 @@ spec:
       name: Healthy
       type: string
     - jsonPath: .status.conditions[?(@.type=="Healthy")].reason
-      name: Health
+      name: Cause
       type: string
     - jsonPath: .status.conditions[?(@.type=="Running")].status
       name: Running
