@@ -35,7 +35,11 @@ def test_an_edit_is_compared_with_what_runs(new_namespace, kafka):
     assert diff(version(ours, limit=20, **shared)) == {(ours.name, "changed"): ["live"]}
     assert diff(version(ours), status=3) == {(ours.name, "changed"): [], (theirs.name, "broken"): []}
     assert diff(version(ours, **shared)[:1]) == {}
-    assert diff(version(ours, **shared)[:1], "--prune", status=3)[ours.name, "deleted"] == ["positionLost", "stateLost", "stop"]
+    assert diff(version(ours, **shared)[:1], "--prune", status=3)[ours.name, "deleted"] == [
+        "positionLost",
+        "stateLost",
+        "stop",
+    ]
 
     # While the edit waits, what runs is not what the cluster's spec says.
     waiting = version(ours, window="1m", **shared)
