@@ -42,7 +42,7 @@ class Figures:
 
 def measure(pipelines: int, tidy: bool) -> list[Target]:
     """Needs a running cluster. Without `tidy` the pipelines stay on it, as deleting takes as long as applying."""
-    command = [CLUSTER / "exec", sys.executable, "-m", __name__, str(pipelines), *(["--tidy"] if tidy else [])]
+    command = [str(CLUSTER / "exec"), sys.executable, "-m", __name__, str(pipelines), *(["--tidy"] if tidy else [])]
     found = Figures(**json.loads(output_of(command)))
     rows = [
         ["the operator's peak, in MB", f"{found.megabytes:.0f}"],
