@@ -22,6 +22,8 @@ pub enum Error {
     TooLargeToRebuild { step: String },
     #[error("topic {topic}: {why}")]
     Topic { topic: String, why: String },
+    #[error("step `{step}`: {why}")]
+    Unavailable { step: String, why: String },
     #[error("stopped before it could finish")]
     Stopped,
     #[error(transparent)]

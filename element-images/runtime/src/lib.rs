@@ -5,6 +5,7 @@
 //! `state` in the same form, and read and write the same [formats].
 
 mod catalog;
+pub mod connect;
 mod dead_letter;
 mod engine;
 mod error;

@@ -174,8 +174,10 @@ impl Local {
         let mut more = true;
         while more {
             more = self.engine.process(now);
+            self.engine.waiter.check()?;
             self.pass_on()?;
         }
+        self.engine.flush(self.ended.iter().all(|ended| *ended))?;
         Ok(())
     }
 

@@ -11,7 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{duration::Duration, expression::Expression, is_default, kafka::KafkaSecurity, schema::Field};
+use crate::{
+    duration::Duration, expression::Expression, is_default, kafka::KafkaSecurity, resources::BrokerSpec, schema::Field,
+};
 
 /// The version of this format. Readers pass over keys that they don't know, and refuse a higher version.
 pub const VERSION: u32 = 1;
@@ -19,6 +21,8 @@ pub const VERSION: u32 = 1;
 pub const MOUNT_PATH: &str = "/etc/penstock/invocation.jsonld";
 /// A folder that outlives a restart of the container, unless `PENSTOCK_SCRATCH` names another.
 pub const SCRATCH_PATH: &str = "/var/run/penstock";
+/// Holds a folder for each Secret that the stage refers to, with a file for each key; or `PENSTOCK_SECRETS` does.
+pub const SECRETS_PATH: &str = "/etc/penstock/secrets";
 /// The port of a pod's HTTP endpoints, unless `PENSTOCK_LISTEN` gives another address.
 pub const HTTP_PORT: u16 = 8080;
 /// The format of Penstock's own topics: batches of typed events, with their times and the progress of time.
@@ -110,6 +114,9 @@ pub struct Transport {
     pub protocol: String,
     pub format: String,
     pub topic: String,
+    /// How to reach the topic, unless it is on the installation's Kafka.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broker: Option<Box<BrokerSpec>>,
 }
 
 /// A topic that a stage reads.
@@ -198,6 +205,10 @@ pub struct StepInvocation {
     /// For a source: what the stream that it feeds declares.
     #[serde(default, skip_serializing_if = "is_default")]
     pub feeds: Option<FedStream>,
+    /// A topic outside the installation's Kafka. A step without inputs subscribes to it, and lands its messages on the
+    /// stage's only output; any other publishes its events there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grounding: Option<Transport>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -202,6 +202,7 @@ impl Input {
             }
         }
         let stamp = Stamp { time, rank: at.offset.unsigned_abs(), marks, partition: at.partition, offset: at.offset };
+        let stamp = out.number(stamp, at);
         out.ports[0].batch.push_with(stamp, |row| row.append(&mut self.values));
         Ok(())
     }
@@ -237,6 +238,7 @@ impl Input {
         while !rest.is_empty() {
             match Entry::take(&mut rest, &mut self.values)? {
                 Entry::Event(stamp) => {
+                    let stamp = out.number(stamp, at);
                     match written
                         .as_ref()
                         .map(|written| (written, native::adapt(&self.values, written, &self.stream.fields)))

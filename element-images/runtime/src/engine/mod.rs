@@ -1,5 +1,6 @@
 //! One task of a stage: its inputs, steps and state, with no idea of where records come from or go.
 
+mod calling;
 mod group;
 mod guard;
 mod input;
@@ -15,9 +16,10 @@ mod watch;
 use std::collections::HashMap;
 
 use penstock_model::invocation::{self, Invocation, StepInvocation};
-use penstock_sdk::{Batch, Port, Setup, Time};
+use penstock_sdk::{Batch, Port, Setup, Stamp, Time};
 
 pub(crate) use self::{
+    calling::{LookupStep, SinkStep},
     guard::Guard,
     input::{Input, Place},
     replay::Replay,
@@ -27,6 +29,7 @@ pub(crate) use self::{
 };
 use crate::{
     Catalog, DeadLetter, Error,
+    connect::{Flushed, Position, Waiter},
     state::{Log, Taker},
     time::Progress,
 };
@@ -38,6 +41,20 @@ pub struct Outlet {
     pub progress: Vec<Progress>,
     /// Something reads the progress of each member, which costs to pass on.
     pub members_wanted: bool,
+    /// If only a sink reads it: where each event is in its topic. An event's rank is then its place in this list.
+    positions: Option<Vec<Position>>,
+}
+
+impl Outlet {
+    /// The stamp with which an event of this record enters.
+    #[inline]
+    fn number(&mut self, stamp: Stamp, Place { partition, offset, arrival }: Place) -> Stamp {
+        let Some(positions) = &mut self.positions else { return stamp };
+        let sibling = positions.last().filter(|last| (last.partition, last.offset) == (partition, offset));
+        let index = sibling.map_or(0, |last| last.index + 1);
+        positions.push(Position { partition, offset, index, stored_at: arrival });
+        Stamp { rank: positions.len() as u64 - 1, ..stamp }
+    }
 }
 
 /// Where a flow's events are, and where its progress is: steps that ignore time leave that where it was announced.
@@ -62,14 +79,15 @@ pub struct Engine {
     flows: HashMap<String, Flow>,
     pub dead_letters: Vec<DeadLetter>,
     pub guard: Guard,
+    pub waiter: Waiter,
     /// The steps have more results for what entered last.
     is_midway: bool,
 }
 
 impl Engine {
     pub fn new(invocation: &Invocation, catalog: &Catalog, task: u32) -> Result<Self, Error> {
-        let (inputs, steps, outlets, flows, dead_letters, guard) = Default::default();
-        let mut engine = Self { inputs, steps, outlets, flows, dead_letters, guard, is_midway: false };
+        let (inputs, steps, outlets, flows, dead_letters, guard, waiter) = Default::default();
+        let mut engine = Self { inputs, steps, outlets, flows, dead_letters, guard, waiter, is_midway: false };
         for (outlet, stream) in invocation.inputs.iter().enumerate() {
             engine.inputs.push(Input::new(invocation, stream, task).map_err(Error::setup(&stream.step))?);
             engine.outlets.push(Outlet { ports: vec![Port::entry(stream.fields.len())], ..Outlet::default() });
@@ -78,12 +96,14 @@ impl Engine {
         for step in &invocation.steps {
             engine.add(invocation, step, catalog, task)?;
         }
+        if engine.calls_out() && matches!(invocation.steps.as_slice(), [step] if step.sink) {
+            engine.outlets.iter_mut().for_each(|outlet| outlet.positions = Some(Vec::new()));
+        }
         Ok(engine)
     }
 
     fn add(&mut self, stage: &Invocation, step: &StepInvocation, catalog: &Catalog, task: u32) -> Result<(), Error> {
-        let unknown = || Error::UnknownElement { step: step.name.clone(), element: step.element.clone() };
-        let build = catalog.builder(&step.element).ok_or_else(unknown)?;
+        let operator = catalog.operator(stage, step, task)?;
         let flows = step.inputs.iter().map(|input| self.subscribe(&input.from, !input.member.is_empty()));
         let flows = flows.collect::<Result<Vec<_>, _>>()?;
 
@@ -95,8 +115,7 @@ impl Engine {
         let setup = Setup { step };
         let ports = step.outputs.iter().map(|output| Port::new(&setup, output)).collect::<Result<_, _>>();
         self.outlets.push(Outlet { ports: ports.map_err(Error::setup(&step.name))?, ..Outlet::default() });
-        let built = build(&setup, stage.tasks).and_then(|operator| Step::new(stage, &setup, operator, flows, task));
-        self.steps.push(built.map_err(Error::setup(&step.name))?);
+        self.steps.push(Step::new(stage, &setup, operator, flows, task).map_err(Error::setup(&step.name))?);
         Ok(())
     }
 
@@ -140,11 +159,23 @@ impl Engine {
         let mut more = false;
         for (index, step) in self.steps.iter_mut().enumerate() {
             let (earlier, rest) = self.outlets.split_at_mut(self.inputs.len() + index);
-            more |= step.run(earlier, &mut rest[0], &mut self.dead_letters, &mut self.guard, now);
+            more |= step.run(earlier, &mut rest[0], &mut self.dead_letters, &mut self.guard, &mut self.waiter, now);
         }
         self.guard.leave();
         self.is_midway = more;
         more
+    }
+
+    /// Whether a step calls a server, and so may take long over a round.
+    pub fn calls_out(&self) -> bool {
+        self.steps.iter().any(Step::calls_out)
+    }
+
+    /// Has the sinks make safe what they were given. Nothing may be committed unless they all have.
+    pub fn flush(&mut self, closing: bool) -> Result<Flushed, Error> {
+        let holding = self.steps.iter_mut().map(|step| step.flush(closing, &mut self.waiter));
+        let holding = holding.filter(|flushed| *flushed == Flushed::NotYet).count();
+        self.waiter.check().map(|()| if holding == 0 { Flushed::All } else { Flushed::NotYet })
     }
 
     pub fn read(&self, flow: Flow) -> (&Batch, &[Progress]) {
@@ -155,6 +186,7 @@ impl Engine {
         for outlet in &mut self.outlets {
             outlet.ports.iter_mut().for_each(|port| port.batch.clear());
             outlet.progress.clear();
+            outlet.positions.iter_mut().for_each(Vec::clear);
         }
     }
 

@@ -5,7 +5,9 @@ use penstock_sdk::{Batch, Evaluator, Failure, Setup, SetupError, Stamp, Time, Va
 
 use super::{Flow, Guard, Outlet};
 use crate::{
-    DeadLetter, Error, Reason, dead_letter,
+    DeadLetter, Error, Reason,
+    connect::{Flushed, Position, Waiter},
+    dead_letter,
     formats::json::Encoder,
     state::{Log, Stored, Taker},
     time::Progress,
@@ -21,6 +23,14 @@ pub trait Operator {
 
     /// Called once all inputs were taken.
     fn advance(&mut self, _work: &mut Work<'_>) {}
+
+    fn calls_out(&self) -> bool {
+        false
+    }
+
+    fn flush(&mut self, _step: &str, _closing: bool, _waiter: &mut Waiter) -> Flushed {
+        Flushed::All
+    }
 
     fn tables(&mut self) -> Vec<&mut dyn Stored> {
         Vec::new()
@@ -68,7 +78,9 @@ pub struct Work<'a> {
     /// Nothing that is due at or after this time happens.
     pub until: Option<Time>,
     pub sorted: bool,
-    step: &'a str,
+    pub step: &'a str,
+    pub waiter: &'a mut Waiter,
+    earlier: &'a [Outlet],
     inlets: &'a [Inlet],
     dead_letters: &'a mut Vec<DeadLetter>,
     guard: &'a mut Guard,
@@ -107,10 +119,12 @@ impl Step {
         outlet: &mut Outlet,
         dead_letters: &mut Vec<DeadLetter>,
         guard: &mut Guard,
+        waiter: &mut Waiter,
         now: Time,
     ) -> bool {
         let (task, sorted, step, inlets) = (self.task, self.sorted, self.name.as_str(), self.inlets.as_slice());
-        let mut work = Work { outlet, task, now, until: self.until, sorted, step, inlets, dead_letters, guard };
+        let until = self.until;
+        let mut work = Work { outlet, task, now, until, sorted, step, waiter, earlier, inlets, dead_letters, guard };
         for (input, inlet) in inlets.iter().enumerate() {
             let (batch, progress) = inlet.flow.read(earlier);
             self.events_in += batch.len() as u64;
@@ -118,6 +132,14 @@ impl Step {
         }
         self.operator.advance(&mut work);
         self.log.is_some() && work.is_full()
+    }
+
+    pub fn calls_out(&self) -> bool {
+        self.operator.calls_out()
+    }
+
+    pub fn flush(&mut self, closing: bool, waiter: &mut Waiter) -> Flushed {
+        self.operator.flush(&self.name, closing, waiter)
     }
 
     pub fn usage(&self) -> Usage {
@@ -157,6 +179,12 @@ impl Work<'_> {
             self.set_aside(input, event, dead_letter::cause(failure));
             false
         })
+    }
+
+    /// Where an event is in its topic, if it comes straight from one.
+    pub fn position_of(&self, input: usize, stamp: Stamp) -> Option<Position> {
+        let positions = self.earlier[self.inlets[input].flow.outlet].positions.as_ref()?;
+        positions.get(usize::try_from(stamp.rank).ok()?).copied()
     }
 
     /// Calls the element, unless this very call has killed the process before.

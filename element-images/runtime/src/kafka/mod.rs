@@ -5,6 +5,7 @@ mod bulk;
 mod clients;
 mod ends;
 mod group;
+mod ingest;
 mod outputs;
 mod pacing;
 mod publisher;
@@ -17,6 +18,7 @@ mod task;
 mod writer;
 
 pub(crate) use access::Access;
+pub(crate) use bulk::Span;
 pub(crate) use ends::{Ends, Surveyor, unusable};
 pub(crate) use group::run_stage;
 pub(crate) use publisher::Publisher;

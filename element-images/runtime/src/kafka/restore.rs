@@ -20,12 +20,23 @@ use crate::{Error, engine::Engine, pod::Stage, state::Log};
 
 /// To be called once the task's earlier owner is fenced.
 pub fn restore(stage: &Stage, task: u32, engine: &mut Engine, stop: &AtomicBool) -> Result<(), Error> {
+    restore_logs(stage, task, engine.logs(), stop)?;
+    engine.restore()
+}
+
+/// Gives each log its topic's records.
+pub fn restore_logs<'a>(
+    stage: &Stage,
+    task: u32,
+    logs: impl Iterator<Item = &'a mut Log>,
+    stop: &AtomicBool,
+) -> Result<(), Error> {
     let go_on = || {
         stage.health.beat(task);
         if stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
     };
     let mut consumer = None;
-    for log in engine.logs() {
+    for log in logs {
         let (first, end) = stage.surveyor.bounds(log.topic(), task)?;
         if first < end {
             let consumer = match &consumer {
@@ -35,7 +46,7 @@ pub fn restore(stage: &Stage, task: u32, engine: &mut Engine, stop: &AtomicBool)
             read(consumer, log, task as i32, end, go_on)?;
         }
     }
-    engine.restore()
+    Ok(())
 }
 
 fn connect(stage: &Stage) -> Result<BaseConsumer, Error> {

@@ -12,13 +12,14 @@ use std::{
 use rdkafka::TopicPartitionList;
 
 use super::{
-    ends::Ends, outputs::Outgoing, reader::Reader, rebuild::rebuild, refusals::Lessons, restore::restore,
+    ends::Ends, ingest, outputs::Outgoing, reader::Reader, rebuild::rebuild, refusals::Lessons, restore::restore,
     writer::Writer,
 };
 use crate::{
     Error,
+    connect::{Flushed, Waiter},
     engine::{Engine, Guard},
-    pod::{Observer, Stage},
+    pod::{Observer, Stage, TaskRunning},
     time,
 };
 
@@ -28,15 +29,21 @@ const TICK: Duration = Duration::from_millis(100);
 const MIRROR_SOON: Duration = Duration::from_millis(250);
 const MIRROR_ANYWAY: Duration = Duration::from_secs(10);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(5);
+/// A sink cannot put the commit off while more dead letters than this wait for it.
+const MOST_LETTERS_HELD: usize = 200;
 
 /// After any failure, memory is thrown away and the task starts over from its last commit.
-pub fn run(stage: &Stage, number: u32, stop: &AtomicBool) {
+pub fn run(stage: &Stage, number: u32, stop: &Arc<AtomicBool>) {
     let mut backoff = TICK;
     stage.health.report(number, Some("restoring its state".to_owned()));
     while !stop.load(Ordering::Relaxed) {
         let started = Instant::now();
         stage.health.beat(number);
-        if let Err(why) = Task::start(stage, number, stop).and_then(|mut task| task.run(stop)) {
+        let outcome = match stage.catalog.ingest_of(&stage.invocation) {
+            Some(step) => ingest::run(stage, step, stop),
+            None => Task::start(stage, number, stop).and_then(|mut task| task.run(stop)),
+        };
+        if let Err(why) = outcome {
             tracing::warn!(task = number, "{why}");
             stage.health.failed(number, &why);
             stage.metrics.task_restarts.inc();
@@ -65,12 +72,14 @@ struct Task<'a> {
     counted_open: bool,
     /// The offsets of a commit that may still be under way, and whether it wrote anything.
     committing: Option<(TopicPartitionList, bool)>,
+    _running: TaskRunning,
 }
 
 impl<'a> Task<'a> {
-    fn start(stage: &'a Stage, number: u32, stop: &AtomicBool) -> Result<Self, Error> {
+    fn start(stage: &'a Stage, number: u32, stop: &Arc<AtomicBool>) -> Result<Self, Error> {
         let invocation = &stage.invocation;
         let mut engine = Engine::new(invocation, &stage.catalog, number)?;
+        engine.waiter = Waiter::in_pod(stage.health.clone(), number, stop.clone());
         let reader = Reader::new(stage, &engine)?;
         let id = format!("{}.{number}", invocation.group);
         let lessons = stage.refusals.lessons();
@@ -101,8 +110,8 @@ impl<'a> Task<'a> {
             mirror_at,
             counted_open,
             committing: None,
+            _running: stage.metrics.task_running(),
         };
-        stage.metrics.tasks_running.inc();
         task.reader.survey(&stage.survey()?, &stage.surveyor, &mut task.engine)?;
         tracing::info!(task = number, "restored");
         Ok(task)
@@ -122,6 +131,9 @@ impl<'a> Task<'a> {
             let more = if self.engine.inputs.is_empty() || self.full_step().is_some() {
                 thread::sleep(wait);
                 false
+            } else if left.is_zero() && self.transaction.open && self.engine.calls_out() {
+                // Another slow round could outlast the open transaction.
+                true
             } else {
                 self.reader.read(&mut self.engine, wait)?
             };
@@ -153,6 +165,7 @@ impl<'a> Task<'a> {
         let mut more = true;
         while more {
             more = self.engine.process(time::now());
+            self.engine.waiter.check()?;
             for output in &mut self.outputs {
                 match self.plain.as_mut().filter(|_| !output.transactional) {
                     Some(plain) => output.write(&mut self.engine, plain).and_then(|()| output.flush(plain))?,
@@ -162,7 +175,8 @@ impl<'a> Task<'a> {
             self.observer.round(&mut self.engine);
             self.engine.clear();
         }
-        if !self.transaction.is_committing() {
+        // They would open a transaction, which a wait for a server could outlast.
+        if !self.transaction.is_committing() && !self.engine.calls_out() {
             self.settle()?;
             self.send_dead_letters()?;
         }
@@ -184,6 +198,15 @@ impl<'a> Task<'a> {
         self.settle()?;
         self.reader.check()?;
         self.round(true)?;
+        if self.engine.calls_out() {
+            let is_over = self.engine.inputs.iter().all(|input| input.watch.stopping || input.watch.has_ended());
+            let closing = is_over || self.engine.dead_letters.len() > MOST_LETTERS_HELD;
+            if self.engine.flush(closing)? == Flushed::NotYet {
+                self.report();
+                return Ok(());
+            }
+            self.send_dead_letters()?;
+        }
         for output in self.outputs.iter_mut().filter(|output| output.transactional) {
             output.flush(&mut self.transaction)?;
         }
@@ -241,6 +264,5 @@ impl<'a> Task<'a> {
 impl Drop for Task<'_> {
     fn drop(&mut self) {
         self.count_open(false);
-        self.stage.metrics.tasks_running.dec();
     }
 }

@@ -10,6 +10,7 @@ use std::{
 use rdkafka::{
     ClientConfig, ClientContext, Message,
     error::{KafkaError, RDKafkaErrorCode},
+    message::{Header, OwnedHeaders},
     producer::{BaseProducer, BaseRecord, DeliveryResult, Producer, ProducerContext},
 };
 
@@ -20,7 +21,7 @@ use super::{
     ends::{self, unusable},
     refusals::{Lessons, Refused},
 };
-use crate::Error;
+use crate::{Error, connect};
 
 /// Kafka's default limit on a record, less room for its framing.
 pub const LARGEST_RECORD: usize = 990_000;
@@ -124,9 +125,20 @@ impl Writer {
         key: Option<&[u8]>,
         payload: Option<&[u8]>,
     ) -> Result<(), Error> {
-        self.begin(topic)?;
         let partition = partition.map(|partition| partition as i32);
-        let mut record: BaseRecord<'_, [u8], [u8]> = BaseRecord { partition, key, payload, ..BaseRecord::to(topic) };
+        self.send_record(BaseRecord { partition, key, payload, ..BaseRecord::to(topic) })
+    }
+
+    /// Sends it with its headers, to the topic's first partition.
+    pub fn send_message(&mut self, topic: &str, message: connect::Message<'_>) -> Result<(), Error> {
+        let headers = message.headers.iter().map(|(key, value)| Header { key, value: Some(value) });
+        let record = BaseRecord { key: message.key, ..BaseRecord::to(topic) }.partition(0).payload(message.payload);
+        self.send_record(record.headers(headers.fold(OwnedHeaders::new(), OwnedHeaders::insert)))
+    }
+
+    fn send_record(&mut self, mut record: BaseRecord<'_, [u8], [u8]>) -> Result<(), Error> {
+        let topic = record.topic;
+        self.begin(topic)?;
         while let Err((why, unsent)) = self.producer.send(record) {
             wait_for_room(&self.producer, topic, why)?;
             record = unsent;

@@ -38,6 +38,8 @@ pub struct Vitals {
     pub broker_up: bool,
     pub stalled: Vec<(u32, Duration)>,
     pub failing_topics: BTreeSet<String>,
+    /// For each step that speaks to a server, whether all its tasks find that available.
+    pub servers: BTreeMap<String, bool>,
 }
 
 #[derive(Default)]
@@ -59,6 +61,8 @@ struct Task {
     failures: u32,
     failure: Option<String>,
     failing_topic: Option<String>,
+    /// The step that speaks to a server, and why that is unavailable.
+    server: Option<(String, Option<String>)>,
     found: BTreeMap<String, InputFindings>,
 }
 
@@ -69,7 +73,12 @@ impl Problems {
             Some(format!("task {number}: {problem}"))
         };
         let outside = (!self.joined).then(|| "joining its consumer group".to_owned());
-        self.broker.clone().into_iter().chain(self.tasks.iter().filter_map(of_task)).chain(outside)
+        let outages = self.tasks.values().filter_map(|task| {
+            let (step, why) = task.server.as_ref()?;
+            Some(format!("step `{step}`: {}", why.as_ref()?))
+        });
+        let outages: BTreeSet<String> = outages.collect();
+        self.broker.clone().into_iter().chain(outages).chain(self.tasks.iter().filter_map(of_task)).chain(outside)
     }
 }
 
@@ -86,6 +95,7 @@ impl Health {
             failures: 0,
             failure: None,
             failing_topic: None,
+            server: None,
             found: BTreeMap::new(),
         }));
     }
@@ -137,6 +147,12 @@ impl Health {
         });
     }
 
+    /// Takes the outcome of a step's call to its server. That the call returned is a beat too.
+    pub fn reached(&self, task: u32, step: &str, outage: Option<String>) {
+        self.update(task, |task| task.server = Some((step.to_owned(), outage)));
+        self.beat(task);
+    }
+
     /// Takes what a task has found in each of its streams.
     pub fn found(&self, task: u32, found: BTreeMap<String, InputFindings>) {
         self.update(task, |task| task.found = found);
@@ -158,7 +174,12 @@ impl Health {
 
     pub fn vitals(&self) -> Vitals {
         let problems = self.lock();
+        let mut servers = BTreeMap::new();
+        for (step, outage) in problems.tasks.values().filter_map(|task| task.server.as_ref()) {
+            *servers.entry(step.clone()).or_insert(true) &= outage.is_none();
+        }
         Vitals {
+            servers,
             broker_up: problems.broker.is_none(),
             stalled: problems.tasks.iter().map(|(number, task)| (*number, task.advanced.elapsed())).collect(),
             failing_topics: problems.tasks.values().filter_map(|task| task.failing_topic.clone()).collect(),

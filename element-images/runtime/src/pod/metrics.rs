@@ -18,7 +18,7 @@ const LATENCIES: [f64; 16] =
 pub struct Metrics {
     registry: Registry,
     events_in: IntCounterVec,
-    events_out: IntCounterVec,
+    pub events_out: IntCounterVec,
     dead_letters: IntCounterVec,
     state_bytes: IntGaugeVec,
     state_limit: IntGaugeVec,
@@ -30,6 +30,7 @@ pub struct Metrics {
     stalled: GaugeVec,
     broker_up: IntGauge,
     output_up: IntGaugeVec,
+    server_up: IntGaugeVec,
     pub input_events: IntCounterVec,
     pub event_seconds: CounterVec,
     pub silent_seconds: GaugeVec,
@@ -43,6 +44,15 @@ pub struct Metrics {
     pub task_restarts: IntCounter,
     pub transactions_open: IntGauge,
     pub tasks_running: IntGauge,
+}
+
+/// Counts a task as at work for as long as it is kept.
+pub struct TaskRunning(IntGauge);
+
+impl Drop for TaskRunning {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
 }
 
 fn registered<M: Collector + Clone + 'static>(registry: &Registry, metric: Result<M>) -> Result<M> {
@@ -86,6 +96,7 @@ impl Metrics {
             stalled: levels("task_stalled_seconds", "Since a task last got work done, or had none.", &["task"][..])?,
             broker_up: gauge("broker_up", "Whether Kafka answers.")?,
             output_up: flags("output_up", "Whether a sink's topic takes records.", "step")?,
+            server_up: flags("server_up", "Whether the server that a step speaks to is available.", "step")?,
             input_events: counters("input_events_total", "Events that entered from a step's topic.", &["step"])?,
             event_seconds: sums("input_event_seconds_total", "Event time that has gone by in a stream.", of_task)?,
             silent_seconds: levels("input_silent_seconds", "For how long a stream has had no record.", of_task)?,
@@ -101,6 +112,11 @@ impl Metrics {
             tasks_running: gauge("tasks_running", "Tasks that are restored and at work.")?,
             registry,
         })
+    }
+
+    pub fn task_running(&self) -> TaskRunning {
+        self.tasks_running.inc();
+        TaskRunning(self.tasks_running.clone())
     }
 
     pub fn dead_letter(&self, letter: &DeadLetter) {
@@ -169,6 +185,10 @@ impl Metrics {
             let step = output.from.split('.').next().unwrap_or_default();
             let is_up = !vitals.failing_topics.contains(&output.grounding.topic);
             self.output_up.with_label_values(&[step]).set(is_up.into());
+        }
+        self.server_up.reset();
+        for (step, is_up) in &vitals.servers {
+            self.server_up.with_label_values(&[step]).set((*is_up).into());
         }
         TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
     }

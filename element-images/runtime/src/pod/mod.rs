@@ -20,8 +20,7 @@ use penstock_model::invocation;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing_subscriber::EnvFilter;
 
-use self::health::Health;
-pub(crate) use self::{live::Live, observer::Observer, stage::Stage};
+pub(crate) use self::{health::Health, live::Live, metrics::TaskRunning, observer::Observer, stage::Stage};
 use crate::{Catalog, Error, kafka};
 
 /// Kafka's clients log each failed attempt of an outage. What matters reaches us as an error, and is logged once.

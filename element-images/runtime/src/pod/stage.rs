@@ -36,7 +36,10 @@ impl Stage {
     pub fn new(text: String, catalog: Arc<Catalog>, scratch: PathBuf) -> Result<Self, Error> {
         let invocation = parse(&text)?;
         // A step that cannot start never will, so say so at once instead of trying again in each task.
-        Engine::new(&invocation, &catalog, 0)?;
+        match catalog.ingest_of(&invocation) {
+            Some(step) => drop(catalog.intake(&invocation, step)?),
+            None => drop(Engine::new(&invocation, &catalog, 0)?),
+        }
         let access = Access::load(&invocation.kafka, &invocation.kafka_security)?;
         Ok(Self {
             surveyor: Surveyor::new(&access)?,

@@ -203,7 +203,7 @@ impl<'a> Builder<'a, '_> {
             frequency: offer.frequency.as_ref().and_then(hertz),
         });
         running.publishes = Some(Publication {
-            transport: Transport { protocol: KAFKA.into(), format: JSON.into(), topic },
+            transport: Transport { protocol: KAFKA.into(), format: JSON.into(), topic, ..Transport::default() },
             broker: None,
             key,
         });

@@ -109,6 +109,7 @@ fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: 
         sink: node.is_sink(),
         state: None,
         feeds: running.feeds.clone(),
+        grounding: None,
     }
 }
 

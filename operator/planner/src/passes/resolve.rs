@@ -111,6 +111,7 @@ impl<'a> Resolver<'a> {
             protocol: grounding.and_then(|it| it.protocol.as_deref()).unwrap_or(KAFKA).to_owned(),
             format: grounding.and_then(|it| it.format.as_deref()).unwrap_or(JSON).to_owned(),
             topic: grounding.map_or_else(|| names::ingest_topic(&id.namespace, &id.name), |it| it.topic.clone()),
+            ..Transport::default()
         };
         let broker = grounding.and_then(|it| it.broker.as_deref());
         let partitions = match &spec.export {

@@ -252,7 +252,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let format = format.map_or_else(|| JSON.to_owned(), |(format, _)| format);
         Some(Publication {
-            transport: Transport { protocol, format, topic: topic?.0 },
+            transport: Transport { protocol, format, topic: topic?.0, ..Transport::default() },
             broker: broker.map(|(broker, _)| broker),
             key: publishes.key.iter().flat_map(|key| scope.field_names(key)).collect(),
         })

@@ -150,7 +150,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
             crossings.push(grounding);
         }
         let (from, to) = (&graph.nodes[edge.from.node].name, &node.name);
-        let channel = |Transport { protocol, format, topic }| Channel {
+        let channel = |Transport { protocol, format, topic, .. }| Channel {
             from: from.clone(),
             to: to.clone(),
             protocol,
@@ -270,8 +270,12 @@ impl<'l, 'a> Wiring<'l, 'a> {
 
 fn transport(link: &Link, topic: String) -> Transport {
     match link {
-        Link::Native => Transport { protocol: KAFKA.to_owned(), format: NATIVE_FORMAT.to_owned(), topic },
-        Link::Topic { protocol, format } => Transport { protocol: protocol.clone(), format: format.clone(), topic },
+        Link::Native => {
+            Transport { protocol: KAFKA.to_owned(), format: NATIVE_FORMAT.to_owned(), topic, ..Transport::default() }
+        }
+        Link::Topic { protocol, format } => {
+            Transport { protocol: protocol.clone(), format: format.clone(), topic, ..Transport::default() }
+        }
     }
 }
 

@@ -11,7 +11,12 @@ fn invocation() -> Invocation {
         oneOf: [1, 2], quality: {accuracy: 1 K, precision: 1 K, resolution: 1 K}, was: {name: old}}";
     let fields: Vec<_> = serde_json::from_value(json!([yaml(field)])).unwrap();
     let names = || vec!["t".to_owned()];
-    let grounding = Transport { protocol: "kafka".into(), format: "json".into(), topic: "plant.pump".into() };
+    let grounding = Transport {
+        protocol: "kafka".into(),
+        format: "json".into(),
+        topic: "plant.pump".into(),
+        ..Transport::default()
+    };
     let input = StepInput {
         name: "in".into(),
         from: "pump".into(),
@@ -22,6 +27,7 @@ fn invocation() -> Invocation {
         member: names(),
     };
     let step = StepInvocation {
+        grounding: None,
         name: "hot one".into(),
         element: "numeric-filter".into(),
         with: serde_json::from_value(json!({"value": 80.0, "@id": [1, null], "table": [["a", 1]]})).unwrap(),

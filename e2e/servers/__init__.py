@@ -1,0 +1,1 @@
+"""The real servers that connectors are tested against, each with a client of its own."""

@@ -1,0 +1,21 @@
+//! Penstock's connectors: the protocols other than its own Kafka, and the elements that speak to other servers.
+//!
+//! They are an image of their own, so that their client libraries weigh on no other pod. What they have in common,
+//! backing off, health, dead letters and commits, is in [`penstock_runtime::connect`].
+
+mod elements;
+mod io;
+mod protocols;
+
+use penstock_runtime::Catalog;
+use penstock_standard::Description;
+
+/// The standard elements, and all connectors.
+pub fn catalog() -> Catalog {
+    protocols::add_to(elements::add_to(penstock_standard::catalog()))
+}
+
+/// The texts of all that [`catalog`] has.
+pub fn descriptions() -> impl Iterator<Item = &'static Description> + Clone {
+    penstock_standard::descriptions().iter().chain(elements::DESCRIPTIONS)
+}
