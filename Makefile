@@ -3,6 +3,8 @@
 CARGO ?= cargo
 # The same packages in every call, so that dependencies get the same features and are built once.
 EVERYTHING := --workspace --locked
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+PROFILE := release
 # Runs a command with the installed tools on its PATH.
 WITH_TOOLS := $(CURDIR)/e2e/tools/run
 
@@ -16,6 +18,9 @@ help:
 demo: cluster-up ## start the local cluster, apply an example and show its alerts
 	@e2e/demo
 
+# On the binaries that the unit tests have built: they check for overflow, and optimising would double the time.
+test: PROFILE := dev
+test: export PENSTOCK_BIN := $(TARGET)/debug
 test: lint unit-test check-generated ## lint, types, unit tests, and a short form of every end-to-end suite
 	$(WITH_TOOLS) pytest -m "not full" e2e/rdf e2e/examples e2e/package
 	cd e2e && $(WITH_TOOLS) python -m bench --brief
@@ -34,15 +39,15 @@ unit-test: ## Rust's unit and integration tests
 
 build: ## the binaries, in target/release
 	@e2e/tools/install build
-	$(CARGO) build $(EVERYTHING) --release --bins --examples
+	$(CARGO) build $(EVERYTHING) --profile $(PROFILE) --bins --examples
 
 package: build ## the command line as a tarball, in target/dist
-	@deploy/package "$(or $(CARGO_TARGET_DIR),target)/dist"
+	@deploy/package "$(TARGET)/dist"
 
 test-package: tools build ## install the command line outside the checkout, from the tarball and from git
 	$(WITH_TOOLS) pytest e2e/package
 
-images: tools build ## the operator's, the standard elements' and Kafka's images
+images: tools build ## the images of the operator, the standard elements, the connectors and Kafka
 	@deploy/images/build
 
 push: tools ## publish the images: make images push REGISTRY=HOST/PATH
