@@ -4,6 +4,7 @@
 //! backing off, health, dead letters and commits, is in [`penstock_runtime::connect`].
 
 mod elements;
+mod enrichment;
 mod io;
 mod protocols;
 

@@ -27,6 +27,11 @@ pub trait Lookup: Sized + 'static {
 
     /// After [`Setback::Unavailable`] it is called again with the same event, so it must not have emitted by then.
     fn on_event(&mut self, event: Event<'_>, out: &mut Output<'_>) -> Result<(), Setback>;
+
+    /// Finds out whether the server would answer. Called at the start, and every few seconds without events.
+    fn check(&mut self) -> Result<(), Unavailable> {
+        Ok(())
+    }
 }
 
 /// The server cannot be used now. The step backs off and tries again, and no event is given up.
