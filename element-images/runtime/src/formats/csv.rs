@@ -5,7 +5,10 @@ use penstock_sdk::{Slot, Value};
 
 use smallvec::SmallVec;
 
-use super::{json::ValueEncoder, scan};
+use super::{
+    json::{self, ValueEncoder},
+    scan,
+};
 
 pub type Cells<'a> = SmallVec<[Option<&'a str>; 24]>;
 
@@ -65,6 +68,44 @@ fn split_quickly<'a>(record: &'a [u8], cells: &mut Cells<'a>) -> Option<()> {
         let Some(after) = after.get(1..) else { return Some(()) };
         rest = after;
     }
+}
+
+/// Turns a row into a JSON object of texts.
+pub(super) struct Transcoder {
+    fields: Vec<Field>,
+    splitter: Splitter,
+}
+
+impl Transcoder {
+    pub fn new(fields: &[Field]) -> Self {
+        Self { fields: fields.to_vec(), splitter: Splitter::new(width(fields)) }
+    }
+
+    pub fn transcode(&mut self, record: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
+        let mut cells = Cells::new();
+        self.splitter.split(record, &mut cells)?;
+        write_cells(&self.fields, &cells, out);
+        Ok(())
+    }
+}
+
+fn width(fields: &[Field]) -> usize {
+    fields.iter().map(|field| if field.r#type == FieldType::Object { width(&field.fields) } else { 1 }).sum()
+}
+
+fn write_cells(fields: &[Field], mut cells: &[Option<&str>], out: &mut Vec<u8>) {
+    json::write_between(b"{}", fields.iter(), out, |field, out| {
+        let own = cells.split_off(..width(std::slice::from_ref(field))).unwrap_or_default();
+        json::write_text(&field.name, out);
+        out.push(b':');
+        if field.r#type != FieldType::Object {
+            json::write_text(own.first().copied().flatten().unwrap_or_default(), out);
+        } else if field.optional && own.iter().flatten().all(|cell| cell.is_empty()) {
+            out.extend_from_slice(b"null");
+        } else {
+            write_cells(&field.fields, own, out);
+        }
+    });
 }
 
 /// Writes events as rows. An object's fields get a cell each, and a list is JSON in one cell.

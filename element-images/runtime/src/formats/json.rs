@@ -208,7 +208,7 @@ pub(crate) fn write_between<T>(
 }
 
 /// A member's quoted name with its colon.
-fn label(name: &str) -> Vec<u8> {
+pub(super) fn label(name: &str) -> Vec<u8> {
     let mut label = Vec::new();
     write_text(name, &mut label);
     label.push(b':');
@@ -216,7 +216,7 @@ fn label(name: &str) -> Vec<u8> {
 }
 
 #[inline]
-fn write_text(text: &str, out: &mut Vec<u8>) {
+pub(crate) fn write_text(text: &str, out: &mut Vec<u8>) {
     if scan::plain_text(text.as_bytes()) == text.len() {
         out.push(b'"');
         out.extend_from_slice(text.as_bytes());
