@@ -6,7 +6,11 @@
 mod elements;
 mod enrichment;
 mod io;
+mod postgres;
+mod notification;
 mod protocols;
+pub mod reading;
+mod storing;
 
 use penstock_runtime::Catalog;
 use penstock_standard::Description;

@@ -2,8 +2,6 @@
 
 mod cluster;
 mod commands;
-mod encoding;
-mod events;
 mod manifests;
 mod output;
 mod project;
@@ -16,6 +14,7 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
+use penstock_connectors::reading::{self as events, encoding};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+pub use penstock_connectors::reading::is_stdin;
 
 use crate::encoding;
 
@@ -62,10 +63,6 @@ fn is_wanted(path: &Path) -> bool {
 /// What messages call a path.
 pub fn name(path: &Path) -> String {
     if is_stdin(path) { "<stdin>".into() } else { path.display().to_string() }
-}
-
-pub fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 /// The bytes of a file or of standard input, if they are no more than `limit`.

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
-use indicatif::ProgressBar;
 use jiff::Timestamp;
 use penstock_runtime::gateway::protocol::{self, Letter, Outcome, Resend};
 use serde::Deserialize;
@@ -36,7 +35,7 @@ impl Mended {
             time: Timestamp,
             original: Value,
         }
-        let mut file = Json::any_shape(Buffer::open(path, None, &ProgressBar::hidden())?)?;
+        let mut file = Json::any_shape(Buffer::open(path, None)?)?;
         let mut originals = BTreeMap::new();
         while let Some(record) = file.next()? {
             let Record::Json { bytes, line } = record else { bail!("a letter in it is too long") };

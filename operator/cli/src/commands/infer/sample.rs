@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use indicatif::ProgressBar;
 use serde_json::{Map, Value};
 
 use crate::events::{
@@ -39,11 +38,10 @@ pub struct Sample {
 
 impl Sample {
     pub fn of_file(path: &Path, dialect: &Dialect, limit: usize) -> Result<Self> {
-        let progress = ProgressBar::hidden();
         if dialect.format_of(path)? == Format::Csv {
-            return Self::of_table(Buffer::open(path, dialect.encoding, &progress)?, dialect, limit);
+            return Self::of_table(Buffer::open(path, dialect.encoding)?, dialect, limit);
         }
-        let mut reader = Reader::open(path, Vec::new(), dialect, &progress)?;
+        let mut reader = Reader::open(path, Vec::new(), dialect)?;
         let (mut sample, mut size) = (Self::default(), 0);
         while sample.events.len() + sample.unreadable < limit && size < MAX_BYTES {
             match reader.next()? {

@@ -14,7 +14,11 @@ use super::{
     wiring::{Origin, Supply},
 };
 use crate::{
-    events::{Dialect, Reader, Record, buffer::Buffer, json::Json},
+    events::{
+        Dialect, Reader, Record,
+        buffer::{Buffer, bytes_of},
+        json::Json,
+    },
     manifests,
 };
 
@@ -52,7 +56,10 @@ impl Feeds {
             let can_wait = size(&supply).is_none();
             let (name, reader) = match supply.origin {
                 Origin::File(path) => {
-                    (manifests::name(path), Reader::open(path, columns(local, &supply.inputs), dialect, &progress))
+                    let bytes = bytes_of(path).map_err(anyhow::Error::from);
+                    let buffer = bytes.and_then(|bytes| Buffer::new(progress.wrap_read(bytes), dialect.encoding));
+                    let columns = columns(local, &supply.inputs);
+                    (manifests::name(path), buffer.and_then(|buffer| Reader::new(buffer, path, columns, dialect)))
                 }
                 Origin::Simulator(adapter, length) => {
                     let buffer = Simulation::new(adapter, length).and_then(|events| Buffer::new(events, None));

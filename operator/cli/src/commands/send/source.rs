@@ -7,10 +7,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
 use jiff::Timestamp;
 use penstock_model::resources::EventStreamSpec;
 use penstock_runtime::{
+    connect::Setback,
     formats::decoder::Raw,
     gateway::{Recorder, protocol::Event},
 };
@@ -69,7 +69,7 @@ impl Source {
         mut take: impl FnMut(Event, u64) -> Result<bool>,
     ) -> Result<Tally> {
         let mut recorder = Recorder::new(&self.stream)?;
-        let mut reader = Reader::open(&self.path, recorder.columns().to_vec(), &self.dialect, &ProgressBar::hidden())?;
+        let mut reader = Reader::open(&self.path, recorder.columns().to_vec(), &self.dialect)?;
         let (mut tally, mut strays, mut first) = (Tally::default(), 0_u64, None);
         // Not lines, since a whole JSON array may be on one.
         let mut row = 0_u64;
@@ -80,7 +80,7 @@ impl Source {
                 Record::Cells { cells, line, .. } => {
                     (recorder.record(Raw::Cells(&cells.iter().map(Option::as_deref).collect::<Vec<_>>())), line)
                 }
-                Record::Undecodable { message, line, .. } => (Err(message), line),
+                Record::Undecodable { message, line, .. } => (Err(Setback::refused(message)), line),
             };
             match recorded {
                 _ if row <= self.resume_after => {}
@@ -95,10 +95,11 @@ impl Source {
                     tally.good += 1;
                     strays += u64::from(recorded.is_out_of_range);
                 }
-                Err(why) => {
+                Err(Setback::Unavailable(outage)) => return Err(outage.into()),
+                Err(Setback::Final(why)) => {
                     tally.bad += 1;
                     if let Some(name) = name.filter(|_| tally.bad <= BAD_ROWS_SHOWN) {
-                        say(format_args!("{name}:{line}: {}", shortened(&why)));
+                        say(format_args!("{name}:{line}: {}", shortened(&why.to_string())));
                     }
                 }
             }

@@ -5,6 +5,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// How many bytes [`detect`] looks at.
 pub const SIGNATURE_BYTES: usize = 4;
+pub const GZIP: [u8; 2] = [0x1F, 0x8B];
 
 /// The encoding that these bytes give away, and the length of its byte-order mark. Fails on what is not text.
 pub fn detect(start: &[u8]) -> Result<Option<(&'static Encoding, usize)>> {
@@ -12,7 +13,7 @@ pub fn detect(start: &[u8]) -> Result<Option<(&'static Encoding, usize)>> {
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             bail!("it is a workbook or an archive, not text; save the sheet as CSV, or unpack it")
         }
-        [0x1F, 0x8B, ..] => bail!("it is compressed with gzip; unpack it first"),
+        _ if start.starts_with(&GZIP) => bail!("it is compressed with gzip; unpack it first"),
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => bail!("it is encoded as UTF-32; save it as UTF-8"),
         [1..=0x7F, 0, 1..=0x7F, 0, ..] => Some((UTF_16LE, 0)),
         [0, 1..=0x7F, 0, 1..=0x7F, ..] => Some((UTF_16BE, 0)),

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use penstock_model::units::Unit;
 
 use super::{Column, layout::is_words, row::Row};
-use crate::words::{listed, nearest};
+use crate::reading::words::{listed, nearest};
 
 type Spelling = fn(&str) -> String;
 

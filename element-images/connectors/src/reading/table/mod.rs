@@ -14,7 +14,6 @@ use std::{
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
-use indicatif::ProgressBar;
 pub use penstock_runtime::local::Column;
 
 use self::{
@@ -23,8 +22,8 @@ use self::{
     numbers::Decimal,
     row::Row,
 };
-use super::{Dialect, Record, buffer::Buffer};
-use crate::words::{counted, listed};
+use super::{Dialect, Record, buffer::Buffer, ending};
+use crate::reading::words::{counted, listed};
 
 /// Whether a table's last row is one of totals, and no event.
 pub fn starts_with_total(row: &Row) -> bool {
@@ -55,7 +54,7 @@ impl Table {
         let mut lines = Lines::new(buffer);
         let mut cuts = layout::cuts(&mut lines, dialect)?;
         let has_tabs = |cut: &Cut| cut.separator == '\t' && cut.rows.iter().any(|row| row.length() > 1);
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("tsv")) && cuts.iter().any(has_tabs) {
+        if ending(path).eq_ignore_ascii_case("tsv") && cuts.iter().any(has_tabs) {
             cuts.retain(has_tabs);
         }
         let layout = layout::of_columns(cuts, &columns, dialect)?;
@@ -259,7 +258,7 @@ impl Table {
         if !self.path.is_file() {
             return Ok(None);
         }
-        let mut lines = Lines::new(Buffer::open(&self.path, self.dialect.encoding, &ProgressBar::hidden())?);
+        let mut lines = Lines::new(Buffer::open(&self.path, self.dialect.encoding)?);
         let mut row = Row::default();
         while row.read(&mut lines, self.separator)? {
             let found = self.number_places().filter_map(|place| row.cell(place)).find_map(numbers::evidence);

@@ -1,21 +1,23 @@
-//! Reads events from files, one at a time.
+//! Reads events from files, one at a time, for the command line and for `file-replay` alike.
+
+#![allow(clippy::should_implement_trait, reason = "an iterator can neither fail nor lend its items")]
 
 pub mod buffer;
+pub mod encoding;
 pub mod json;
 pub mod table;
+pub mod words;
 
 use std::{borrow::Cow, path::Path};
 
 use anyhow::{Result, bail};
 use encoding_rs::Encoding;
-use indicatif::ProgressBar;
 
 use self::{
     buffer::Buffer,
     json::Json,
     table::{Column, Table, numbers::Decimal},
 };
-use crate::manifests::is_stdin;
 
 /// What a user may say about files that do not show it themselves.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -38,7 +40,8 @@ pub struct Dialect {
     pub no_header: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     #[value(alias = "tsv")]
     Csv,
@@ -61,8 +64,7 @@ pub enum Reader {
 
 impl Dialect {
     pub fn format_of(&self, path: &Path) -> Result<Format> {
-        let ending = path.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
-        match self.format.or_else(|| clap::ValueEnum::from_str(ending, true).ok()) {
+        match self.format.or_else(|| clap::ValueEnum::from_str(ending(path), true).ok()) {
             Some(format) => Ok(format),
             None if is_stdin(path) => Ok(Format::Jsonl),
             None => bail!("its name does not end in .csv, .tsv, .jsonl, .ndjson or .json; rename it, or add --format"),
@@ -72,8 +74,11 @@ impl Dialect {
 
 impl Reader {
     /// `columns` are what a table is searched for.
-    pub fn open(path: &Path, columns: Vec<Column>, dialect: &Dialect, progress: &ProgressBar) -> Result<Self> {
-        let buffer = Buffer::open(path, dialect.encoding, progress)?;
+    pub fn open(path: &Path, columns: Vec<Column>, dialect: &Dialect) -> Result<Self> {
+        Self::new(Buffer::open(path, dialect.encoding)?, path, columns, dialect)
+    }
+
+    pub fn new(buffer: Buffer, path: &Path, columns: Vec<Column>, dialect: &Dialect) -> Result<Self> {
         Ok(match dialect.format_of(path)? {
             Format::Csv => Self::Table(Table::new(buffer, path, columns, dialect)?.into()),
             Format::Jsonl => Self::Json(Json::lines(buffer)),
@@ -101,13 +106,23 @@ impl Reader {
     }
 }
 
-fn parse_separator(text: &str) -> Result<char, &'static str> {
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What tells a file's format: `csv` of `a.csv`, and of `a.csv.gz` too.
+fn ending(path: &Path) -> &str {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.rsplit('.').take(name.matches('.').count()).find(|part| !part.eq_ignore_ascii_case("gz")).unwrap_or_default()
+}
+
+pub(crate) fn parse_separator(text: &str) -> Result<char, &'static str> {
     match text {
         "tab" | "\\t" => Ok('\t'),
         _ => text.parse().ok().filter(|sign| !"\"\r\n".contains(*sign)).ok_or("give one character, or `tab`"),
     }
 }
 
-fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+pub(crate) fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes()).ok_or("give a name such as utf-8, windows-1250 or gbk")
 }

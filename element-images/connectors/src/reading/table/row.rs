@@ -8,7 +8,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::lines::Lines;
-use crate::events::buffer::MAX_RECORD_BYTES;
+use crate::reading::buffer::MAX_RECORD_BYTES;
 
 /// The lines that the quoted cells of one row may add to it.
 pub const MAX_QUOTED_LINES: usize = 1_000;

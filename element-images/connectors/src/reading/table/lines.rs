@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::{Result, bail};
 use encoding_rs::WINDOWS_1252;
 
-use crate::events::buffer::{Buffer, Piece, too_long};
+use crate::reading::buffer::{Buffer, Piece, too_long};
 
 #[derive(Clone, Debug, Default)]
 pub struct Line {

@@ -11,8 +11,8 @@ use super::{
     numbers::is_number,
     row::{self, Row},
 };
-use crate::{
-    events::Dialect,
+use crate::reading::{
+    Dialect,
     words::{counted, listed, nearest},
 };
 

@@ -9,9 +9,9 @@ use std::{
 use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use indicatif::ProgressBar;
+use flate2::read::MultiGzDecoder;
 
-use crate::{encoding, manifests::is_stdin};
+use super::{encoding, is_stdin};
 
 /// The most that one event may take in a file.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
@@ -42,14 +42,17 @@ pub struct Piece {
 }
 
 impl Buffer {
-    pub fn open(path: &Path, named: Option<&'static Encoding>, progress: &ProgressBar) -> Result<Self> {
-        let reader: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        Self::new(progress.wrap_read(reader), named)
+    pub fn open(path: &Path, named: Option<&'static Encoding>) -> Result<Self> {
+        Self::new(bytes_of(path)?, named)
     }
 
-    pub fn new(mut reader: impl Read + 'static, named: Option<&'static Encoding>) -> Result<Self> {
-        let mut signature = Vec::new();
-        reader.by_ref().take(encoding::SIGNATURE_BYTES as u64).read_to_end(&mut signature)?;
+    pub fn new(reader: impl Read + 'static, named: Option<&'static Encoding>) -> Result<Self> {
+        let mut reader: Box<dyn Read> = Box::new(reader);
+        let mut signature = signature_of(&mut reader)?;
+        if signature.starts_with(&encoding::GZIP) {
+            reader = Box::new(MultiGzDecoder::new(Cursor::new(signature).chain(reader)));
+            signature = signature_of(&mut reader)?;
+        }
         let (encoding, mark) = encoding::detect(&signature)?.map_or((named, 0), |(found, mark)| (Some(found), mark));
         let rest = Cursor::new(signature.split_off(mark)).chain(reader);
         let reader: Box<dyn Read> = match encoding {
@@ -145,6 +148,17 @@ impl Buffer {
     pub fn line(&self) -> u64 {
         self.line
     }
+}
+
+/// A file or standard input, as it is.
+pub fn bytes_of(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+fn signature_of(reader: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut signature = Vec::new();
+    reader.take(encoding::SIGNATURE_BYTES as u64).read_to_end(&mut signature)?;
+    Ok(signature)
 }
 
 pub fn line_end(bytes: &[u8]) -> Option<usize> {
