@@ -39,3 +39,9 @@ pub fn fill(template: &str, value_of: impl Fn(&str) -> Option<String>) -> Option
 pub fn magnitude(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| Some(value.as_str()?.parse::<Duration>().ok()?.nanos() as f64))
 }
+
+/// What a rule's `hasForm` holds a whole text to.
+pub fn form(pattern: &str) -> Option<regex::Regex> {
+    let limit = penstock_model::expression::REGEX_SIZE_LIMIT;
+    regex::RegexBuilder::new(&format!("^(?:{pattern})$")).size_limit(limit).build().ok()
+}

@@ -1,30 +1,43 @@
 //! What must hold between parameters.
 
+use std::collections::HashSet;
+
 use penstock_model::{
     expression::REGEX_SIZE_LIMIT,
     resources::Rule,
+    schema::Field,
     units::{Unit, compare},
 };
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Arg, Scope};
 use crate::{
     Code, Path,
     context::{Context, unit_of},
-    template::magnitude,
+    passes::offer::Offer,
+    template::{self, magnitude},
     wording::{list, shown},
 };
 
-pub fn check(rules: &[Rule], scope: &Scope<'_>, with: &Path, cx: &mut Context<'_>) {
+/// `fed` is the stream that an adapter feeds.
+pub fn check(rules: &[Rule], scope: &Scope<'_>, fed: Option<&Offer>, with: &Path, cx: &mut Context<'_>) {
     for rule in rules {
+        let pattern = rule.has_form.as_deref().and_then(template::form);
         for (index, scope) in scope.for_each(rule.for_each.as_deref()).iter().enumerate() {
-            if !scope.holds(&rule.when) {
+            if !scope.holds(&rule.when) || rule.if_given.as_ref().is_some_and(|name| scope.first(name).is_none()) {
                 continue;
             }
-            for (code, reference, message) in
-                [presence(rule, scope), order(rule, scope), regex(rule, scope), field(rule, scope)]
-                    .into_iter()
-                    .flatten()
+            for (code, reference, message) in [
+                presence(rule, scope),
+                order(rule, scope),
+                regex(rule, scope),
+                field(rule, scope),
+                form(rule, pattern.as_ref(), scope),
+                supply(rule, fed, scope),
+            ]
+            .into_iter()
+            .flatten()
             {
                 let (head, member) = reference.split_once('.').unwrap_or((reference, ""));
                 let path = match rule.for_each.as_deref() == Some(head) {
@@ -41,7 +54,7 @@ pub fn check(rules: &[Rule], scope: &Scope<'_>, with: &Path, cx: &mut Context<'_
 type Breach<'r> = Option<(Code, &'r str, String)>;
 
 fn reason(rule: &Rule) -> String {
-    rule.when.keys().next().map(|name| format!(", because of `{name}`")).unwrap_or_default()
+    rule.when.keys().next().or(rule.if_given.as_ref()).map(|name| format!(", because of `{name}`")).unwrap_or_default()
 }
 
 fn presence<'r>(rule: &'r Rule, scope: &Scope<'_>) -> Breach<'r> {
@@ -89,6 +102,39 @@ fn regex<'r>(rule: &'r Rule, scope: &Scope<'_>) -> Breach<'r> {
         .to_string();
     let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
     Some((Code::InvalidParameter, name, format!("`{name}` is not a regular expression: {cause}")))
+}
+
+fn form<'r>(rule: &'r Rule, pattern: Option<&Regex>, scope: &Scope<'_>) -> Breach<'r> {
+    let (name, pattern) = (rule.text.as_deref()?, pattern?);
+    let mut texts = scope.all(name).into_iter().filter_map(|arg| arg.value()?.as_str());
+    // The text is not repeated, since a mistaken one may hold a password.
+    let is_wrong = texts.any(|text| !pattern.is_match(text));
+    is_wrong.then(|| (Code::InvalidParameter, name, format!("`{name}` is not written as it must be{}", reason(rule))))
+}
+
+fn supply<'r>(rule: &'r Rule, fed: Option<&Offer>, scope: &Scope<'_>) -> Breach<'r> {
+    let (reference, fed) = (rule.supplies.as_deref()?, fed?);
+    let named = scope.all(reference).into_iter().map(|arg| arg.bound().map(|bound| bound.name.as_str()));
+    let mut supplied: HashSet<&str> = named.collect::<Option<_>>()?;
+    supplied.extend(fed.time.field.as_deref());
+    let lacking = unsupplied(&fed.fields, "", &supplied);
+    let message = format!("no `{reference}` names {}, which the stream needs", list(&lacking, "or"));
+    (!lacking.is_empty()).then_some((Code::MissingField, reference, message))
+}
+
+/// An optional object is there, and needs its members, as soon as one of them is supplied.
+fn unsupplied(fields: &[Field], prefix: &str, supplied: &HashSet<&str>) -> Vec<String> {
+    let lacking = |field: &Field| {
+        let name = format!("{prefix}{}", field.name);
+        let inside = format!("{name}.");
+        let is_begun = || !field.fields.is_empty() && supplied.iter().any(|other| other.starts_with(&inside));
+        match supplied.contains(name.as_str()) || (field.optional && !is_begun()) {
+            true => Vec::new(),
+            false if field.fields.is_empty() => vec![name],
+            false => unsupplied(&field.fields, &inside, supplied),
+        }
+    };
+    fields.iter().flat_map(lacking).collect()
 }
 
 fn field<'r>(rule: &'r Rule, scope: &Scope<'_>) -> Breach<'r> {
