@@ -62,7 +62,7 @@ impl Catalog {
     }
 
     pub fn lookup<L: Lookup>(self, name: &'static str, description: &'static str) -> Self {
-        self.with(name, description, |setup, _| Ok(Box::new(LookupStep(L::new(setup)?))))
+        self.with(name, description, |setup, _| Ok(Box::new(LookupStep::new(L::new(setup)?))))
     }
 
     pub fn adapter<I: Intake>(mut self, name: &'static str, description: &'static str) -> Self {

@@ -102,7 +102,7 @@ pub struct Stamp {
     pub marks: u8,
     /// The partition of the stream's record that caused it.
     pub partition: u32,
-    /// That record's offset; in a file, its line.
+    /// That record's offset; in a file, its line. For one of a message's several events, it also says which.
     pub offset: i64,
 }
 

@@ -17,7 +17,7 @@ mod value;
 
 pub use element::{Element, Failure, Source, Stateful};
 pub use event::{Batch, Event, Picked, Slot, Stamp, Time, pick, time_of, timestamp_of};
-pub use expression::{Evaluator, compare, regex};
+pub use expression::{Evaluator, compare, readable, regex};
 pub use operand::{Operand, conversion};
 pub use output::{Output, Port};
 pub use penstock_model as model;

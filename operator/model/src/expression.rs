@@ -161,6 +161,10 @@ pub enum Function {
     Join,
     /// A number as text, with so many decimals.
     ToFixed,
+    /// A value as text for people, with the symbol of its unit.
+    ToReadable,
+    /// A text as a part of a URL; null if it is empty.
+    PercentEncode,
 
     ToBoolean,
     ToInteger,

@@ -26,4 +26,21 @@ macro_rules! elements {
     };
 }
 
-elements! {}
+elements! {
+    sink "alertmanager" alertmanager::Alertmanager,
+    sink "elasticsearch" elasticsearch::Elasticsearch,
+    sink "email" email::Email,
+    sink "files" files::Files,
+    lookup "http-enrich" http_enrich::HttpEnrich,
+    sink "influxdb" influxdb::Influxdb,
+    element "jms-publisher" jms_publisher::JmsPublisher,
+    element "mqtt-publisher" mqtt_publisher::MqttPublisher,
+    element "nats-publisher" nats_publisher::NatsPublisher,
+    sink "postgresql" postgresql::Postgresql,
+    sink "prometheus" prometheus::Prometheus,
+    sink "slack" slack::Slack,
+    lookup "sql-enrich" sql_enrich::SqlEnrich,
+    sink "teams" teams::Teams,
+    sink "webhook" webhook::Webhook,
+    element "websocket-publisher" websocket_publisher::WebsocketPublisher,
+}

@@ -1,12 +1,15 @@
 //! The HTTP client of all connectors, and what a reply's status means for an event.
 
-use std::time::Duration;
+use std::{
+    net::{TcpStream, ToSocketAddrs},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::{Timestamp, fmt::rfc2822};
 use penstock_model::resources::{KeyRef, Tls};
 use serde::Deserialize;
-pub use ureq::http::{HeaderMap, HeaderValue, Method, Request, Uri, header, request::Builder};
+pub use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri, header, request::Builder};
 use ureq::{
     Agent,
     tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig},
@@ -16,6 +19,9 @@ use super::{Setback, Unavailable, secrets, tls};
 
 pub const LARGEST_REPLY: u64 = 16 * 1024 * 1024;
 const LONGEST_QUOTE: usize = 300;
+/// Shorter parts of a secret URL are words such as `services`.
+const SHORTEST_KEY: usize = 12;
+const INVALID_URL: &str = "its URL is not valid; write it as https://HOST/PATH";
 
 /// The parameters by which a step gets in to an HTTP server. They have these names in every element.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -26,6 +32,59 @@ pub struct Login {
     /// Sent as a bearer token.
     pub token: Option<KeyRef>,
     pub tls: Tls,
+}
+
+/// The parameters `url` and `urlFrom`, of which a step has one.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Address {
+    pub url: Option<String>,
+    pub url_from: Option<KeyRef>,
+}
+
+impl Address {
+    pub fn read(&self) -> Result<String, Unavailable> {
+        let Some(entry) = &self.url_from else { return Ok(self.url.clone().unwrap_or_default()) };
+        let text = secrets::read_public(entry)?;
+        let url = text.trim();
+        let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let (server, behind) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        let login = server.rsplit_once('@').map_or("", |(login, _)| login);
+        // A server that does not know the path tends to quote it, or a part of it.
+        let parts = behind.split(['/', '?', '&', '=']).filter(|part| part.len() >= SHORTEST_KEY);
+        behind.split('?').chain(login.split(':').skip(1)).chain(parts).for_each(secrets::conceal);
+        Ok(url.to_owned())
+    }
+}
+
+/// An entry of the parameter `headers`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Header {
+    name: String,
+    value: Option<String>,
+    value_from: Option<KeyRef>,
+}
+
+impl Header {
+    /// Sets each in place of what the request has under that name. How the body is framed stays the client's affair.
+    pub fn set_all(headers: &[Self], mut request: Builder) -> Result<Builder, Unavailable> {
+        for Self { name, value, value_from } in headers {
+            let secret = value_from.as_ref().map(secrets::read).transpose()?;
+            // As in `Bearer KEY`.
+            secret.iter().filter_map(|secret| secret.rsplit(' ').next()).for_each(secrets::conceal);
+            let value = secret.as_ref().or(value.as_ref()).map_or("", String::as_str);
+            let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, value) = header.ok_or_else(|| {
+                Unavailable::new(format!("the header `{name}` cannot be sent: its value must be one line of text"))
+            })?;
+            let is_framing = name == header::CONTENT_LENGTH || name == header::TRANSFER_ENCODING;
+            if let Some(all) = request.headers_mut().filter(|_| !is_framing) {
+                all.insert(name, value);
+            }
+        }
+        Ok(request)
+    }
 }
 
 /// It follows no redirect, which could take credentials elsewhere, and uses no proxy.
@@ -65,7 +124,7 @@ impl Client {
             _ => agent.run(request.body(body).map_err(unusable)?),
         };
         let failed = |why| match why {
-            ureq::Error::BadUri(_) => Unavailable::new("its URL is not valid; write it as https://HOST/PATH"),
+            ureq::Error::BadUri(_) => Unavailable::new(INVALID_URL),
             ureq::Error::BodyExceedsLimit(_) => {
                 Unavailable::new(format!("{server} replies with more than {LARGEST_REPLY} bytes")).blaming_event()
             }
@@ -76,6 +135,28 @@ impl Client {
         let body = body.with_config().limit(LARGEST_REPLY).read_to_vec().map_err(failed)?;
         self.agent = Some(agent);
         Ok(Reply { status: head.status.as_u16(), headers: head.headers, body, server })
+    }
+
+    /// For a server that has no harmless request: reads the Secrets, and opens a connection on which nothing is sent.
+    pub fn probe(&mut self, url: &str) -> Result<(), Unavailable> {
+        self.authorization()?;
+        if self.agent.is_none() {
+            self.agent = Some(self.connect()?);
+        }
+        let uri = url.parse::<Uri>().map_err(|_| Unavailable::new(INVALID_URL))?;
+        let port = match uri.scheme_str() {
+            Some("https") => uri.port_u16().unwrap_or(443),
+            Some("http") => uri.port_u16().unwrap_or(80),
+            _ => return Err(Unavailable::new(INVALID_URL)),
+        };
+        let unreachable = |why| Unavailable::new(format!("{} cannot be reached: {why}", server_of(&uri)));
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let addresses: Vec<_> = (host, port).to_socket_addrs().map_err(unreachable)?.collect();
+        let mut outcome = Err(std::io::ErrorKind::NotFound.into());
+        for address in &addresses {
+            outcome = outcome.or_else(|_| TcpStream::connect_timeout(address, self.timeout / addresses.len() as u32));
+        }
+        outcome.map(drop).map_err(unreachable)
     }
 
     fn authorization(&self) -> Result<Option<String>, Unavailable> {

@@ -6,6 +6,7 @@
 
 pub mod http;
 mod intake;
+pub mod mounts;
 pub mod secrets;
 mod sink;
 pub mod tls;
@@ -20,6 +21,11 @@ pub use self::{
     sink::{Flushed, Numbered, Position, Receipt, Sink, Writing},
 };
 pub(crate) use self::{sink::Outcome, waiter::Waiter};
+
+/// Whatever a server asks for.
+const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(600);
+/// In bytes. A server's words end up in a resource's status.
+const LONGEST_REASON: usize = 1000;
 
 /// A processor that needs a server's answer for each event.
 pub trait Lookup: Sized + 'static {
@@ -46,18 +52,24 @@ pub struct Unavailable {
 impl Unavailable {
     /// `why` names the server and the cause. It is shown in the status, without any secret that it may quote.
     pub fn new(why: impl fmt::Display) -> Self {
-        Self { why: secrets::scrub(why.to_string()), retry_after: Duration::ZERO, blames_event: false }
+        let mut why = secrets::scrub(why.to_string());
+        why.truncate(why.floor_char_boundary(LONGEST_REASON));
+        Self { why, retry_after: Duration::ZERO, blames_event: false }
     }
 
     /// The server has asked to be left alone for this long.
     pub fn retry_after(self, retry_after: Duration) -> Self {
-        Self { retry_after, ..self }
+        Self { retry_after: retry_after.min(LONGEST_ASKED_WAIT), ..self }
     }
 
     /// The server answers, and the fault may be the event's, as with HTTP's 500. An event that meets this again and
     /// again becomes a dead letter, so that it does not hold up the others for ever.
     pub fn blaming_event(self) -> Self {
         Self { blames_event: true, ..self }
+    }
+
+    pub fn asked_wait(&self) -> Duration {
+        self.retry_after
     }
 
     pub(crate) fn is_blaming(&self) -> bool {

@@ -2,18 +2,20 @@
 
 use std::{
     collections::VecDeque,
-    env, fs,
+    fs,
     path::PathBuf,
     sync::{Mutex, PoisonError},
 };
 
-use penstock_model::{invocation::SECRETS_PATH, resources::KeyRef};
+use penstock_model::resources::KeyRef;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Unavailable;
 
 /// A shorter secret would be found in ordinary words.
 const SHORTEST_SCRUBBED: usize = 4;
 const MOST_KNOWN: usize = 256;
+const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Those that were read, and that a server or a client library may quote in an error.
 static KNOWN: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
@@ -24,9 +26,11 @@ pub fn read(entry: &KeyRef) -> Result<String, Unavailable> {
 }
 
 /// What is kept in a Secret but may be shown, such as a user's name or a certificate.
-pub fn read_public(KeyRef { name, key }: &KeyRef) -> Result<String, Unavailable> {
-    let folder = env::var_os("PENSTOCK_SECRETS").map_or_else(|| SECRETS_PATH.into(), PathBuf::from);
-    let text = fs::read_to_string(folder.join(name).join(key)).map_err(|why| {
+pub fn read_public(entry @ KeyRef { name, key }: &KeyRef) -> Result<String, Unavailable> {
+    if [name, key].iter().any(|part| part.contains('/') || part.starts_with("..")) {
+        return Err(Unavailable::new(format!("no Secret can have the name `{name}` and the key `{key}`")));
+    }
+    let text = fs::read_to_string(path(entry)).map_err(|why| {
         Unavailable::new(format!(
             "the key `{key}` of Secret `{name}` cannot be read ({why}); create it in this namespace"
         ))
@@ -35,13 +39,27 @@ pub fn read_public(KeyRef { name, key }: &KeyRef) -> Result<String, Unavailable>
     Ok(text.trim_end_matches(['\r', '\n']).to_owned())
 }
 
+/// Where it is mounted, for a library that wants a file.
+pub fn path(KeyRef { name, key }: &KeyRef) -> PathBuf {
+    super::mounts::secret(name).join(key)
+}
+
 /// Keeps a text that was derived from a secret, such as its Base64, out of messages as well.
 pub fn conceal(secret: &str) {
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if secret.len() >= SHORTEST_SCRUBBED && !known.iter().any(|other| other == secret) {
-        known.truncate(MOST_KNOWN);
-        known.push_front(secret.to_owned());
+    if secret.len() < SHORTEST_SCRUBBED || known.iter().any(|other| other == secret) {
+        return;
     }
+    // A server may quote it in JSON, or in a URL.
+    let json = serde_json::Value::from(secret).to_string();
+    let json = &json[1..json.len() - 1];
+    let in_url = utf8_percent_encode(secret, ESCAPED_IN_URLS).to_string();
+    for form in [secret.to_owned(), json.to_owned(), json.replace('/', "\\/"), in_url] {
+        if !known.contains(&form) {
+            known.push_front(form);
+        }
+    }
+    known.truncate(MOST_KNOWN);
 }
 
 /// The message without the secrets that it quotes.

@@ -8,6 +8,9 @@ use crate::wire;
 
 /// Its input's position is committed only once it has settled every event before it, and flushed.
 pub trait Sink: Sized + 'static {
+    /// The most events that it is offered at once.
+    const AT_ONCE: usize = usize::MAX;
+
     fn new(setup: &Setup<'_>, writing: &Writing) -> Result<Self, SetupError>;
 
     /// Settles at least one event, or fails. Those that are not settled are offered again, in their order: at once, or
@@ -134,6 +137,6 @@ mod tests {
         let origin = Writing::new(&stage, "store", 0).origin;
         let position = Position { partition: 2, offset: 41, index: 7, stored_at: 1_700_000_000_000_000_000 };
         let id = Numbered { event: Event { input: 0, time: 0, values: &[] }, position, origin: &origin }.id();
-        assert_eq!(id, "ORIGIN-2-41-7-18bcfe56800");
+        assert_eq!(id, "6829d9bc14f338bc-2-41-7-18bcfe56800");
     }
 }

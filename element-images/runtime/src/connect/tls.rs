@@ -4,15 +4,15 @@ use std::{fmt::Display, sync::Arc};
 
 use penstock_model::resources::{KeyRef, Tls};
 use rustls::{
-    ClientConfig, RootCertStore,
+    ClientConfig, RootCertStore, ServerConfig,
     crypto::{CryptoProvider, ring},
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    server::WebPkiClientVerifier,
 };
 
 use super::{Unavailable, secrets};
 
 pub fn config(tls: &Tls) -> Result<ClientConfig, Unavailable> {
-    let unusable = |why: rustls::Error| Unavailable::new(format!("TLS cannot be set up: {why}"));
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(authorities(tls)?);
     let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
@@ -20,9 +20,32 @@ pub fn config(tls: &Tls) -> Result<ClientConfig, Unavailable> {
     let Some((chain, key)) = tls.certificate.as_ref().zip(tls.key.as_ref()) else {
         return Ok(builder.with_no_client_auth());
     };
-    let private = PrivateKeyDer::from_pem_slice(secrets::read(key)?.as_bytes());
-    let private = private.map_err(|why| not_pem(key, "a private key", why))?;
-    builder.with_client_auth_cert(certificates(chain)?, private).map_err(unusable)
+    builder.with_client_auth_cert(certificates(chain)?, private_key(key)?).map_err(unusable)
+}
+
+/// For a connector that listens. With `ca`, it admits only clients whose certificates that authority has signed.
+pub fn server_config(tls: &Tls) -> Result<ServerConfig, Unavailable> {
+    let identity = tls.certificate.as_ref().zip(tls.key.as_ref());
+    let (chain, key) = identity.ok_or_else(|| unusable("it needs a `certificate` and a `key`"))?;
+    let clients = match &tls.ca {
+        Some(ca) => {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(certificates(ca)?);
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build().map_err(unusable)?
+        }
+        None => WebPkiClientVerifier::no_client_auth(),
+    };
+    let builder = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    let builder = builder.map_err(unusable)?.with_client_cert_verifier(clients);
+    builder.with_single_cert(certificates(chain)?, private_key(key)?).map_err(unusable)
+}
+
+fn private_key(entry: &KeyRef) -> Result<PrivateKeyDer<'static>, Unavailable> {
+    PrivateKeyDer::from_pem_slice(secrets::read(entry)?.as_bytes()).map_err(|why| not_pem(entry, "a private key", why))
+}
+
+fn unusable(why: impl Display) -> Unavailable {
+    Unavailable::new(format!("TLS cannot be set up: {why}"))
 }
 
 #[allow(
@@ -34,11 +57,11 @@ pub(super) fn provider() -> Arc<CryptoProvider> {
 }
 
 /// The stated authority, or else the public ones.
-pub(super) fn authorities(tls: &Tls) -> Result<Vec<CertificateDer<'static>>, Unavailable> {
+pub fn authorities(tls: &Tls) -> Result<Vec<CertificateDer<'static>>, Unavailable> {
     tls.ca.as_ref().map_or_else(|| Ok(rustls_native_certs::load_native_certs().certs), certificates)
 }
 
-pub(super) fn certificates(entry: &KeyRef) -> Result<Vec<CertificateDer<'static>>, Unavailable> {
+pub fn certificates(entry: &KeyRef) -> Result<Vec<CertificateDer<'static>>, Unavailable> {
     let text = secrets::read_public(entry)?;
     match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
         Ok(found) if found.is_empty() => Err(not_pem(entry, "a certificate", "none was found")),

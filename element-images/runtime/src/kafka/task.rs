@@ -43,7 +43,11 @@ pub fn run(stage: &Stage, number: u32, stop: &Arc<AtomicBool>) {
             Some(step) => ingest::run(stage, step, stop),
             None => Task::start(stage, number, stop).and_then(|mut task| task.run(stop)),
         };
-        if let Err(why) = outcome {
+        if let Err(why @ Error::Unavailable { .. }) = &outcome
+            && stop.load(Ordering::Relaxed)
+        {
+            tracing::info!(task = number, "stopped, and will take its last events again: {why}");
+        } else if let Err(why) = outcome {
             tracing::warn!(task = number, "{why}");
             stage.health.failed(number, &why);
             stage.metrics.task_restarts.inc();
@@ -131,9 +135,6 @@ impl<'a> Task<'a> {
             let more = if self.engine.inputs.is_empty() || self.full_step().is_some() {
                 thread::sleep(wait);
                 false
-            } else if left.is_zero() && self.transaction.open && self.engine.calls_out() {
-                // Another slow round could outlast the open transaction.
-                true
             } else {
                 self.reader.read(&mut self.engine, wait)?
             };
@@ -146,6 +147,10 @@ impl<'a> Task<'a> {
                 // Results that are visible at once should not wait for the commit, nor should any for a distant one.
                 let eager = !more && (self.plain.is_some() || interval > TICK);
                 self.round(eager || self.engine.inputs.iter().any(|input| input.clocks.is_worth_announcing()))?;
+                // The next round may wait for a server, and would hold back these results and outlast their transaction.
+                if self.transaction.open && self.engine.calls_out() {
+                    self.commit()?;
+                }
             }
         }
         self.engine.inputs.iter_mut().for_each(|input| input.watch.stopping = true);

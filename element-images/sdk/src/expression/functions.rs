@@ -2,7 +2,7 @@
 
 use penstock_model::expression::Function;
 
-use super::{Outcome, compare, numbers, run::Budget, text, time, wrong_type};
+use super::{Outcome, compare, numbers, readable, run::Budget, text, time, wrong_type};
 use crate::Value::{self, Boolean, Float, Integer, List, Text, Timestamp};
 
 pub(super) fn call(function: Function, operands: &[Value], budget: &mut Budget) -> Outcome {
@@ -35,6 +35,8 @@ pub(super) fn call(function: Function, operands: &[Value], budget: &mut Budget) 
         (Join, [List(items)]) => text::join(items, "", budget)?,
         (Join, [List(items), Text(separator)]) => text::join(items, separator, budget)?,
         (ToFixed, [number, Integer(decimals)]) => text::to_fixed(numbers::float(number)?, *decimals)?,
+        (ToReadable, [value, Text(symbol)]) => readable(value, symbol).as_str().into(),
+        (PercentEncode, [Text(text)]) => text::percent_encode(text),
 
         (ToBoolean, [value]) => to_boolean(value)?,
         (ToInteger, [Boolean(value)]) => Integer((*value).into()),

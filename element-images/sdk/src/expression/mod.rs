@@ -2,6 +2,7 @@
 
 mod functions;
 mod numbers;
+mod readable;
 mod run;
 mod text;
 mod time;
@@ -13,6 +14,7 @@ use penstock_model::{
     schema::Field,
     units::Conversion,
 };
+pub use readable::readable;
 use regex::Regex;
 pub use text::regex;
 

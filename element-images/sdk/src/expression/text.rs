@@ -63,6 +63,14 @@ pub(super) fn to_fixed(number: f64, decimals: i64) -> Outcome {
     Ok(format!("{rounded:.*}", decimals as usize).as_str().into())
 }
 
+pub(super) fn percent_encode(text: &str) -> Value {
+    let encoded = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    if text.is_empty() { Value::Null } else { text.bytes().map(encoded).collect::<String>().as_str().into() }
+}
+
 pub(super) fn replace(text: &str, old: &str, new: &str, budget: &mut Budget) -> Outcome {
     budget.spend_bytes(text.matches(old).count().saturating_mul(new.len()))?;
     Ok(text.replace(old, new).as_str().into())

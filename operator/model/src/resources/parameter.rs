@@ -91,12 +91,18 @@ pub struct Parameter {
     /// The number must be `min`, or else zero, plus a multiple of this.
     #[serde(default, skip_serializing_if = "is_default")]
     pub step: Option<f64>,
+    /// The `string` is a URL with one of these schemes, and without a password.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub schemes: Vec<String>,
     /// The type that an `expression` must give, or that a `field` must have; a template.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gives: Option<String>,
     /// The input whose fields an `expression`, `template` or `field` sees; the first, unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<String>,
+    /// How a `template` writes the values of its placeholders; `plain` unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub placeholders: Placeholders,
     /// What the element remembers keeps its meaning when this changes, as it does with most thresholds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_state: bool,
@@ -121,11 +127,28 @@ pub enum ParameterType {
     Term,
     Area,
     Secret,
+    VolumeClaim,
+    ConfigMap,
     Expression,
     Template,
     Field,
     Key,
     Record,
+}
+
+/// How a template writes values: as they are; `readable`, rounded and with their units; or for an HTTP `url`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Placeholders {
+    #[default]
+    Plain,
+    Readable,
+    Url,
+}
+
+impl Placeholders {
+    /// How people are shown a null.
+    pub const NO_VALUE: &str = "(no value)";
 }
 
 /// Rows of facts: one for each instance that has all of them. Each entry is a reference.
@@ -148,6 +171,9 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(schema_with = "any_object")]
     pub when: Condition,
+    /// The rule holds only if this is given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub if_given: Option<String>,
     /// The rule holds for each record of this list, whose members it names as `LIST.MEMBER`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub for_each: Option<String>,
@@ -181,6 +207,15 @@ pub struct Rule {
     /// This text must be a regular expression.
     #[serde(default, skip_serializing_if = "is_default")]
     pub regex: Option<String>,
+    /// The parameter that `hasForm` is about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// With `text`: the whole of it matches this regular expression.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_form: Option<String>,
+    /// For an adapter: these fields include all that its stream cannot do without, but for the stream's time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub supplies: Option<String>,
     /// How to put it right, for the author of a step that breaks the rule.
     #[serde(default, skip_serializing_if = "is_default")]
     pub help: Option<String>,

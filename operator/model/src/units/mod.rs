@@ -9,6 +9,7 @@ mod names;
 mod quantity;
 mod ratio;
 mod size;
+mod symbol;
 #[cfg(test)]
 mod tests;
 
@@ -61,6 +62,12 @@ impl Unit {
         };
         let reading = grammar::read(definition, &ATOMS).map_err(|flaw| refuse(Cause::Grammar(flaw)))?;
         Ok(Self { text: text.into(), reading: reading.into() })
+    }
+
+    /// The unit of a UN/CEFACT code, even one that reads like a symbol, spelt as UCUM has it.
+    pub fn of_code(code: &str) -> Option<Self> {
+        let text = names::by_code(code)?;
+        Self::parse(&if other_reading(text).is_some() { format!("({text})") } else { text.to_owned() }).ok()
     }
 
     /// The unit of plain numbers.

@@ -59,6 +59,7 @@ pub fn check(description: &Description<'_>, cx: &mut Context<'_>) {
         description.refer(&publishes.key, Target::Fields, &path.join("key"), cx);
         description.refer(&publishes.format, Target::Anything, &path.join("format"), cx);
         description.refer(&publishes.broker, Target::Anything, &path.join("broker"), cx);
+        description.refer(&publishes.registry, Target::Anything, &path.join("registry"), cx);
     }
 }
 
@@ -160,6 +161,12 @@ impl<'a> Description<'a> {
                 cx.invalid(path, format!("parameter `{name}` needs `{key}`, because of its type"));
             }
         }
+        if it.placeholders != Default::default() && it.r#type != Some(ParameterType::Template) {
+            cx.invalid(&path.join("placeholders"), format!("parameter `{name}` has `placeholders`, but is no template"));
+        }
+        if !it.schemes.is_empty() && it.r#type != Some(ParameterType::String) {
+            cx.invalid(&path.join("schemes"), format!("parameter `{name}` has `schemes`, so it needs `type: string`"));
+        }
         if it.unit.is_some() && it.unit_of.is_some() {
             cx.invalid(&path.join("unitOf"), format!("parameter `{name}` has both `unit` and `unitOf`"));
         }
@@ -223,12 +230,20 @@ impl<'a> Description<'a> {
         self.condition(&rule.when, &path.join("when"), cx);
         self.refer(&rule.for_each, Target::List, &path.join("forEach"), cx);
         self.refer(&rule.field, Target::Fields, &path.join("field"), cx);
+        self.refer(&rule.supplies, Target::Fields, &path.join("supplies"), cx);
+        if rule.text.is_some() != rule.has_form.is_some() {
+            cx.invalid(path, "a rule's `text` and `hasForm` go together");
+        } else if rule.has_form.as_deref().is_some_and(|pattern| template::form(pattern).is_none()) {
+            cx.invalid(&path.join("hasForm"), "`hasForm` is not a regular expression, or is too large a one");
+        }
         cx.check_units(&rule.converts_to, &path.join("convertsTo"));
         for (key, names) in [
             ("atLeastOne", rule.at_least_one.as_slice()),
             ("atMostOne", &rule.at_most_one),
             ("ordered", &rule.ordered),
             ("regex", rule.regex.as_slice()),
+            ("text", rule.text.as_slice()),
+            ("ifGiven", rule.if_given.as_slice()),
         ] {
             self.refer(names, Target::Anything, &path.join(key), cx);
         }

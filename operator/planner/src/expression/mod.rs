@@ -7,6 +7,7 @@ mod collections;
 mod functions;
 mod measures;
 mod syntax;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod times;
@@ -15,13 +16,13 @@ mod types;
 use std::{collections::BTreeSet, thread};
 
 use penstock_model::{
-    expression::{Expression, Function, Operation},
+    expression::{Expression, Operation},
     schema::{self, Field, FieldType},
 };
 
+pub use self::templates::compile_template;
 use self::{
     check::Checker,
-    syntax::Piece,
     types::{Reading, Type, Typed},
 };
 use crate::Code;
@@ -76,17 +77,6 @@ pub fn syntax_errors(source: &str) -> Vec<Problem> {
     compile_with(source, &[], parse).err().unwrap_or_default()
 }
 
-/// Compiles a text in which each `{EXPRESSION}` stands for its value, and `{{` and `}}` for braces.
-pub fn compile_template(text: &str, fields: &[Field]) -> Result<Compiled, Vec<Problem>> {
-    compile_with(text, fields, |checker| {
-        let pieces = checker.within(|| text.to_owned(), |_| syntax::template(text))?;
-        let parts: Vec<_> = pieces.into_iter().map(|piece| checker.piece(piece)).collect();
-        let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;
-        let list = Typed::apply(Operation::List(parts.len()), parts, Type::list(Type::Text, true)).required();
-        Some((Typed::call(Function::Join, [list], Type::Text), Field::new("", FieldType::String)))
-    })
-}
-
 fn compile_with(
     source: &str,
     fields: &[Field],
@@ -114,16 +104,6 @@ fn field_name(operation: &Operation) -> Option<&str> {
 }
 
 impl Checker<'_> {
-    fn piece(&mut self, piece: Piece<'_>) -> Option<Typed> {
-        match piece {
-            Piece::Text(text) => Some(Typed::text(text)),
-            Piece::Expression(source) => {
-                let value = self.source(source)?;
-                self.within(|| source.to_owned(), |_| functions::to_text(value))
-            }
-        }
-    }
-
     /// Brings a whole expression's value to the unit and type that are wanted of it.
     fn deliver(&mut self, value: Typed, wanted: Wanted<'_>) -> Checked<(Typed, Field)> {
         let mut value = times::as_number(value);

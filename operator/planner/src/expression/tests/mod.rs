@@ -5,7 +5,10 @@ mod refusals;
 mod units;
 mod values;
 
-use penstock_model::schema::{Field, FieldType};
+use penstock_model::{
+    resources::Placeholders,
+    schema::{Field, FieldType},
+};
 use penstock_sdk::{Evaluator, Failure, Value};
 use serde_json::{Value as Json, json};
 

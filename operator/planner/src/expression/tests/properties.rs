@@ -121,7 +121,7 @@ proptest! {
     /// A panic of the parser would be caught, and reported without a place.
     #[test]
     fn any_text_is_compiled_or_explained(source in token_soup()) {
-        for result in [compile(&source, &fields(), Wanted::default()), compile_template(&source, &fields())] {
+        for result in [compile(&source, &fields(), Wanted::default()), compile_template(&source, &fields(), Placeholders::Plain)] {
             if let Err(errors) = result {
                 prop_assert!(errors.iter().any(|error| error.message.starts_with("in `")), "{errors:?}");
             }

@@ -135,8 +135,29 @@ fn runaway_work_and_memory_are_cut_off() {
 }
 
 #[test]
+fn templates_for_people_show_units() {
+    let text = "{name}: {outlet}, {yes} {convert(way, 'ft')} {volts * amps} {end - start} {n} {gap} at {end}";
+    let filled = "Größe 42: 80 °C, true 410.1 ft 2300 V·A 5400.25 s 7 (no value) at 2024-03-31 01:00:00 UTC";
+    assert_eq!(run(&compile_template(text, &fields(), Placeholders::Readable).unwrap()), Ok(json!(filled)));
+}
+
+#[test]
+fn a_value_stays_one_part_of_a_url() {
+    let url = |text| compile_template(text, &fields(), Placeholders::Url);
+    let filled = "https://erp:8443/Gr%C3%B6%C3%9Fe%2042/%2F%3F%23%40%25?n=7";
+    assert_eq!(run(&url("https://erp:8443/{name}/{'/?#@%'}?n={n}").unwrap()), Ok(json!(filled)));
+    for without_value in ["http://erp/{gap}", "http://erp/a/{''}/b"] {
+        assert_eq!(run(&url(without_value).unwrap()), Ok(json!(null)));
+    }
+    for text in ["{name}", "http://{name}/", "http://erp{name}", "http://erp:{n}/", "ftp://erp/", "http://erp/a b"] {
+        assert_eq!(url(text).unwrap_err().len(), 1, "{text}");
+    }
+    assert!(!url("http://me:hunter2@erp/{").unwrap_err()[0].message.contains("hunter2"));
+}
+
+#[test]
 fn templates() {
-    let template = |text| compile_template(text, &fields());
+    let template = |text| compile_template(text, &fields(), Placeholders::Plain);
     for (text, filled) in [
         ("{name}: {n + 1} at {start}, {gap}", "Größe 42: 8 at 2024-03-30T23:30:00Z, null"),
         (r#"it's {{"n": {n}}} { {7: "}"}[n] }"#, r#"it's {"n": 7} }"#),

@@ -2,10 +2,9 @@
 
 use jiff::{civil::Time, tz::TimeZone};
 use penstock_model::{
-    resources::{KeyRef, Parameter, ParameterType},
+    resources::{Parameter, ParameterType},
     schema::FieldType,
 };
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Arg, Resolver, Scope, Site, numbers::owner};
@@ -13,7 +12,6 @@ use crate::{
     Code, Path,
     context::{timestamp, unit_of},
     expression::{self, Wanted},
-    names,
     passes::offer::Bound,
     wording::{a, slip},
 };
@@ -144,7 +142,7 @@ impl Resolver<'_, '_> {
             difference: it.difference || like.is_some_and(|field| field.difference),
         };
         let result = match r#type {
-            ParameterType::Template => expression::compile_template(text, fields),
+            ParameterType::Template => expression::compile_template(text, fields, it.placeholders),
             _ => expression::compile(text, fields, wanted),
         };
         let compiled = self.cx.compiled(result, &site.path)?;
@@ -172,13 +170,4 @@ impl Resolver<'_, '_> {
         self.one(&Parameter { unit: field.unit.clone(), difference: field.difference, ..like }, value, site, scope)
     }
 
-    pub(super) fn secret(&mut self, value: &Value, site: &Site) -> Option<Arg> {
-        let entry =
-            KeyRef::deserialize(value).ok().filter(|it| names::is_resource_name(&it.name) && !it.key.is_empty());
-        if entry.is_none() {
-            // What was given may be the secret itself, so it is not repeated.
-            self.invalid(site, "must refer to a Secret of this namespace").advise("write `{name: SECRET, key: KEY}`");
-        }
-        entry.map(|entry| Arg::Value(json!(entry)))
-    }
 }
