@@ -3,6 +3,7 @@
 pub mod area;
 pub mod duration;
 pub mod expression;
+pub mod formats;
 pub mod gateway;
 pub mod invocation;
 pub mod kafka;

@@ -9,7 +9,7 @@ use serde::{
     de::{self, Error, value::StrDeserializer},
 };
 
-use crate::is_default;
+use crate::{formats::WireType, is_default};
 
 /// One field of an event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +54,13 @@ pub struct Field {
     /// The strftime pattern of a timestamp that is not written like RFC 3339, such as `%d.%m.%Y %H:%M`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pattern: Option<String>,
+    /// Its number in protobuf and thrift, and its integer key in cbor and msgpack; unless stated, the next after the
+    /// field before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub number: Option<u32>,
+    /// Its type in the producer's schema for protobuf, thrift or avro, such as `sint32` or `float`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wire_type: Option<WireType>,
     /// The fields of an `object`, each written like this one.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(schema_with = "any_list")]
@@ -209,6 +216,11 @@ pub fn walk(fields: &[Field]) -> Vec<(String, &Field)> {
         found.extend(walk(&field.fields).into_iter().map(|(name, inner)| (format!("{}.{name}", field.name), inner)));
     }
     found
+}
+
+/// The same fields, of which any may be missing.
+pub fn all_optional(fields: &[Field]) -> Vec<Field> {
+    fields.iter().map(|field| Field { optional: true, fields: all_optional(&field.fields), ..field.clone() }).collect()
 }
 
 /// A CRD's schema cannot be recursive, so the API server takes anything here and the planner checks it.

@@ -1,13 +1,25 @@
 //! How events are written in records and files.
 
+mod avro;
 pub mod csv;
 pub mod decoder;
+pub mod files;
 pub mod json;
+pub mod message;
 pub(crate) mod native;
+mod packed;
+mod protobuf;
+mod rdf;
 mod reader;
 mod scalar;
 mod scan;
+mod schemas;
+mod shape;
+mod thrift;
 pub mod timestamp;
+mod transcript;
+mod typed;
 mod writer;
+mod xml;
 
-pub use self::{reader::Reader, writer::Writer};
+pub use self::{reader::Reader, schemas::schema, writer::Writer};

@@ -17,9 +17,10 @@ use super::{
 };
 use crate::{
     DeadLetter, Error, Provenance, Reason,
+    connect::Waiter,
     engine::{Engine, Flow},
     formats::{
-        csv,
+        self,
         json::{self, ValueEncoder},
     },
 };
@@ -45,7 +46,7 @@ enum Form {
 
 /// One event to a record.
 struct Bare {
-    csv: Option<csv::Encoder>,
+    format: formats::Writer,
     key: Vec<(Slot, ValueEncoder)>,
     task: u32,
     /// How many the topic has, and when it was asked.
@@ -75,8 +76,9 @@ impl Outgoing {
                 let key = key.into_iter().map(|(slot, _)| slot).collect();
                 Form::Native(Shuffle::new(stage, output, task, key, writer)?)
             }
-            format @ ("json" | "csv") => Form::Bare(Bare {
-                csv: (format == "csv").then(|| csv::Encoder::new(&output.fields)),
+            _ => Form::Bare(Bare {
+                format: formats::Writer::new(&output.grounding, &output.fields)
+                    .map_err(|why| unusable(&topic, why.to_string()))?,
                 key,
                 task,
                 partitions: (writer.partitions(&topic)?, Instant::now()),
@@ -84,7 +86,6 @@ impl Outgoing {
                 bytes: Vec::new(),
                 records: Vec::new(),
             }),
-            other => return Err(unusable(&topic, format!("the format `{other}` cannot be written"))),
         };
         Ok(Self {
             flow: engine.subscribe(&output.from, matches!(form, Form::Native(_)))?,
@@ -98,9 +99,12 @@ impl Outgoing {
 
     /// Writes what the engine has just put out. Some may be kept until [`Self::flush`].
     pub fn write(&mut self, engine: &mut Engine, writer: &mut Writer) -> Result<(), Error> {
+        if let Form::Bare(bare) = &mut self.form {
+            bare.prepare(&self.step, &mut engine.waiter)?;
+        }
         let (batch, progress) = engine.read(self.flow);
         let refused = match &mut self.form {
-            Form::Bare(bare) => bare.write(&self.topic, batch, &self.json, writer)?,
+            Form::Bare(bare) => bare.write(&self.topic, batch, writer)?,
             Form::Native(shuffle) => {
                 shuffle.write(batch, progress, writer)?.into_iter().map(|values| (values, None)).collect()
             }
@@ -130,13 +134,20 @@ impl Outgoing {
 type Refusal<'a> = (&'a [Value], Option<String>);
 
 impl Bare {
-    fn write<'a>(
-        &mut self,
-        topic: &str,
-        batch: &'a Batch,
-        json: &json::Encoder,
-        writer: &mut Writer,
-    ) -> Result<Vec<Refusal<'a>>, Error> {
+    /// Waits for the format's schema registry.
+    fn prepare(&mut self, step: &str, waiter: &mut Waiter) -> Result<(), Error> {
+        let mut has_waited = false;
+        while let Err(outage) = self.format.prepare() {
+            has_waited = waiter.wait(step, &outage).is_ok();
+            waiter.check()?;
+        }
+        if has_waited {
+            waiter.succeeded(step);
+        }
+        Ok(())
+    }
+
+    fn write<'a>(&mut self, topic: &str, batch: &'a Batch, writer: &mut Writer) -> Result<Vec<Refusal<'a>>, Error> {
         if !batch.is_empty() && self.partitions.1.elapsed() > RECOUNT_AFTER && !self.key.is_empty() {
             self.partitions = (writer.partitions(topic)?, Instant::now());
         }
@@ -151,9 +162,10 @@ impl Bare {
                 }),
             }
             let middle = bytes.len();
-            match &self.csv {
-                Some(csv) => csv.encode(values, bytes),
-                None => json.encode(values, bytes),
+            if let Err(why) = self.format.write(values, bytes) {
+                bytes.truncate(start);
+                refused.push((values, Some(why.to_string())));
+                continue;
             }
             let key = (!self.key.is_empty()).then_some(start..middle);
             let ask = |known: &Refused| known.why(topic, key.clone().map(|key| &bytes[key]), &bytes[middle..]);

@@ -5,7 +5,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use penstock_model::invocation::{self, Invocation, NATIVE_FORMAT};
+use penstock_model::{
+    formats,
+    invocation::{self, Invocation},
+};
 
 use super::{health::Health, metrics::Metrics, tail::Tails};
 use crate::{
@@ -13,8 +16,6 @@ use crate::{
     engine::Engine,
     kafka::{Access, Ends, Refusals, Surveyor},
 };
-
-const FORMATS: [&str; 3] = ["json", "csv", NATIVE_FORMAT];
 
 /// What the threads of a pod share. What is behind an `Arc` outlives the version.
 pub(crate) struct Stage {
@@ -100,7 +101,7 @@ fn parse(text: &str) -> Result<Invocation, Error> {
     }
     let inputs = invocation.inputs.iter().map(|input| &input.grounding);
     let mut groundings = inputs.chain(invocation.outputs.iter().map(|output| &output.grounding));
-    match groundings.find(|grounding| grounding.protocol != "kafka" || !FORMATS.contains(&grounding.format.as_str())) {
+    match groundings.find(|grounding| grounding.protocol != "kafka" || !formats::is_readable(&grounding.format)) {
         Some(other) => {
             Err(Error::Invocation(format!("this image does not speak {} over {}", other.format, other.protocol)))
         }

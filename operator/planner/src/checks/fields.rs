@@ -69,6 +69,11 @@ fn field(it: &Field, subject: &str, path: &Path, cx: &mut Context<'_>) {
     if is(FieldType::List) && it.items.is_none() {
         cx.invalid(path, format!("{subject} is a list, so it needs `items`")).advise("such as `items: {type: float}`");
     }
+    if let Some(wire_type) = it.wire_type.filter(|wire_type| !wire_type.fits(it)) {
+        let message = format!("{subject} is {}, so it cannot be sent as `{}`", a(it.r#type), wire_type.name());
+        cx.invalid(&path.join("wireType"), message)
+            .advise("an `enum` needs `oneOf`, a timestamp in a number needs an `encoding`, and a list's `items` state theirs");
+    }
     cx.check_terms(&it.means, &path.join("means"));
     let unit = it.unit.as_ref().and_then(|unit| cx.unit(unit, &path.join("unit")));
     quality(&it.quality, unit.as_ref(), &path.join("quality"), cx);
