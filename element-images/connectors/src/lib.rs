@@ -3,6 +3,7 @@
 //! They are an image of their own, so that their client libraries weigh on no other pod. What they have in common,
 //! backing off, health, dead letters and commits, is in [`penstock_runtime::connect`].
 
+mod adapting;
 mod elements;
 mod enrichment;
 mod io;
@@ -14,6 +15,11 @@ mod storing;
 
 use penstock_runtime::Catalog;
 use penstock_standard::Description;
+
+/// Browsing an OPC UA server, as `penstock infer` does.
+pub mod opc_ua {
+    pub use crate::elements::opc_ua::{Access, Browsed, Security, Variable, browse};
+}
 
 /// The standard elements, and all connectors.
 pub fn catalog() -> Catalog {
