@@ -14,6 +14,9 @@ pub struct Example {
     /// The spec of a KnowledgeGraph.
     #[serde(default)]
     pub knowledge: Option<Value>,
+    /// The spec of each Broker.
+    #[serde(default)]
+    pub brokers: BTreeMap<String, Value>,
     /// The spec of each EventStream. One with neither a grounding nor an adapter is read from the topic of its name.
     pub streams: BTreeMap<String, Map<String, Value>>,
     /// The steps of the Pipeline.
@@ -44,7 +47,9 @@ impl Example {
             }
             manifest("EventStream", name, spec.into())
         });
-        knowledge.chain(streams).chain([manifest("Pipeline", "example", json!({"steps": self.steps}))]).collect()
+        let brokers = self.brokers.iter().map(|(name, spec)| manifest("Broker", name, spec.clone()));
+        let pipeline = manifest("Pipeline", "example", json!({"steps": self.steps}));
+        knowledge.chain(brokers).chain(streams).chain([pipeline]).collect()
     }
 }
 

@@ -13,6 +13,7 @@ mod sphere;
 
 pub use elements::{catalog, descriptions};
 pub use example::Example;
+pub use relay::Relay;
 
 /// The texts that come with an element.
 #[derive(Clone, Copy, Debug)]

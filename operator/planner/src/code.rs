@@ -121,6 +121,10 @@ codes! {
     "The installation grants each namespace the topics that start with certain prefixes, and this topic has none of \
      them. Choose a topic that has one, ask for a grant (`kafka.topicGrants` in the chart), or read a stream of the \
      topic's own namespace that lists yours under `readers`."
+    UnusableAddress "unusable-address"
+    "Penstock's own clients cannot connect to a Broker's address, so a step that needs them will not start. Write \
+     HOST:PORT, or a URL with a scheme of the Broker's protocol; only a WebSocket's may have a path. This is a \
+     warning, since an element of your own may understand the address."
     BareNumber "bare-number"
     "A number without a unit is read in its field's unit, so it would silently mean something else if the stream \
      changed that unit. Write the unit: 80 Cel. This is a warning."

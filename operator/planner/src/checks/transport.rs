@@ -1,6 +1,7 @@
-//! Protocols, formats, topics and brokers.
+//! Protocols, formats and topics.
 
-use penstock_model::{invocation::NATIVE_FORMAT, resources::BrokerSpec};
+use penstock_model::{formats::FORMATS, invocation::NATIVE_FORMAT};
+use penstock_model::resources::{SENML, SPARKPLUG, lists_measurements};
 
 use crate::{Code, Options, Path, context::Context, names, wording::list};
 
@@ -9,17 +10,10 @@ pub const JSON: &str = "json";
 /// In an element's groundings, stands for every protocol or format.
 pub const ANY: &str = "any";
 const PROTOCOLS: [&str; 5] = [KAFKA, "mqtt", "jms", "websocket", "nats"];
-const FORMATS: [&str; 10] = [JSON, "xml", "csv", "avro", "protobuf", "thrift", "cbor", "msgpack", "jsonld", "turtle"];
 
-pub fn broker(spec: &BrokerSpec, cx: &mut Context<'_>) {
-    let path = Path::spec();
-    protocol(&spec.protocol, &path.join("protocol"), Code::InvalidManifest, cx);
-    if spec.address.trim().is_empty() {
-        cx.invalid(&path.join("address"), "its address is empty").advise("write HOST:PORT");
-    }
-    if spec.tls.as_ref().is_some_and(|tls| tls.certificate.is_some() != tls.key.is_some()) {
-        cx.invalid(&path.join("tls"), "mutual TLS needs both `certificate` and `key`");
-    }
+/// Whether Penstock's own images speak it.
+pub fn is_spoken(protocol: &str) -> bool {
+    PROTOCOLS.contains(&protocol)
 }
 
 pub fn protocol(name: &str, path: &Path, code: Code, cx: &mut Context<'_>) {
@@ -29,8 +23,10 @@ pub fn protocol(name: &str, path: &Path, code: Code, cx: &mut Context<'_>) {
 pub fn format(name: &str, path: &Path, code: Code, cx: &mut Context<'_>) {
     if name == NATIVE_FORMAT {
         cx.error(code, path, "the format `native` is for Penstock's own topics").advise("use `json`");
+    } else if code == Code::InvalidParameter && lists_measurements(name) {
+        cx.error(code, path, format!("Penstock reads `{name}`, but does not write it")).advise("use `json`");
     } else {
-        spelling(name, "format", &FORMATS, path, code, cx);
+        spelling(name, "format", &[&FORMATS[..], &[SENML, SPARKPLUG]].concat(), path, code, cx);
     }
 }
 
@@ -58,7 +54,8 @@ pub fn topic(name: &str, protocol: &str, path: &Path, code: Code, cx: &mut Conte
     }
 }
 
-/// A user's topic on the installation's Kafka must be among those that the namespace in `cx` is granted.
+/// A user's Kafka topic must be among those that the namespace in `cx` is granted. That holds on a Broker too, whose
+/// address may be one more name of the installation's Kafka.
 pub fn granted(name: &str, options: &Options, path: &Path, cx: &mut Context<'_>) {
     let namespace = &cx.resource.namespace;
     let prefixes = options.topic_grants.get(namespace).map_or(&[][..], Vec::as_slice);

@@ -1,0 +1,3 @@
+//! The runtime gives the step to the sink of its protocol.
+
+pub use penstock_standard::Relay as MqttPublisher;

@@ -1,0 +1,7 @@
+//! NATS: JetStream where a stream covers the subject, and core NATS elsewhere.
+
+mod inlet;
+mod link;
+mod outlet;
+
+pub use self::{inlet::NatsInlet, outlet::NatsOutlet};
