@@ -40,6 +40,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Events do not get through {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}."
+      - alert: PenstockServerUnavailable
+        expr: max by (kind, namespace, name) (penstock_operator_healthy{reason="ServerUnavailable"}) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} waits for a server."
       - alert: PenstockSilent
         expr: max by (kind, namespace, name) (penstock_operator_healthy{reason=~"Silent|SilentMembers"}) == 0
         for: 1m

@@ -35,15 +35,18 @@ spec:
   # A stage may run anybody's image: it must not flood Prometheus, nor speak for the operator or another namespace.
   sampleLimit: 20000
   podMetricsEndpoints:
-    - port: http
-      interval: {{ .Values.monitoring.interval | default "5s" }}
+    {{- /* `exported` is the port of an element whose events are metrics. */}}
+    {{- range list "http" "exported" }}
+    - port: {{ . }}
+      interval: {{ $.Values.monitoring.interval | default "5s" }}
       honorLabels: false
       relabelings:
         {{- range list "pipeline" "stream" "stage" }}
         - {action: replace, sourceLabels: [__meta_kubernetes_pod_label_penstock_dev_{{ . }}], targetLabel: {{ . }}}
         {{- end }}
       metricRelabelings:
-        - {action: drop, sourceLabels: [__name__], regex: penstock_operator_.*}
+        - {action: drop, sourceLabels: [__name__], regex: {{ eq . "http" | ternary "penstock_operator_.*" "penstock_.*" }} }
+    {{- end }}
 ---
 {{- $rules := .Files.Get "monitoring/alerts.yaml" | fromYaml }}
 {{- range $rules.groups }}

@@ -59,6 +59,10 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
     verbs: [get, list, watch, create, patch, delete]
+  # For the elements that take connections.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get, list, watch, create, patch, delete]
   # Invocation graphs, and the documents of KnowledgeGraphs.
   - apiGroups: [""]
     resources: [configmaps]

@@ -73,6 +73,10 @@ spec:
             {{- end }}
             {{- end }}
             - {{ printf "--standard-image=%s" (include "penstock.standardImage" .) | quote }}
+            - {{ printf "--connectors-image=%s" (include "penstock.image" (list . "connectors")) | quote }}
+            {{- with (.Values.kafka.security).secret }}
+            - {{ printf "--own-secret=%s" . | quote }}
+            {{- end }}
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             {{- range .Values.image.pullSecrets }}
             - {{ printf "--image-pull-secret=%s" . | quote }}

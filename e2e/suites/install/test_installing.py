@@ -38,7 +38,7 @@ def empty_cluster(tmp_path, monkeypatch):
 
 @pytest.fixture
 def loaded_images():
-    run(CLUSTER / "load", "operator", "standard", "kafka")
+    run(CLUSTER / "load", "operator", "standard", "connectors", "kafka")
 
 
 @pytest.fixture

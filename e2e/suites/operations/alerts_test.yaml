@@ -74,6 +74,22 @@ tests:
               summary: Events do not get through Pipeline plant/pump.
               runbook_url: docs/runbook.md#penstockstopped
 
+  - name: a server that stays away, and one that restarts
+    interval: 1m
+    input_series:
+      - series: 'penstock_operator_healthy{kind="EventStream", namespace="plant", name="gone", reason="ServerUnavailable"}'
+        values: 0x6
+      - series: 'penstock_operator_healthy{kind="Pipeline", namespace="plant", name="back", reason="ServerUnavailable"}'
+        values: _x4 0x2
+    alert_rule_test:
+      - alertname: PenstockServerUnavailable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: EventStream, namespace: plant, name: gone}
+            exp_annotations:
+              summary: EventStream plant/gone waits for a server.
+              runbook_url: docs/runbook.md#penstockserverunavailable
+
   - name: one dead letter, even a counter's first
     interval: 1m
     input_series:

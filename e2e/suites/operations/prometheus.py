@@ -46,7 +46,8 @@ class Prometheus:
 def prometheus(node: str, folder: Path) -> Iterator[Prometheus]:
     chart = monitoring()
     (folder / "rules.yaml").write_text(yaml.safe_dump(chart["PrometheusRule"]["spec"]))
-    jobs = [_job(chart["ServiceMonitor"]), _job(chart["PodMonitor"])]
+    monitors = {"endpoints": chart["ServiceMonitor"], "podMetricsEndpoints": chart["PodMonitor"]}
+    jobs = [_job(monitor, endpoint) for key, monitor in monitors.items() for endpoint in monitor["spec"][key]]
     settings = {"evaluation_interval": "2s", "query_log_file": "queries.log"}
     config = {"global": settings, "rule_files": ["rules.yaml"], "scrape_configs": jobs}
     (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
@@ -62,9 +63,8 @@ def prometheus(node: str, folder: Path) -> Iterator[Prometheus]:
             process.kill()
 
 
-def _job(monitor: Document) -> Document:
+def _job(monitor: Document, endpoint: Document) -> Document:
     spec, of_pods = monitor["spec"], monitor["kind"] == "PodMonitor"
-    (endpoint,) = spec["podMetricsEndpoints" if of_pods else "endpoints"]
 
     def meta(name: str) -> list[str]:
         return ["__meta_kubernetes_" + re.sub(r"\W", "_", name)]
@@ -79,7 +79,7 @@ def _job(monitor: Document) -> Document:
     discovery = {"role": "pod" if of_pods else "endpoints", "kubeconfig_file": os.environ["KUBECONFIG"]}
     everywhere = spec.get("namespaceSelector") == {"any": True}
     return {
-        "job_name": monitor["metadata"]["name"],
+        "job_name": f"{monitor['metadata']['name']}/{endpoint['port']}",
         "scrape_interval": endpoint["interval"],
         "honor_labels": endpoint["honorLabels"],
         "sample_limit": spec.get("sampleLimit", 0),

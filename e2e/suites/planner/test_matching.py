@@ -32,11 +32,11 @@ def test_a_unit_is_converted_by_an_inserted_step_while_an_element_of_the_namespa
 
 
 def test_a_plan_that_cannot_run_here_shows_its_bridge_and_says_why(namespace):
-    broker = resource("Broker", "field", protocol="mqtt", address="127.0.0.1:1")
-    remote = stream(grounding={"protocol": "mqtt", "topic": "plant/pump", "broker": "field"})
+    broker = resource("Broker", "field", protocol="zenoh", address="127.0.0.1:1")
+    remote = stream(grounding={"protocol": "zenoh", "topic": "plant/pump", "broker": "field"})
     namespace.apply(broker, remote, pipeline(read(), LOG))
 
-    assert "mqtt" in wait_reason(namespace, "Unsupported").lower()
+    assert "`zenoh`" in wait_reason(namespace, "Unsupported")
     inserted = namespace.get("pipeline", "main")["status"]["plan"]["insertedSteps"]
     assert [it["element"] for it in inserted] == ["bridge"] and namespace.find("deployments") == []
     namespace.wait_condition("broker", "field", reason="Valid")

@@ -17,13 +17,13 @@ use penstock_model::{
     invocation::{InputStream, MOUNT_PATH, NATIVE_FORMAT},
     resources::EventStreamSpec,
 };
-use penstock_planner::{Outcome, PipelinePlan, ResourceId, Topic, TopicRole};
+use penstock_planner::{Attachments, Outcome, PipelinePlan, ResourceId, Topic, TopicRole, ingest_topic};
 use serde_json::json;
 
 use crate::{
     apply,
     build::{
-        config_map,
+        attachments, config_map,
         labels::{self, Owner},
         pod,
     },
@@ -106,8 +106,16 @@ async fn open(context: &Context, key: &Key, object: &Object) -> Result<String> {
         create_receipt_topic(context, &scope, &outcome).await?;
         Scope::Pipeline(scope)
     } else {
-        of_stream(object, &outcome)?
+        let letters = of_pipeline(key, object, &outcome).ok();
+        if let Some(letters) = &letters {
+            create_receipt_topic(context, letters, &outcome).await?;
+        }
+        let topic = topic_of_stream(key, object, &outcome);
+        Scope::Stream { topic: if letters.is_some() { topic.ok() } else { Some(topic?) }, letters }
     };
+    // To check a record before it is resent may take the stream's schema registry.
+    let inputs = if let Scope::Pipeline(scope) = &scope { scope.inputs.as_deref() } else { None };
+    let secrets = inputs.into_iter().flatten().flat_map(|input| input.grounding.secrets()).cloned().collect();
     let (settings, name) = (&context.settings, name(key));
     let config = serde_json::to_string(&Config {
         kafka: settings.kafka.clone(),
@@ -117,6 +125,7 @@ async fn open(context: &Context, key: &Key, object: &Object) -> Result<String> {
     })?;
     let mut pod = pod::spec(&name, &settings.standard_image, settings);
     pod["containers"][0]["env"] = json!([{"name": "PENSTOCK_GATEWAY", "value": MOUNT_PATH}]);
+    attachments::attach(&mut pod, &Attachments { secrets, ..Attachments::default() });
 
     let owner = Owner { key: key.clone(), uid: object.uid().unwrap_or_default() };
     let revision = labels::digest(&[&owner.uid, &config, &pod.to_string()]);
@@ -169,12 +178,13 @@ fn apis(context: &Context, key: &Key) -> (Api<ConfigMap>, Api<Deployment>) {
     (Api::namespaced(context.client.clone(), &key.namespace), Api::namespaced(context.client.clone(), &key.namespace))
 }
 
-fn of_stream(object: &Object, outcome: &Outcome) -> Result<Scope> {
+fn topic_of_stream(key: &Key, object: &Object, outcome: &Outcome) -> Result<String> {
     if let Some(error) = outcome.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         bail!("the stream has an error: {error}");
     }
     let spec: EventStreamSpec = object.spec().context("the stream's spec cannot be read")?;
-    Ok(Scope::Stream { topic: gateway::writable_topic(&spec).map_err(anyhow::Error::msg)?.to_owned() })
+    let own = gateway::writable_topic(&spec).map_err(anyhow::Error::msg)?;
+    Ok(own.map_or_else(|| ingest_topic(&key.namespace, &key.name), str::to_owned))
 }
 
 fn of_pipeline(key: &Key, object: &Object, outcome: &Outcome) -> Result<PipelineScope> {
@@ -209,5 +219,6 @@ fn writable_inputs(plan: &PipelinePlan) -> Vec<InputStream> {
     let inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
     let writable =
         inputs.filter(|input| input.stream.as_ref().is_some_and(is_own) && input.grounding.format != NATIVE_FORMAT);
+    let writable = writable.filter(|input| input.grounding.protocol == "kafka" && input.grounding.broker.is_none());
     writable.map(|input| (&input.step, input.clone())).collect::<BTreeMap<_, _>>().into_values().collect()
 }

@@ -1,7 +1,7 @@
 //! Gathers what the planner needs for one resource, and asks it. The reconcilers and the webhook both do so here.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
 };
 
@@ -45,12 +45,16 @@ pub async fn plan(
     // Only a plan tells what it needs, so this repeats until it has asked for nothing new.
     let mut resources = lock(&context.caches.resources).clone();
     let (mut looked_up, mut consulted, mut lost_graphs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    let mut follows_streams = false;
+    let mut followed = HashSet::new();
     loop {
         let mut outcome;
         (outcome, resources, options) = ask(resource.clone(), resources, options).await?;
-        if outcome.dependencies.all_streams && !std::mem::replace(&mut follows_streams, true) {
-            depend(Dependency::Streams(key.namespace.clone()));
+        let whole_kinds = [
+            outcome.dependencies.all_streams.then(|| Dependency::Streams(key.namespace.clone())),
+            outcome.dependencies.all_brokers.then(|| Dependency::Brokers(key.namespace.clone())),
+        ];
+        if let Some(kind) = whole_kinds.into_iter().flatten().find(|kind| followed.insert(kind.clone())) {
+            depend(kind);
             resources = lock(&context.caches.resources).clone();
             consulted.clear();
             lost_graphs.clear();
@@ -121,6 +125,7 @@ pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
         kafka_security: context.settings.kafka_security(),
         topic_grants,
         standard_image: context.settings.standard_image.clone(),
+        connectors_image: context.settings.connectors_image(),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
         run_started: running.map_or_else(now, |applied| applied.started_at),
         ..Options::default()

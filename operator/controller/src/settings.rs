@@ -6,6 +6,7 @@ use penstock_model::{
     duration::Duration,
     kafka::{CREDENTIALS_PATH, KafkaSecurity, Sasl},
 };
+use penstock_planner::{CONNECTORS_IMAGE, STANDARD_IMAGE};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Settings {
@@ -27,6 +28,9 @@ pub struct Settings {
     /// The folder with the operator's own ca.crt, tls.crt, tls.key, username and password
     #[arg(long, value_name = "DIR", default_value = CREDENTIALS_PATH)]
     pub kafka_credentials: PathBuf,
+    /// A Secret of the operator's own namespace that no pipeline's pod may be handed; may be repeated
+    #[arg(long = "own-secret", value_name = "NAME")]
+    pub own_secrets: Vec<String>,
     /// Lets a namespace use the topics that start so; may be repeated. Without any, all topics are open to all
     #[arg(long = "topic-grant", value_name = "NAMESPACE=PREFIX", value_parser = grant)]
     pub topic_grants: Vec<(String, String)>,
@@ -34,6 +38,9 @@ pub struct Settings {
     /// The image that runs the standard elements
     #[arg(long, env = "PENSTOCK_STANDARD_IMAGE")]
     pub standard_image: String,
+    /// The image that runs the connectors; unless stated, it is named like the standard image
+    #[arg(long, env = "PENSTOCK_CONNECTORS_IMAGE")]
+    connectors_image: Option<String>,
     /// The pull policy of the stages' images
     #[arg(long, default_value = "IfNotPresent", value_parser = ["Always", "IfNotPresent", "Never"])]
     pub image_pull_policy: String,
@@ -91,6 +98,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn connectors_image(&self) -> String {
+        self.connectors_image.clone().unwrap_or_else(|| match self.standard_image.rsplit_once(STANDARD_IMAGE) {
+            Some((registry, tag)) => format!("{registry}{CONNECTORS_IMAGE}{tag}"),
+            None => CONNECTORS_IMAGE.to_owned(),
+        })
+    }
+
     pub fn kafka_security(&self) -> KafkaSecurity {
         KafkaSecurity { tls: self.kafka_tls, client_certificate: self.kafka_client_certificate, sasl: self.kafka_sasl }
     }

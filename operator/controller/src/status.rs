@@ -64,6 +64,7 @@ pub enum Reason {
     BrokerUnreachable,
     StageCrashing,
     SinkUnreachable,
+    ServerUnavailable,
     StageStuck,
     Silent,
     LagGrowing,
@@ -77,12 +78,13 @@ pub enum Reason {
 
 impl Reason {
     /// Why `Healthy` can be false; causes come before what may be their effects.
-    pub const FAULTS: [Self; 12] = {
+    pub const FAULTS: [Self; 13] = {
         use Reason::*;
         [
             BrokerUnreachable,
             StageCrashing,
             SinkUnreachable,
+            ServerUnavailable,
             StageStuck,
             Silent,
             LagGrowing,
@@ -160,6 +162,9 @@ pub struct Status {
     /// The topic that takes the events which cannot be processed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dead_letter_topic: Option<String>,
+    /// Where the steps that take connections can be reached.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceStatus>,
     /// The version that was last put on the cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Applied>,
@@ -182,6 +187,11 @@ pub struct Status {
 impl Status {
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.type_ == name)
+    }
+
+    /// Of a stream: why its ingest pod cannot use its server.
+    pub fn outage(&self) -> Option<&str> {
+        self.faults.iter().find(|fault| fault.reason == Reason::ServerUnavailable.name()).map(|it| it.message.as_str())
     }
 }
 
@@ -236,6 +246,17 @@ pub struct StandbyStatus {
     pub readers: Vec<String>,
     /// The inserted steps that choose between each of `streams` and those after it.
     pub failovers: Vec<String>,
+}
+
+/// A step that takes connections.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ServiceStatus {
+    /// The step.
+    pub step: String,
+    /// Its Service in this namespace, whose name follows from those of the resource and the step.
+    pub name: String,
+    /// The Service's port.
+    pub port: u32,
 }
 
 /// A plan in brief.

@@ -13,10 +13,14 @@ use crate::object::{Key, Kind};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Dependency {
     Object(Key),
+    /// What the status of this EventStream says of its server.
+    Outage(Key),
     /// Any KnowledgeGraph of this namespace.
     Knowledge(String),
     /// Any EventStream of this namespace.
     Streams(String),
+    /// Any Broker of this namespace.
+    Brokers(String),
     ConfigMap {
         namespace: String,
         name: String,

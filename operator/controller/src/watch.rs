@@ -34,6 +34,7 @@ use tokio::sync::{Notify, Semaphore, futures::Notified};
 use crate::{
     build::labels,
     object::{self, Key, Kind, Object},
+    status::Status,
     wakeups::{Dependency, Wakeups, lock},
 };
 
@@ -149,12 +150,18 @@ impl Shelf {
 
     fn put(&self, object: Object) {
         let key = Key::of(self.kind, &object);
-        // A new status is the operator's own work, and no news to it.
+        // A new status is the operator's own work, and news only to the readers of a stream that is cut off.
         let is_same = |old: Arc<Object>| (old.edition(), old.is_deleted()) == (object.edition(), object.is_deleted());
         let old = self.store.get(&reference(&key));
         let is_edit = old.is_some() && !object.is_deleted();
+        let outage = |stream: &Object| stream.status::<Status>().outage().map(str::to_owned);
+        let is_outage_news = self.kind == Kind::EventStream && old.as_deref().and_then(outage) != outage(&object);
         if old.is_some_and(is_same) {
-            return lock(&self.writer).apply_watcher_event(&Event::Apply(object));
+            lock(&self.writer).apply_watcher_event(&Event::Apply(object));
+            if is_outage_news {
+                self.wakeups.changed(&Dependency::Outage(key));
+            }
+            return;
         }
         // Objects are parsed before they are stored, so that whatever the store shows can be planned with.
         if let Some(parsed) = (self.kind != Kind::Pipeline).then(|| object.parse(self.kind)).flatten() {
@@ -179,6 +186,7 @@ impl Shelf {
         match self.kind {
             Kind::KnowledgeGraph => self.wakeups.changed(&Dependency::Knowledge(key.namespace.clone())),
             Kind::EventStream => self.wakeups.changed(&Dependency::Streams(key.namespace.clone())),
+            Kind::Broker => self.wakeups.changed(&Dependency::Brokers(key.namespace.clone())),
             _ => {}
         }
         owner.iter().chain([&key]).for_each(|key| self.wakeups.wake(key));

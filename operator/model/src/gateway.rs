@@ -47,7 +47,11 @@ pub struct Config {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Scope {
-    Stream { topic: String },
+    /// It has `letters` if it has a pod, and a `topic` unless only its adapter writes that.
+    Stream {
+        topic: Option<String>,
+        letters: Option<PipelineScope>,
+    },
     Pipeline(PipelineScope),
 }
 
@@ -64,16 +68,15 @@ pub struct PipelineScope {
     pub inputs: Option<Vec<InputStream>>,
 }
 
-/// The topic to which `penstock send` writes a stream's events, or why there is none.
-pub fn writable_topic(stream: &EventStreamSpec) -> Result<&str, String> {
+/// The topic to which `penstock send` writes a stream's events, or why there is none. `None` stands for the one on
+/// which the stream lands.
+pub fn writable_topic(stream: &EventStreamSpec) -> Result<Option<&str>, String> {
     if let Some(export) = &stream.export {
         return Err(format!("only the pipeline `{}` writes it; send to a stream that this reads", export.pipeline));
     }
     let grounding = stream.grounding.as_ref().ok_or("only its adapter writes it")?;
-    if grounding.broker.is_some() || grounding.protocol.as_ref().is_some_and(|protocol| protocol != "kafka") {
-        return Err("it is not on the installation's Kafka".into());
-    }
-    Ok(&grounding.topic)
+    let lands = grounding.broker.is_some() || grounding.protocol.as_ref().is_some_and(|protocol| protocol != "kafka");
+    Ok((!lands).then_some(&grounding.topic))
 }
 
 /// Whom a resent record is for. Other pipelines have had the event, and so has a later run, which reads the original.

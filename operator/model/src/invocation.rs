@@ -12,7 +12,13 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    duration::Duration, expression::Expression, is_default, kafka::KafkaSecurity, resources::BrokerSpec, schema::Field,
+    duration::Duration,
+    expression::Expression,
+    formats::Registry,
+    is_default,
+    kafka::KafkaSecurity,
+    resources::{BrokerSpec, KeyRef},
+    schema::Field,
 };
 
 /// The version of this format. Readers pass over keys that they don't know, and refuse a higher version.
@@ -23,6 +29,11 @@ pub const MOUNT_PATH: &str = "/etc/penstock/invocation.jsonld";
 pub const SCRATCH_PATH: &str = "/var/run/penstock";
 /// Holds a folder for each Secret that the stage refers to, with a file for each key; or `PENSTOCK_SECRETS` does.
 pub const SECRETS_PATH: &str = "/etc/penstock/secrets";
+/// Holds the folders [`CLAIMS`] and [`CONFIG_MAPS`], each with a folder for every one that a step's parameters name; or
+/// `PENSTOCK_VOLUMES` does.
+pub const VOLUMES_PATH: &str = "/mnt/penstock";
+pub const CLAIMS: &str = "claims";
+pub const CONFIG_MAPS: &str = "config-maps";
 /// The port of a pod's HTTP endpoints, unless `PENSTOCK_LISTEN` gives another address.
 pub const HTTP_PORT: u16 = 8080;
 /// The format of Penstock's own topics: batches of typed events, with their times and the progress of time.
@@ -68,6 +79,18 @@ impl Invocation {
     /// The consumer group to which the stage copies its offsets, for tools that watch lag.
     pub fn lag_group(&self) -> String {
         lag_group(&self.group)
+    }
+
+    /// The topics that the stage reads, on any broker.
+    pub fn sources(&self) -> impl Iterator<Item = &Transport> {
+        let subscribers = self.steps.iter().filter(|step| step.inputs.is_empty());
+        self.inputs.iter().map(|input| &input.grounding).chain(subscribers.flat_map(|step| &step.grounding))
+    }
+
+    /// Those that it writes.
+    pub fn targets(&self) -> impl Iterator<Item = &Transport> {
+        let publishers = self.steps.iter().filter(|step| !step.inputs.is_empty());
+        self.outputs.iter().map(|output| &output.grounding).chain(publishers.flat_map(|step| &step.grounding))
     }
 
     /// Without all that a running pod can take in. A stage restarts only when this changes.
@@ -117,6 +140,17 @@ pub struct Transport {
     /// How to reach the topic, unless it is on the installation's Kafka.
     #[serde(default, skip_serializing_if = "is_default")]
     pub broker: Option<Box<BrokerSpec>>,
+    /// For `avro`: each message starts with the id that its schema has in this registry.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub registry: Option<Box<Registry>>,
+}
+
+impl Transport {
+    /// All that its client reads from Secrets.
+    pub fn secrets(&self) -> impl Iterator<Item = &KeyRef> {
+        let of_registry = self.registry.iter().flat_map(|registry| registry.secrets());
+        self.broker.iter().flat_map(|broker| broker.secrets()).chain(of_registry)
+    }
 }
 
 /// A topic that a stage reads.
@@ -146,6 +180,23 @@ pub struct InputStream {
     /// Present for a stream that declares a frequency.
     #[serde(default, skip_serializing_if = "is_default")]
     pub watch: Option<Watch>,
+    /// Present for a stream whose records are not simply one event each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: Option<MessageRules>,
+}
+
+/// A stream's [`crate::resources::MessageSpec`], checked. A landed message's topic is its record's key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MessageRules {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub events: Option<String>,
+    /// The [`crate::resources::FieldSource`] of each field that has one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub condition: Option<Expression>,
+    /// What stands between the levels of a topic or key.
+    pub separator: char,
 }
 
 /// How a stream's silence is noticed. It changes no result.
@@ -281,6 +332,9 @@ pub struct FedStream {
     /// Events a second, for each member.
     #[serde(default, skip_serializing_if = "is_default")]
     pub frequency: Option<f64>,
+    /// For a connector, which brings messages and not events: their format.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub format: String,
 }
 
 /// A topic that a stage writes.

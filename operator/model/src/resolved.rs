@@ -12,6 +12,7 @@
 //! | `unit`, `term` | the unit as it was typed, the full IRI |
 //! | `area` | an [`Area`](crate::area::Area), from a polygon in WKT or GeoJSON |
 //! | `secret` | a [`KeyRef`](crate::resources::KeyRef) |
+//! | `volumeClaim`, `configMap` | its name, under which it is mounted at [`VOLUMES_PATH`](crate::invocation::VOLUMES_PATH) |
 //! | `expression`, `template` | an [`Expression`](crate::expression::Expression) |
 //! | `key` | [`KeyParts`](crate::invocation::KeyParts) |
 //! | `record` | an object of its resolved members |

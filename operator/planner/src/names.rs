@@ -51,7 +51,17 @@ impl Names<'_> {
     }
 }
 
-/// The topic that an adapter writes.
+/// Unlike a Deployment's, the name of a Service must start with a letter.
+pub fn service(workload: &str) -> String {
+    if workload.starts_with(|c: char| c.is_ascii_digit()) { format!("s-{workload}") } else { workload.to_owned() }
+}
+
+/// A name of Kafka's is one level of an MQTT topic, and a JMS queue. A NATS subject may have no empty token.
+pub fn outside_kafka(topic: &str) -> String {
+    topic.split('.').filter(|token| !token.is_empty()).collect::<Vec<_>>().join(".")
+}
+
+/// The topic on which a stream lands.
 pub fn ingest_topic(namespace: &str, stream: &str) -> String {
     Names { namespace, owner: stream, is_stream: true }.kafka(&[])
 }
@@ -90,6 +100,14 @@ pub fn is_resource_name(name: &str) -> bool {
 /// Also the rule for ports and parameters. It keeps `.` free to join names, and `:` for inserted steps.
 pub fn is_step_name(name: &str) -> bool {
     (1..=limits::NAME).contains(&name.chars().count()) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+}
+
+/// The key of an entry of a Secret or a ConfigMap.
+pub fn is_entry_key(key: &str) -> bool {
+    (1..=limits::NAME).contains(&key.len())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        && key != "."
+        && !key.starts_with("..")
 }
 
 pub fn is_kafka_topic(name: &str) -> bool {

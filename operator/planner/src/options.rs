@@ -7,6 +7,13 @@ use penstock_model::kafka::KafkaSecurity;
 
 /// What descriptions call the image of the standard catalog.
 pub const STANDARD_IMAGE: &str = "penstock-standard";
+/// What they call the image that has the connectors too.
+pub const CONNECTORS_IMAGE: &str = "penstock-connectors";
+
+/// Whether an image comes with the operator, and so knows all that an invocation graph can say.
+pub fn is_built_in(image: &str) -> bool {
+    [STANDARD_IMAGE, CONNECTORS_IMAGE].contains(&image)
+}
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -19,6 +26,8 @@ pub struct Options {
     pub topic_grants: BTreeMap<String, Vec<String>>,
     /// The installed image that [`STANDARD_IMAGE`] stands for.
     pub standard_image: String,
+    /// The one that [`CONNECTORS_IMAGE`] stands for.
+    pub connectors_image: String,
     /// Warnings are errors.
     pub strict: bool,
     /// The partitions of users' topics, by name. One that is not listed has one.
@@ -29,6 +38,17 @@ pub struct Options {
     pub run_started: Timestamp,
     /// Plan for one process and not for a cluster: one stage with one task, and no bridges.
     pub single_process: Option<SingleProcess>,
+}
+
+impl Options {
+    /// The image that runs what a description names.
+    pub(crate) fn installed(&self, image: &str) -> String {
+        match image {
+            STANDARD_IMAGE => self.standard_image.clone(),
+            CONNECTORS_IMAGE => self.connectors_image.clone(),
+            other => other.to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +65,7 @@ impl Default for Options {
             kafka_security: KafkaSecurity::default(),
             topic_grants: BTreeMap::new(),
             standard_image: STANDARD_IMAGE.to_owned(),
+            connectors_image: CONNECTORS_IMAGE.to_owned(),
             strict: false,
             partitions: BTreeMap::new(),
             pinned_tasks: None,

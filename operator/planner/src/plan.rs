@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use penstock_model::{
     duration::Duration,
     invocation::{Delivery, Invocation},
-    resources::{PodResources, Toleration, With},
+    resources::{KeyRef, Listens, PodResources, Toleration, With},
     schema::Field,
 };
 use serde::Serialize;
@@ -21,7 +21,7 @@ use crate::{Diagnostic, Lineage, ResourceId};
 pub struct Plan {
     pub diagnostics: Vec<Diagnostic>,
     pub pipelines: Vec<PipelinePlan>,
-    /// For each stream with an adapter: the stage that feeds it.
+    /// For each stream with an adapter, or outside the installation's Kafka: the stage that feeds it.
     pub adapters: Vec<PipelinePlan>,
 }
 
@@ -36,7 +36,7 @@ impl Plan {
 pub struct Outcome {
     /// Its own, and the errors of those resources that it uses.
     pub diagnostics: Vec<Diagnostic>,
-    /// Present for a pipeline, or a stream with an adapter, that has no errors.
+    /// Present for a pipeline, or a stream that a stage feeds, that has no errors.
     pub plan: Option<PipelinePlan>,
     pub dependencies: Dependencies,
 }
@@ -54,6 +54,8 @@ pub struct Dependencies {
     pub resources: BTreeSet<ResourceId>,
     /// It depends on every EventStream of its own namespace, also those yet to come, as `standby: any` does.
     pub all_streams: bool,
+    /// It depends on every Broker of its own namespace, since it has looked for one by its protocol.
+    pub all_brokers: bool,
     /// The namespaces whose knowledge was consulted.
     pub knowledge: BTreeSet<String>,
     /// The users' topics on the installation's Kafka that it reads, whose partitions belong in the options.
@@ -86,6 +88,9 @@ pub struct PipelinePlan {
     pub lineage: Lineage,
     /// Why this valid plan cannot run on a cluster; empty if it can.
     pub cannot_run: Vec<String>,
+    /// All that stands in its way is a Broker that is not there yet.
+    #[serde(skip)]
+    pub waits_for_broker: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -132,6 +137,14 @@ pub struct Stage {
     pub tasks: u32,
     #[serde(flatten)]
     pub placement: Placement,
+    #[serde(flatten)]
+    pub attachments: Attachments,
+    /// The stages that must be listening before it starts, since a Broker keeps nothing for an unknown subscriber.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+    /// It holds a session or a place at a server, which two pods would fight over.
+    #[serde(skip)]
+    pub is_ingest: bool,
     /// Its image is of the first version of the contract, so any change takes new pods.
     #[serde(skip)]
     pub reads_invocation_once: bool,
@@ -152,6 +165,31 @@ pub struct Placement {
     pub resources: PodResources,
     pub node_selector: BTreeMap<String, String>,
     pub tolerations: Vec<Toleration>,
+}
+
+/// What steps need of their namespace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachments {
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub secrets: BTreeSet<KeyRef>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub config_maps: BTreeSet<String>,
+    /// The PersistentVolumeClaims, each with whether it is written.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub claims: BTreeMap<String, bool>,
+    /// A step that listens has a stage to itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<Service>,
+}
+
+/// Where a step can be reached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Service {
+    pub step: String,
+    pub name: String,
+    #[serde(flatten)]
+    pub listens: Listens,
 }
 
 /// A stream step that has standbys.
@@ -213,7 +251,7 @@ pub enum TopicRole {
     Position,
     DeadLetters,
     Export,
-    /// What an adapter writes.
+    /// Where a stream lands that an adapter or a Broker feeds.
     Ingest,
 }
 

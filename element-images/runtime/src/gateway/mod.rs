@@ -7,6 +7,7 @@ mod addressee;
 mod broker;
 mod entry;
 mod letters;
+mod parcel;
 pub mod protocol;
 mod recorder;
 
@@ -26,14 +27,14 @@ use penstock_model::{
 use serde::{Serialize, de::DeserializeOwned};
 use tiny_http::{Request, Response, Server};
 
-pub(crate) use self::addressee::is_for_another;
+pub(crate) use self::addressee::{is_for_another, is_ours};
 pub use self::recorder::{Recorded, Recorder};
 use self::{
     broker::{Broker, Outgoing},
     letters::Letters,
     protocol::Events,
 };
-use crate::Error;
+use crate::{Error, kafka::partition_for};
 
 const LARGEST_REQUEST: u64 = 32 << 20;
 
@@ -70,26 +71,29 @@ impl Gateway<'_> {
     fn answer(&mut self, request: &mut Request) -> Result<String, Error> {
         let path = request.url().to_owned();
         match (path.as_str(), self.scope) {
-            (protocol::LIST, Scope::Pipeline(scope)) => {
+            (protocol::LIST, Scope::Pipeline(scope) | Scope::Stream { letters: Some(scope), .. }) => {
                 json(&self.letters.list(scope, &mut self.broker, &body(request)?)?)
             }
             (protocol::RESEND, Scope::Pipeline(scope)) => {
                 json(&self.letters.resend(scope, &mut self.broker, &body(request)?)?)
             }
-            (protocol::SEND, Scope::Stream { topic }) => json(&self.send(topic, &body(request)?)?),
+            (protocol::SEND, Scope::Stream { topic: Some(topic), .. }) => json(&self.send(topic, &body(request)?)?),
             _ => Err(io::Error::other(format!("this gateway does not serve {path}")).into()),
         }
     }
 
     /// Returns how many events it wrote.
     fn send(&mut self, topic: &str, events: &Events) -> Result<usize, Error> {
-        self.broker.check_exists(topic)?;
-        self.broker.write(events.iter().map(|event| Outgoing {
-            topic,
+        let partitions = self.broker.partitions(topic)?;
+        let payloads = events.iter().map(|event| event.value.bytes()).collect::<io::Result<Vec<_>>>()?;
+        self.broker.write(events.iter().zip(&payloads).map(|(event, payload)| {
+            let key = event.key.as_deref();
+            let member = key.and_then(|key| {
+                key.strip_prefix(addressee::SENT).map_or(Some(key), |rest| (!rest.is_empty()).then_some(rest))
+            });
             // Only one partition keeps the order of a file.
-            partition: event.key.is_none().then_some(0),
-            key: event.key.as_deref().map(str::as_bytes),
-            payload: event.value.as_bytes(),
+            let partition = member.map_or(0, |member| partition_for(member.as_bytes(), partitions));
+            Outgoing { topic, partition: partition as i32, key: key.map(str::as_bytes), payload }
         }))?;
         Ok(events.len())
     }

@@ -67,17 +67,21 @@ struct Task {
 }
 
 impl Problems {
-    fn all(&self) -> impl Iterator<Item = String> {
+    /// A pod whose server is unavailable stays ready, since nothing is wrong with it and no other would do better.
+    fn outages(&self) -> BTreeSet<String> {
+        let outages = self.tasks.values().filter_map(|task| {
+            let (step, why) = task.server.as_ref()?;
+            Some(format!("step `{step}`: {}", why.as_ref()?))
+        });
+        outages.collect()
+    }
+
+    fn all(&self, outages: BTreeSet<String>) -> impl Iterator<Item = String> {
         let of_task = |(number, task): (_, &Task)| {
             let problem = task.failure.as_ref().filter(|_| task.failures >= STUBBORN_FROM).or(task.problem.as_ref())?;
             Some(format!("task {number}: {problem}"))
         };
         let outside = (!self.joined).then(|| "joining its consumer group".to_owned());
-        let outages = self.tasks.values().filter_map(|task| {
-            let (step, why) = task.server.as_ref()?;
-            Some(format!("step `{step}`: {}", why.as_ref()?))
-        });
-        let outages: BTreeSet<String> = outages.collect();
         self.broker.clone().into_iter().chain(outages).chain(self.tasks.iter().filter_map(of_task)).chain(outside)
     }
 }
@@ -149,7 +153,11 @@ impl Health {
 
     /// Takes the outcome of a step's call to its server. That the call returned is a beat too.
     pub fn reached(&self, task: u32, step: &str, outage: Option<String>) {
-        self.update(task, |task| task.server = Some((step.to_owned(), outage)));
+        self.update(task, |task| {
+            // It may wait for its server from its first round on, and has then started all the same.
+            task.problem.take_if(|_| outage.is_some() && task.failures == 0);
+            task.server = Some((step.to_owned(), outage));
+        });
         self.beat(task);
     }
 
@@ -169,7 +177,7 @@ impl Health {
 
     /// The first reason why the pod is not ready.
     pub fn problem(&self) -> Option<String> {
-        self.lock().all().next()
+        self.lock().all(BTreeSet::new()).next()
     }
 
     pub fn vitals(&self) -> Vitals {
@@ -195,6 +203,7 @@ impl Health {
             all.undeclared = all.undeclared.union(&found.undeclared).take(MOST_NAMED).cloned().collect();
             all.out_of_range = all.out_of_range.take().or_else(|| found.out_of_range.clone());
         }
-        Findings { inputs, problems: problems.all().take(MOST_NAMED).chain(problems.change.clone()).collect() }
+        let named = problems.all(problems.outages()).take(MOST_NAMED);
+        Findings { inputs, problems: named.chain(problems.change.clone()).collect() }
     }
 }

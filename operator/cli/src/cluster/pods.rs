@@ -15,12 +15,13 @@ use kube::{
     Api, ResourceExt,
     api::{ListParams, Portforwarder},
 };
-use penstock_model::invocation::HTTP_PORT;
+use penstock_model::{invocation::HTTP_PORT, resources::Kind};
 use penstock_planner::change::AppliedStage;
 
 use super::Cluster;
 
 const STAGE: &str = "penstock.dev/stage";
+const STREAM: &str = "penstock.dev/stream";
 const PIPELINE: &str = "penstock.dev/pipeline";
 const LARGEST_ANSWER: usize = 32 << 20;
 /// How long a pod gets for what it has at hand.
@@ -44,14 +45,15 @@ impl Cluster {
         Ok(pods)
     }
 
-    /// The names of a pipeline's pods whose process runs, each with its stage.
+    /// The names of a pipeline's or a stream's pods whose process runs, each with its stage.
     pub async fn stage_pods<'a>(
         &self,
-        pipeline: &str,
+        (kind, owner): (Kind, &str),
         stages: &'a [AppliedStage],
     ) -> Result<Vec<(&'a AppliedStage, String)>> {
         // A label holds a longer name only in part.
-        let selector = if pipeline.len() <= 63 { format!("{STAGE},{PIPELINE}={pipeline}") } else { STAGE.into() };
+        let label = if kind == Kind::Pipeline { PIPELINE } else { STREAM };
+        let selector = if owner.len() <= 63 { format!("{STAGE},{label}={owner}") } else { STAGE.into() };
         let running = self.pods(&selector).await?.into_iter().filter(|pod| {
             let mut containers = pod.status.iter().flat_map(|status| status.container_statuses.iter().flatten());
             containers.any(|container| container.state.as_ref().is_some_and(|state| state.running.is_some()))

@@ -69,7 +69,7 @@ impl Plan {
             Form::Json => Ok(()),
             Form::Jsonld => print_json(&rdf::invocations_json_ld(&invocations(&plan))),
             Form::Text => {
-                let adapters = plan.adapters.iter().map(|each| describe("Adapter of the stream", each));
+                let adapters = plan.adapters.iter().map(|each| describe(feeder(each), each));
                 let texts: Vec<_> =
                     adapters.chain(plan.pipelines.iter().map(|each| describe("Pipeline", each))).collect();
                 print(if texts.is_empty() { "Nothing would run.\n".into() } else { texts.join("\n") })
@@ -88,11 +88,23 @@ pub fn parse_partitions(text: &str) -> Result<(String, u32), &'static str> {
     parsed.filter(|&(_, count)| count > 0).ok_or("give a topic and its partitions, as in plant.pump=4")
 }
 
+fn feeder(stream: &PipelinePlan) -> &'static str {
+    if stream.steps.is_empty() { "Ingest of the stream" } else { "Adapter of the stream" }
+}
+
 fn describe(what: &str, plan: &PipelinePlan) -> String {
     let stages = plan.stages.iter().map(|stage| {
         let size = format!("{}, {}", counted(stage.tasks, "task"), counted(stage.replicas, "replica"));
-        vec![stage.name.clone(), stage.image.clone(), size, stage.steps.join(", ")]
+        let carried = stage.invocation.steps.iter().filter(|_| stage.steps.is_empty());
+        let carried = carried.filter_map(|step| Some((step.sink, step.grounding.as_ref()?)));
+        let carried = carried.map(|(is_sink, it)| {
+            format!("({} {} over {})", if is_sink { "publishes to" } else { "subscribes to" }, it.topic, it.protocol)
+        });
+        let work: Vec<_> = stage.steps.iter().cloned().chain(carried).collect();
+        vec![stage.name.clone(), stage.image.clone(), size, work.join(", ")]
     });
+    let services = plan.stages.iter().flat_map(|stage| &stage.attachments.service);
+    let services = services.map(|it| vec![it.step.clone(), format!("{}:{}", it.name, it.listens.port)]);
     let channels = plan.channels.iter().map(|channel| {
         let ends = format!("{} -> {}", channel.from, channel.to);
         vec![ends, format!("{}, {}", channel.protocol, channel.format), channel.topic.clone()]
@@ -106,10 +118,11 @@ fn describe(what: &str, plan: &PipelinePlan) -> String {
     let untimed = untimed.filter(|input| input.stream.is_some());
     let untimed: BTreeSet<_> = untimed.map(|input| &input.step).collect();
     let arrival = "its events have no timestamp field, so their time is when they arrive";
-    let sections: [(&str, Vec<_>); 7] = [
+    let sections: [(&str, Vec<_>); 8] = [
         ("Steps", plan.steps.iter().flat_map(step_rows).collect()),
         ("Time", untimed.into_iter().map(|step| vec![step.clone(), arrival.into()]).collect()),
         ("Stages", stages.collect()),
+        ("Services", services.collect()),
         ("Channels", channels.collect()),
         ("Sinks", sinks.collect()),
         ("Dead letters", vec![vec![plan.dead_letter_topic.clone()]]),

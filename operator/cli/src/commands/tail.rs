@@ -134,7 +134,8 @@ impl Follower {
         let stages = stages(&self.cluster.named(Kind::Pipeline, &self.pipeline).await?.data);
         let reads = |stage: &&AppliedStage| stage.inputs.iter().any(|input| input.step == self.step);
         let stage = stages.iter().find(|stage| stage.steps.contains(&self.step)).or_else(|| stages.iter().find(reads));
-        let pods = self.cluster.stage_pods(&self.pipeline, stage.map_or(&[], std::slice::from_ref)).await?;
+        let pods =
+            self.cluster.stage_pods((Kind::Pipeline, &self.pipeline), stage.map_or(&[], std::slice::from_ref)).await?;
         Ok(pods.into_iter().map(|(_, name)| name).collect())
     }
 

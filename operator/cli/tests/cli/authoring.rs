@@ -96,7 +96,7 @@ fn completions_know_the_options() {
 fn the_manual_has_a_page_for_each_element() {
     let desk = Desk::new();
     desk.penstock("generate .").ok();
-    for element in penstock_standard::descriptions() {
+    for element in penstock_connectors::descriptions() {
         assert!(desk.read("docs/elements/README.md").contains(&format!("({}.md)", element.name)));
         assert!(desk.read(&format!("docs/elements/{}.md", element.name)).contains("## Example"));
     }

@@ -4,6 +4,7 @@ use penstock_planner::{Stage, change::AppliedStage};
 use serde_json::{Value, json};
 
 use super::{
+    attachments,
     labels::{self, Owner},
     pod,
 };
@@ -14,6 +15,14 @@ pub fn build(owner: &Owner, stage: &Stage, applied: &AppliedStage, settings: &Se
     marks.annotations.get_or_insert_default().insert(labels::DIGEST.into(), applied.digest.clone());
     let mut pod = pod::spec(&stage.workload, &stage.image, settings);
     pod::place(&mut pod, &stage.placement);
+    attachments::attach(&mut pod, &stage.attachments);
+    if stage.is_ingest {
+        // A pod that is deleted or evicted is replaced at once, but the scheduler counts it until it has ended.
+        marks.labels.get_or_insert_default().insert(labels::ONLY.into(), stage.workload.clone());
+        let twin = json!({"matchLabels": {labels::ONLY: stage.workload}});
+        let anywhere = json!([{"labelSelector": twin, "topologyKey": "kubernetes.io/os"}]);
+        pod["affinity"] = json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": anywhere}});
+    }
     let mut deployment = json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",

@@ -9,6 +9,8 @@ use serde_json::Value;
 use crate::object::{Key, Kind, kind_named};
 
 pub const STAGE: &str = "penstock.dev/stage";
+/// A label with the name of a Deployment that must never have two pods.
+pub const ONLY: &str = "penstock.dev/only";
 pub const CATALOG: &str = "penstock.dev/catalog";
 /// An annotation with the digest of all that a running pod cannot take in. Pods restart when it changes.
 pub const DIGEST: &str = "penstock.dev/digest";

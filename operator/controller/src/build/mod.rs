@@ -1,5 +1,6 @@
 //! From a plan to the objects that it needs. Nothing here talks to Kubernetes or Kafka.
 
+pub mod attachments;
 pub mod config_map;
 mod deployment;
 pub mod labels;
@@ -13,7 +14,7 @@ use penstock_planner::{PipelinePlan, Topic, change::Applied};
 use serde_json::{Value, json};
 
 use self::labels::{Owner, digest};
-use crate::settings::Settings;
+use crate::{settings::Settings, status::ServiceStatus};
 
 /// All that one version needs on the cluster.
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub struct Blueprint {
     pub workloads: Vec<Workload>,
     pub topics: Vec<Topic>,
     pub exports: Vec<Export>,
+    pub services: Vec<ServiceStatus>,
 }
 
 pub struct Workload {
@@ -31,6 +33,7 @@ pub struct Workload {
     pub deployment: Value,
     pub disruption_budget: Option<Value>,
     pub network_policy: Option<Value>,
+    pub service: Option<Value>,
 }
 
 pub struct Export {
@@ -65,15 +68,23 @@ pub fn blueprint(plan: &PipelinePlan, origin: &Origin, settings: &Settings) -> R
                 invocation.len() >> 10
             ));
         }
+        let mut secrets = stage.attachments.secrets.iter().filter(|_| plan.namespace == settings.namespace);
+        let is_own = |name| settings.own_secrets.iter().chain(&settings.webhook).any(|own| own == name);
+        if let Some(secret) = secrets.find(|secret| is_own(&secret.name)) {
+            return Err(format!("the Secret `{}` is the operator's own; create another", secret.name));
+        }
         workloads.push(Workload {
             name: stage.workload.clone(),
             config_map: config_map::build(owner, applied, invocation),
             deployment: deployment::build(owner, stage, applied, settings),
             disruption_budget: policies::disruption_budget(owner, stage),
             network_policy: policies::network_policy(owner, stage, settings),
+            service: attachments::service(owner, stage),
         });
     }
+    let services = plan.stages.iter().filter_map(|stage| stage.attachments.service.clone());
     Ok(Blueprint {
+        services: services.map(|it| ServiceStatus { step: it.step, name: it.name, port: it.listens.port }).collect(),
         applied,
         workloads,
         topics: plan.topics.clone(),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::config_map;
 use crate::settings::Settings;
 
-const NONROOT: u32 = 65532;
+pub const NONROOT: u32 = 65532;
 const DEFAULT_REQUESTS: [(&str, &str); 2] = [("cpu", "10m"), ("memory", "32Mi")];
 
 /// With `config_map` mounted where the runtime looks for its invocation graph.

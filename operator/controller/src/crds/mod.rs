@@ -19,6 +19,7 @@ const COMMON_STATUS: [&str; 3] = ["observedGeneration", "conditions", "diagnosti
 const ROLLOUT_STATUS: &[&str] = &[
     "plan",
     "deadLetterTopic",
+    "services",
     "applied",
     "topics",
     "consumerGroups",

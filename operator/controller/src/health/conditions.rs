@@ -120,7 +120,8 @@ fn is_covered(fault: &Fault, status: &Status) -> bool {
             !standbys.in_use.is_empty() && (can_move || !standbys.in_use.contains(stream))
         })
     };
-    is_one_of(fault, &STREAM_FAULTS) && status.standbys.iter().any(covers)
+    (is_one_of(fault, &STREAM_FAULTS) || is_one_of(fault, &[Reason::ServerUnavailable]))
+        && status.standbys.iter().any(covers)
 }
 
 fn on_standby(StandbyStatus { step, streams, in_use, .. }: &StandbyStatus) -> Option<String> {

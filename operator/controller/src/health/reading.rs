@@ -77,9 +77,14 @@ impl<'a> Reading<'a> {
 
     /// What a pod in which this is down says about it, as the end of a message.
     pub fn cause(&self, metric: Metric, step: &str) -> String {
-        let mut down = self.samples.iter().filter(|it| it.get(metric, step).iter().any(|point| point.value == 0.0));
-        let problem = down.find_map(|sample| sample.findings.as_ref()?.problems.first());
+        let problem = self.problem(metric, step);
         problem.map_or_else(|| "; a pod's /readyz says why".to_owned(), |problem| format!(": {problem}"))
+    }
+
+    /// In that pod's own words.
+    pub fn problem(&self, metric: Metric, step: &str) -> Option<&'a str> {
+        let mut down = self.samples.iter().filter(|it| it.get(metric, step).iter().any(|point| point.value == 0.0));
+        down.find_map(|&sample| sample.findings.as_ref()?.problems.first()).map(String::as_str)
     }
 
     pub fn detail(&self) -> Detail {

@@ -11,6 +11,8 @@ const MAX_LABEL: usize = 32;
 pub const MAX_NAMES: usize = 20;
 const MAX_NAME: usize = 40;
 const MAX_TEXT: usize = 200;
+/// A server's address comes before the cause.
+const MAX_PROBLEM: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Metric {
@@ -27,6 +29,7 @@ pub enum Metric {
     OutputUp,
     Records,
     Revision,
+    ServerUp,
     SilentMembers,
     SilentSeconds,
     StateBytes,
@@ -37,7 +40,7 @@ pub enum Metric {
 }
 
 /// Each with its name after `penstock_`, and the label that tells its series apart besides `step`.
-pub const METRICS: [(Metric, &str, &str); 20] = [
+pub const METRICS: [(Metric, &str, &str); 21] = [
     (Metric::BrokerUp, "broker_up", ""),
     (Metric::DeadLetters, "dead_letters_total", "reason"),
     (Metric::Drift, "input_drift_total", ""),
@@ -51,6 +54,7 @@ pub const METRICS: [(Metric, &str, &str); 20] = [
     (Metric::OutputUp, "output_up", ""),
     (Metric::Records, "input_records_total", ""),
     (Metric::Revision, "invocation_info", "revision"),
+    (Metric::ServerUp, "server_up", ""),
     (Metric::SilentMembers, "input_silent_members", "task"),
     (Metric::SilentSeconds, "input_silent_seconds", "task"),
     (Metric::StateBytes, "step_state_bytes", "task"),
@@ -171,7 +175,7 @@ impl Sample {
     pub fn has_findings(&self) -> bool {
         self.points.iter().any(|point| match point.metric {
             Metric::SilentMembers | Metric::Drift | Metric::OutOfRange => point.value > 0.0,
-            Metric::BrokerUp | Metric::OutputUp => point.value == 0.0,
+            Metric::BrokerUp | Metric::OutputUp | Metric::ServerUp => point.value == 0.0,
             _ => false,
         })
     }
@@ -203,7 +207,7 @@ impl Findings {
             }
             input.out_of_range = input.out_of_range.as_deref().map(|text| printable(text, MAX_TEXT));
         }
-        Some(Self { inputs, problems: problems.iter().take(1).map(|text| printable(text, MAX_TEXT)).collect() })
+        Some(Self { inputs, problems: problems.iter().take(1).map(|text| printable(text, MAX_PROBLEM)).collect() })
     }
 }
 

@@ -39,6 +39,8 @@ pub struct StageVerdict {
     pub revisions: BTreeSet<String>,
     /// Why a pod does not run the latest, if it says so.
     pub objection: Option<String>,
+    /// A step cannot use its server just now.
+    pub lacks_server: bool,
     /// Every task has reached `until`.
     pub is_completed: bool,
     /// How many pods it should have, if not as many as now.
@@ -86,6 +88,17 @@ impl StageJudge {
             signal(Reason::SinkUnreachable, Some(step), reading.signal(fault, seconds(10), seconds(10)));
             is_held_up |= is_refused;
         }
+        let mut lacks_server = false;
+        for step in &stage.steps {
+            let is_down = !is_cut_off && reading.is_down(Metric::ServerUp, step);
+            let fault = is_down.then(|| {
+                let words = reading.problem(Metric::ServerUp, step).unwrap_or("its server is unavailable; see its log");
+                words.strip_prefix(&format!("step `{step}`: ")).unwrap_or(words).to_owned()
+            });
+            signal(Reason::ServerUnavailable, Some(step), reading.signal(fault, seconds(4), seconds(4)));
+            lacks_server |= is_down;
+        }
+        is_held_up |= lacks_server;
         self.respite = if is_held_up { seconds(20) } else { self.respite.saturating_sub(elapsed) };
         let stuck = if self.respite.is_zero() { self.stuck(stage, reading) } else { Signal::Good(seconds(10)) };
         signal(Reason::StageStuck, None, stuck);
@@ -118,6 +131,10 @@ impl StageJudge {
             };
             signal(Reason::LagGrowing, Some(step), growth);
             if let Some(stream) = &input.stream {
+                if let Some(outage) = &stream.outage {
+                    let message = format!("the stream `{}` is cut off: {outage}", stream.name);
+                    signal(Reason::ServerUnavailable, Some(step), Signal::Bad(Duration::ZERO, message));
+                }
                 let topic = topics.get(&input.topic);
                 for (reason, found) in judge.judge(reading, step, stream, topic, is_reading, elapsed) {
                     signal(reason, Some(step), found);
@@ -133,6 +150,7 @@ impl StageJudge {
             detail: reading.detail(),
             revisions: reading.samples.iter().filter_map(|it| it.revision()).map(str::to_owned).collect(),
             objection: outdated.find_map(|sample| sample.findings.as_ref()?.problems.first().cloned()),
+            lacks_server,
             is_completed: !done.is_empty() && done.len() == stage.tasks as usize,
             replicas: self.scaler.follow(stage, behind, elapsed),
             pressures: self.pressures.clone(),

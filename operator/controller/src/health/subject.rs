@@ -8,7 +8,8 @@ use penstock_model::resources::EventStreamSpec;
 use crate::{
     object::{Key, Kind},
     report::Report,
-    status::{AppliedStage, StandbyStatus},
+    status::{AppliedStage, StandbyStatus, Status},
+    wakeups::Dependency,
 };
 
 #[derive(Default)]
@@ -76,6 +77,8 @@ pub struct Declared {
     pub is_fleet: bool,
     /// Each member is in one partition.
     pub is_partitioned: bool,
+    /// Why its ingest pod cannot use its server, as far as the reader may know.
+    pub outage: Option<String>,
 }
 
 impl Subject {
@@ -100,8 +103,14 @@ impl Stage {
     fn of(report: &Report<'_>, applied: &AppliedStage, pods: Vec<Pod>) -> Self {
         let declared = |name: &String| {
             let (home, short) = name.split_once('/').unwrap_or((&report.key.namespace, name));
-            let stream = report.context.caches.get(&Key::new(Kind::EventStream, home, short));
-            Declared::of(name, &stream.and_then(|stream| stream.spec()).unwrap_or_default())
+            let key = Key::new(Kind::EventStream, home, short);
+            report.depend_on(Dependency::Outage(key.clone()));
+            let stream = report.context.caches.get(&key);
+            let status: Status = stream.as_ref().map(|stream| stream.status()).unwrap_or_default();
+            // The pod's words would name another namespace's Broker and Secrets.
+            let is_own = home == report.key.namespace;
+            let outage = status.outage().map(|why| if is_own { why } else { "its server is unavailable" }.to_owned());
+            Declared { outage, ..Declared::of(name, &stream.as_ref().and_then(|it| it.spec()).unwrap_or_default()) }
         };
         let inputs = applied.inputs.iter();
         Self {
@@ -156,6 +165,7 @@ impl Declared {
             silent_after: spec.silent_after().map(Into::into),
             is_fleet: !spec.key.is_empty(),
             is_partitioned: spec.grounding.as_ref().is_some_and(|grounding| grounding.partitioned_by_key),
+            outage: None,
         }
     }
 }

@@ -38,7 +38,8 @@ fn closed_topic(report: &Report<'_>, applied: &Applied) -> Option<String> {
         let home = input.stream.as_deref().and_then(|stream| stream.split_once('/')).map_or(own, |(home, _)| home);
         (home, &input.topic)
     });
-    let outputs = applied.stages.iter().flat_map(|stage| &stage.outputs).map(|topic| (own, topic));
+    let outputs =
+        applied.stages.iter().flat_map(|it| it.outputs.iter().chain(&it.remote_topics)).map(|topic| (own, topic));
     let (namespace, topic) = inputs.chain(outputs).find(|(namespace, topic)| {
         let is_granted = grants.iter().any(|(to, prefix)| to == namespace && topic.starts_with(prefix));
         !grants.is_empty() && !topic.starts_with("penstock.") && !is_granted

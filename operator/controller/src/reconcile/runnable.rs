@@ -1,4 +1,4 @@
-//! Pipelines, and streams with an adapter: the resources that have pods. A stream without one only gets checked.
+//! Pipelines, and streams with an ingest pod or an adapter: the resources that have pods. Other streams get checked.
 
 use penstock_model::resources::OnStateChange;
 use penstock_planner::{Severity, Standbys};
@@ -62,7 +62,7 @@ pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
     };
 
     match progress {
-        // A stream whose adapter was removed.
+        // A stream that no longer needs a pod.
         Ok(Some(Progress::Applied)) if report.status.applied.is_none() => Ok(without_pods(report, None)),
         Ok(Some(Progress::Applied)) => Ok(rollout::assess(report, &live, None)),
         Ok(Some(Progress::Underway(finding))) => Ok(rollout::assess(report, &live, Some(finding))),
@@ -144,13 +144,14 @@ async fn plan(report: &mut Report<'_>) -> Result<Wanted, Error> {
     let mut plan = outcome.plan.unwrap_or_default();
     report.status.dead_letter_topic = Some(plan.dead_letter_topic.clone()).filter(|topic| !topic.is_empty());
     if !plan.cannot_run.is_empty() {
-        return Ok(Wanted::Impossible(Reason::Unsupported.because(plan.cannot_run.join("; "))));
+        let reason = if plan.waits_for_broker { Reason::Waiting } else { Reason::Unsupported };
+        return Ok(Wanted::Impossible(reason.because(plan.cannot_run.join("; "))));
     }
     // Partition counts that may be old must not fix the tasks of a run.
     if key.kind == Kind::Pipeline && listed.is_none() {
         return Err(kafka::Error::Unreachable(context.settings.kafka.clone()).into());
     }
-    // The rollout goes by this reconciliation's one listing, which a stream needs only for an adapter.
+    // The rollout goes by this reconciliation's one listing, which a stream needs only if it has pods.
     if key.kind == Kind::EventStream && !plan.stages.is_empty() {
         context.kafka.topics().await?;
     }

@@ -55,7 +55,7 @@ pub async fn clean_up(report: &mut Report<'_>) -> Result<Option<Finding>, Error>
 
 async fn remove_workloads(report: &Report<'_>) -> Result<Workloads, Error> {
     let mut live = Workloads::read(&report.context.client, report.owner()).await?;
-    live.apply(&Blueprint::default()).await?;
+    live.apply(&Blueprint::default(), &[]).await?;
     exports::apply(report, &Blueprint::default()).await?;
     Ok(live)
 }

@@ -68,13 +68,22 @@ fn by_pods(applied: &Applied, live: &Workloads) -> Finding {
         current(stage, live).filter(|pod| is_ready(pod)).count() < stage.min_replicas.max(1) as usize
     };
     let unready: Vec<_> = applied.stages.iter().filter(is_short).collect();
-    if let Some((stage, trouble)) = unready.iter().find_map(|stage| Some((&stage.name, trouble(stage, live)?))) {
+    let is_ending = |pod: &Pod| pod.metadata.deletion_timestamp.is_some();
+    if let Some(stage) = unready.iter().find(|stage| stage.ingest && live.pods_of(stage).any(is_ending)) {
+        Reason::Stopping.because(format!("waiting for the earlier pod of `{}` to end", stage.name))
+    } else if let Some((stage, trouble)) = unready.iter().find_map(|stage| Some((&stage.name, trouble(stage, live)?))) {
         Reason::StageFailing.because(format!("stage `{stage}`: {trouble}"))
     } else if unready.is_empty() {
         Reason::Running.because(format!("every stage of generation {} is ready", applied.generation))
     } else {
-        let stages = quoted(unready.iter().map(|stage| &stage.name));
-        Reason::Starting.because(format!("waiting for the pods of {stages} to be ready; their /readyz says why"))
+        let (held, starting): (Vec<&AppliedStage>, Vec<_>) =
+            unready.iter().partition(|stage| !stage.after.is_empty() && !live.is_up(stage));
+        Reason::Starting.because(match quoted(starting.iter().map(|stage| &stage.name)).as_str() {
+            "" => {
+                format!("waiting for the readers of {} to reach their Broker", quoted(held.iter().map(|it| &it.name)))
+            }
+            stages => format!("waiting for the pods of {stages} to be ready; their /readyz says why"),
+        })
     }
 }
 

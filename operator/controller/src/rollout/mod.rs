@@ -6,6 +6,7 @@
 mod cleanup;
 mod exports;
 mod health;
+mod order;
 mod policies;
 mod retire;
 mod topics;
@@ -83,12 +84,13 @@ pub async fn roll_out(
     }
     topics::take_stock(report, blueprint, &change.wipe, &unread);
     switch(report, &change);
+    report.status.services.clone_from(&blueprint.services);
     report.flush().await?;
 
     topics::delete_stale(report).await?;
     topics::create_own(report, blueprint).await?;
     exports::apply(report, blueprint).await?;
-    live.apply(blueprint).await?;
+    live.apply(blueprint, &order::held(report, live)).await?;
     upgrades::leave_if_settled(report, live);
     if let Err(error) = topics::delete_groups(report).await {
         tracing::info!(%error, "an old consumer group stays for now");
@@ -174,7 +176,9 @@ pub async fn keep(report: &mut Report<'_>, live: &mut Workloads, running: bool) 
 async fn resume(report: &mut Report<'_>, live: &mut Workloads) -> kube::Result<()> {
     // Until the stale topics are gone, a stage would find state that is not its own.
     if !topics::has_stale(&report.status) {
-        for stage in report.status.applied.iter().flat_map(|applied| &applied.stages) {
+        let held = order::held(report, live);
+        let stages = report.status.applied.iter().flat_map(|applied| &applied.stages);
+        for stage in stages.filter(|stage| !held.contains(&stage.name)) {
             live.resume(stage).await?;
         }
     }

@@ -1,8 +1,8 @@
-//! The stages' disruption budgets and NetworkPolicies.
+//! The stages' disruption budgets, NetworkPolicies and Services.
 
 use std::fmt::Debug;
 
-use k8s_openapi::api::{networking::v1::NetworkPolicy, policy::v1::PodDisruptionBudget};
+use k8s_openapi::api::{core::v1::Service, networking::v1::NetworkPolicy, policy::v1::PodDisruptionBudget};
 use kube::{Api, Client, Resource, ResourceExt, api::ListParams, core::NamespaceResourceScope};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -17,6 +17,7 @@ pub async fn apply(client: &Client, owner: &Owner, blueprint: &Blueprint) -> kub
     futures::try_join!(
         apply_kind::<PodDisruptionBudget>(client, owner, blueprint, |it| it.disruption_budget.as_ref()),
         apply_kind::<NetworkPolicy>(client, owner, blueprint, |it| it.network_policy.as_ref()),
+        apply_kind::<Service>(client, owner, blueprint, |it| it.service.as_ref()),
     )
     .map(drop)
 }
@@ -34,9 +35,10 @@ where
     let mut surplus = api.list(&ListParams::default().labels(&owner.stages_selector())).await?.items;
     for workload in &blueprint.workloads {
         let Some(wanted) = manifest(workload) else { continue };
-        let live = surplus.iter().position(|live| live.name_any() == workload.name).map(|at| surplus.remove(at));
+        let name = wanted["metadata"]["name"].as_str().unwrap_or_default();
+        let live = surplus.iter().position(|live| live.name_any() == name).map(|at| surplus.remove(at));
         if !apply::covers(&json!(live), wanted) {
-            apply::force(&api, &workload.name, wanted).await?;
+            apply::force(&api, name, wanted).await?;
         }
     }
     surplus.retain(|live| owner.controls(live.meta()));

@@ -9,7 +9,7 @@ use crate::{
     kafka::{self, Kafka},
     reconcile::Error,
     report::{Report, quoted},
-    status::{Finding, Reason},
+    status::{AppliedStage, Finding, Reason, Status},
 };
 
 pub enum Retirement<'a> {
@@ -39,6 +39,9 @@ pub async fn retire<'a>(
     let is_overdue = !unread.is_empty()
         && has_passed(report.status.draining_since.get_or_insert_with(Timestamp::now), context.settings.drain_timeout);
     let would_lose = unread.iter().any(|drain| precious.contains(&drain.input.topic.as_str()));
+    // What waits for a server that is down is kept in its topic.
+    let is_hopeless = !unread.is_empty() && unread.iter().all(|drain| lacks_server(&report.status, drain.reader));
+    let is_overdue = is_overdue || is_hopeless;
     let is_patient = may_run && !unread.is_empty() && (!is_overdue || would_lose);
 
     for stage in &change.stop {
@@ -61,6 +64,12 @@ pub async fn retire<'a>(
         return Ok(Retirement::Underway(Reason::Stopping.because(message)));
     }
     Ok(Retirement::Done { unread: unread.into_iter().map(|drain| drain.input).collect() })
+}
+
+fn lacks_server(status: &Status, stage: &AppliedStage) -> bool {
+    let mut outages = status.faults.iter().filter(|fault| fault.reason == Reason::ServerUnavailable.name());
+    outages
+        .any(|it| it.stage.as_ref() == Some(&stage.name) && it.step.as_ref().is_some_and(|it| stage.steps.contains(it)))
 }
 
 /// Where Kafka will not say, the answer is no, and the drain's timeout decides.

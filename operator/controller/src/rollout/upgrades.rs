@@ -62,7 +62,8 @@ fn is_down(status: &Status, version: &Applied, live: &Workloads) -> bool {
 }
 
 fn has_settled(version: &Applied, live: &Workloads) -> bool {
-    version.stages.iter().all(|stage| live.has_settled(stage))
+    // One that waits for a Broker to come back says nothing about the release.
+    version.stages.iter().all(|stage| live.has_settled(stage) || !stage.after.is_empty() && !live.is_up(stage))
 }
 
 impl Turns {

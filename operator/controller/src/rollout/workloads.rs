@@ -38,17 +38,21 @@ impl Workloads {
     pub async fn read(client: &Client, owner: Owner) -> kube::Result<Self> {
         let (selector, namespace) = (ListParams::default().labels(&owner.stages_selector()), &owner.key.namespace);
         let deployments = Api::<Deployment>::namespaced(client.clone(), namespace);
-        let pods = Api::<Pod>::namespaced(client.clone(), namespace);
-        let (deployments, pods) = futures::try_join!(deployments.list(&selector), pods.list(&selector))?;
+        let pod_api = Api::<Pod>::namespaced(client.clone(), namespace);
+        let (deployments, pods) = futures::try_join!(deployments.list(&selector), pod_api.list(&selector))?;
         let (deployments, mut pods) = (deployments.items, pods.items);
         pods.retain(|pod| {
             !matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Failed" | "Succeeded"))
         });
         // A pod on a lost node never ends. Should it come back, its successor's transactions have fenced it.
         let now = k8s_openapi::jiff::Timestamp::now().as_second();
-        pods.retain(|pod| {
+        let (pods, lost): (Vec<_>, Vec<_>) = pods.into_iter().partition(|pod| {
             pod.metadata.deletion_timestamp.as_ref().is_none_or(|due| now - due.0.as_second() < LOST_AFTER_SECONDS)
         });
+        // Nor may it keep its successor from being scheduled.
+        for pod in lost.iter().filter(|pod| pod.labels().contains_key(labels::ONLY)) {
+            apply::merge(&pod_api, &pod.name_any(), json!({"metadata": {"labels": {labels::ONLY: null}}})).await?;
+        }
         Ok(Self { owner, client: client.clone(), deployments, pods })
     }
 
@@ -125,8 +129,8 @@ impl Workloads {
         Ok(())
     }
 
-    /// Writes what differs from the blueprint, and deletes what it does not have.
-    pub async fn apply(&mut self, blueprint: &Blueprint) -> kube::Result<()> {
+    /// Writes what differs from the blueprint, and deletes what it does not have. The `held` stages get no pods.
+    pub async fn apply(&mut self, blueprint: &Blueprint, held: &[String]) -> kube::Result<()> {
         let (deployments, config_maps) = (self.deployment_api(), self.config_map_api());
         let selector = ListParams::default().labels(&self.owner.stages_selector());
         // At once, since the API server may hold each listing for a tenth of a second to be sure that it is current.
@@ -140,8 +144,12 @@ impl Workloads {
                 let pods = Api::namespaced(self.client.clone(), &self.owner.key.namespace);
                 tokio::spawn(refresh_mounts(pods, self.pods_of(stage).map(ResourceExt::name_any).collect()));
             }
-            if self.deployment(&workload.name).is_none_or(|live| !apply::covers(&json!(live), &workload.deployment)) {
-                self.note(apply::force(&deployments, &workload.name, &workload.deployment).await?);
+            let mut wanted = workload.deployment.clone();
+            if held.contains(&stage.name) {
+                wanted["spec"]["replicas"] = 0.into();
+            }
+            if self.deployment(&workload.name).is_none_or(|live| !apply::covers(&json!(live), &wanted)) {
+                self.note(apply::force(&deployments, &workload.name, &wanted).await?);
             }
         }
 

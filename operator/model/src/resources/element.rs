@@ -65,6 +65,9 @@ pub struct ElementSpec {
     /// For another native sink: how often its target sees an event; `atLeastOnce` unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub delivery: Option<Delivery>,
+    /// Present if others connect to its pods, for which it then gets a Service.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub listens: Option<Listens>,
     /// The transports and formats that it speaks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub groundings: Groundings,
@@ -247,9 +250,23 @@ pub struct Publishes {
     /// The parameter that names the format; without one, `json`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub format: Option<String>,
-    /// The parameter that names a Broker; without one, the installation's own Kafka.
+    /// The parameter that names a Broker; without one, the installation's own Kafka or the only Broker of the protocol.
     #[serde(default, skip_serializing_if = "is_default")]
     pub broker: Option<String>,
+    /// The parameter that names a schema registry: a record with the keys of a grounding's `registry`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub registry: Option<String>,
+}
+
+/// A TCP port on which an element takes connections.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Listens {
+    /// From 1024 up, but for 8080 and 8081.
+    pub port: u32,
+    /// It serves `/metrics` there, for Prometheus.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub metrics: bool,
 }
 
 /// What an element speaks, each in order of preference. `any` stands for all.

@@ -35,6 +35,10 @@ pub struct PipelineSpec {
     /// `auto` (unless stated) inserts steps that convert units and bridge transports; `none` makes errors of those.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mediation: Automatic,
+    /// The Brokers for the steps that name none, at most one for each protocol other than `kafka`. It is needed only
+    /// where the namespace has several of one protocol.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub brokers: Vec<String>,
     /// Where a run begins to read: `earliest` (unless stated), `latest`, or a time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub start_from: Option<String>,
@@ -177,7 +181,7 @@ pub struct Failover {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TopicSettings {
-    /// How long dead letters, exports and events between stages are kept; as the broker has it, unless stated.
+    /// How long events and dead letters are kept; as the broker has it, unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retention: Option<Duration>,
     /// The copies of each partition of a new topic; as the installation has it, unless stated.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{With, any_object};
 use crate::{
     duration::Duration,
+    formats::Registry,
     is_default,
     schema::{Field, TimeEncoding, any_value, number_or_text},
     units::{Quantity, Unit},
@@ -50,6 +51,12 @@ pub struct EventStreamSpec {
     /// A source element that feeds it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub adapter: Option<Adapter>,
+    /// How its events are found in messages that are not simply one event each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: Option<super::MessageSpec>,
+    /// For a stream with an adapter, or outside the installation's Kafka: how the topic is kept on which it lands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub topics: super::TopicSettings,
     /// Set by the operator on a stream that a pipeline exports.
     #[serde(default, skip_serializing_if = "is_default")]
     pub export: Option<ExportFacts>,
@@ -93,6 +100,12 @@ impl StreamQuality {
 }
 
 impl EventStreamSpec {
+    /// The format of its messages.
+    pub fn format(&self) -> &str {
+        let of_adapter = || self.adapter.as_ref()?.format.as_deref();
+        self.grounding.as_ref().and_then(|grounding| grounding.format.as_deref()).or_else(of_adapter).unwrap_or("json")
+    }
+
     /// Events a second that it promises. Behind a filter, a frequency promises none.
     pub fn hertz(&self) -> Option<f64> {
         self.quality.hertz().filter(|_| !self.export.as_ref().is_some_and(|export| export.filtered))
@@ -166,9 +179,13 @@ pub struct Grounding {
     pub format: Option<String>,
     /// The topic that holds the events. It may not start with `penstock.`.
     pub topic: String,
-    /// The Broker that has the topic; the installation's own Kafka unless stated.
+    /// The Broker that has the topic. Unless stated it is the installation's own Kafka, or for another protocol the
+    /// namespace's only Broker of that protocol.
     #[serde(default, skip_serializing_if = "is_default")]
     pub broker: Option<String>,
+    /// For `avro`: the schema registry that has the schemas which its messages name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub registry: Option<Registry>,
     /// A promise that all events of one member are in one partition, which spares a repartition.
     #[serde(default, skip_serializing_if = "is_default")]
     pub partitioned_by_key: bool,
@@ -184,6 +201,9 @@ pub struct Adapter {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(schema_with = "any_object")]
     pub with: With,
+    /// How the messages that it brings are encoded; `json` unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub format: Option<String>,
 }
 
 /// What the readers of an export need to know about the pipeline that writes it.

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Lineage, PipelinePlan, Stage, digest_of};
+use crate::{Attachments, Lineage, PipelinePlan, Stage, checks::transport::KAFKA, digest_of};
 
 const DIGITS: usize = 16;
 
@@ -94,12 +94,21 @@ pub struct AppliedStage {
     /// A digest of its whole invocation graph, which its pods report once they run it.
     #[serde(default)]
     pub revision: String,
-    /// The topics that it reads.
+    /// The topics that it reads on the installation's Kafka.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<AppliedInput>,
-    /// The topics that it writes.
+    /// Those that it writes there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<String>,
+    /// The topics that it reads or writes on another Kafka.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remote_topics: Vec<String>,
+    /// The stages that must be listening before it starts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+    /// It brings messages in from a server, and never has two pods.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ingest: bool,
     /// Its steps that keep state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub state: Vec<AppliedState>,
@@ -174,7 +183,7 @@ impl AppliedEnd {
 impl AppliedStage {
     fn of(stage: &Stage, all_outputs: &[&OutputStream]) -> Self {
         let Invocation { group, inputs, steps, outputs, .. } = &stage.invocation;
-        let inputs = inputs.iter().map(|input| {
+        let inputs = inputs.iter().filter(|input| input.grounding.broker.is_none()).map(|input| {
             let writer = all_outputs.iter().find(|it| input.stream.is_none() && it.grounding == input.grounding);
             let readers = steps.iter().filter(|step| step.inputs.iter().any(|port| port.from == input.name));
             AppliedInput {
@@ -186,24 +195,33 @@ impl AppliedStage {
                 layout: writer.map(|it| digest(&json!([it.grounding, it.fields, it.key, it.partitions]))),
             }
         });
-        let state = steps.iter().filter_map(|step| {
+        // What an intake remembers is never a reason to hold an edit back.
+        let state = steps.iter().filter(|_| !stage.is_ingest).filter_map(|step| {
             let state = step.state.as_ref()?;
             Some(AppliedState { step: step.name.clone(), topic: state.topic.clone(), shape: state.shape.clone() })
         });
         let fixed = if stage.reads_invocation_once { stage.invocation.clone() } else { stage.invocation.skeleton() };
+        let mut fixed = vec![json!(stage.image), json!(stage.placement), json!(fixed)];
+        fixed.extend((stage.attachments != Attachments::default()).then(|| json!(stage.attachments)));
+        let outputs = outputs.iter().map(|output| &output.grounding).filter(|it| it.broker.is_none());
+        let all = stage.invocation.sources().chain(stage.invocation.targets());
+        let remote = all.filter(|it| it.protocol == KAFKA && it.broker.is_some());
         Self {
             name: stage.name.clone(),
-            steps: stage.steps.clone(),
+            steps: steps.iter().map(|step| step.name.clone()).collect(),
             deployment: stage.workload.clone(),
             replicas: stage.replicas,
             min_replicas: stage.replicas,
             max_replicas: stage.max_replicas,
             tasks: stage.tasks,
             group: group.clone(),
-            digest: digest(&json!([stage.image, stage.placement, fixed])),
+            digest: digest(&fixed.into()),
             revision: revision(&stage.invocation_file()),
             inputs: inputs.collect(),
-            outputs: outputs.iter().map(|output| output.grounding.topic.clone()).collect(),
+            outputs: outputs.map(|it| it.topic.clone()).collect(),
+            remote_topics: remote.map(|it| it.topic.clone()).collect(),
+            after: stage.after.clone(),
+            ingest: stage.is_ingest,
             state: state.collect(),
         }
     }

@@ -110,6 +110,10 @@ impl Change<'_> {
     fn on_stages(&self, effects: &mut Effects) {
         let (restarted, others): (Vec<&AppliedStage>, Vec<_>) =
             self.stop.iter().copied().partition(|stage| self.new.stage(&stage.name).is_some());
+        let (ingests, restarted): (Vec<_>, Vec<_>) = restarted.into_iter().partition(|stage| stage.ingest);
+        effects.of(EffectKind::Restart, names(ingests), |stages| {
+            format!("the pod of {stages} restarts, and misses what its server does not keep meanwhile")
+        });
         effects.of(EffectKind::Restart, names(restarted), |stages| format!("the pods of {stages} restart"));
         let (renamed, gone): (Vec<_>, Vec<_>) = others.into_iter().partition(|old| self.heirs(old).next().is_some());
         for old in &renamed {

@@ -162,7 +162,10 @@ impl<'a> Description<'a> {
             }
         }
         if it.placeholders != Default::default() && it.r#type != Some(ParameterType::Template) {
-            cx.invalid(&path.join("placeholders"), format!("parameter `{name}` has `placeholders`, but is no template"));
+            cx.invalid(
+                &path.join("placeholders"),
+                format!("parameter `{name}` has `placeholders`, but is no template"),
+            );
         }
         if !it.schemes.is_empty() && it.r#type != Some(ParameterType::String) {
             cx.invalid(&path.join("schemes"), format!("parameter `{name}` has `schemes`, so it needs `type: string`"));

@@ -1,13 +1,17 @@
 //! An element's role, inputs, state and groundings.
 
-use penstock_model::resources::{Bounds, ElementSpec, Input, RequiredType, Requirement, Role};
+use penstock_model::{
+    gateway,
+    invocation::HTTP_PORT,
+    resources::{Bounds, ElementSpec, Input, Listens, RequiredType, Requirement, Role},
+};
 
 use super::{
     description::{self, Description},
     fields, stream,
     transport::{self, ANY},
 };
-use crate::{Code, Path, context::Context, limits, names, passes, wording::counted};
+use crate::{CONNECTORS_IMAGE, Code, Path, context::Context, limits, names, passes, wording::counted};
 
 pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
     let path = Path::spec();
@@ -25,6 +29,11 @@ pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
     }
     if let Some(version) = spec.contract_version.filter(|version| !(1..=2).contains(version)) {
         cx.invalid(&path.join("contractVersion"), format!("`contractVersion` must be 1 or 2, not {version}"));
+    }
+    let is_free = |port| (1024..=65_535).contains(&port) && ![HTTP_PORT, gateway::PORT].map(u32::from).contains(&port);
+    if let Some(Listens { port, .. }) = spec.listens.filter(|listens| !is_free(listens.port)) {
+        cx.invalid(&path.join("listens").join("port"), format!("it cannot listen on port {port}"))
+            .advise("choose one from 1024 to 65535; 8080 and 8081 are taken");
     }
     role(spec, &path, cx);
     let (inputs, parameters) = (path.join("inputs"), path.join("parameters"));
@@ -83,7 +92,7 @@ fn role(spec: &ElementSpec, path: &Path, cx: &mut Context<'_>) {
     if spec.publishes.is_some() && (spec.role != Role::Sink || spec.inputs.len() > 1) {
         cx.invalid(&path.join("publishes"), "only a sink with one input `publishes`");
     }
-    if spec.state.is_some() && spec.role == Role::Source {
+    if spec.state.is_some() && spec.role == Role::Source && spec.image != CONNECTORS_IMAGE {
         cx.invalid(&path.join("state"), "a source cannot have `state`");
     }
 }

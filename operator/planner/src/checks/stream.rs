@@ -9,8 +9,9 @@ use penstock_model::{
 };
 
 use super::{
-    fields,
+    fields, message,
     transport::{self, KAFKA},
+    wildcards,
 };
 use crate::{
     Code, Path,
@@ -23,7 +24,7 @@ const NEVER: &str = "never";
 
 /// All but its adapter and its broker, which are other resources.
 pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
-    let path = Path::spec();
+    let (path, errors) = (Path::spec(), cx.errors);
     match fields::size(&spec.fields) {
         Err(excess) => {
             cx.invalid(&path.join("fields"), format!("it has {excess}"));
@@ -34,6 +35,7 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
         }
         Ok(_) => fields::fields(&spec.fields, &path.join("fields"), cx),
     }
+    message::message(spec, cx.errors == errors, cx);
     for (key, term) in [("eventType", &spec.event_type), ("observes", &spec.observes)] {
         cx.check_terms(term, &path.join(key));
     }
@@ -49,9 +51,13 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
         text.iter().for_each(|text| stream_quality(key, text, unit, &path, cx));
     }
     time(spec, &path.join("time"), cx);
+    super::formats::stream(spec, cx);
     match (&spec.grounding, &spec.adapter) {
         (Some(it), None) => grounding(spec, it, &path.join("grounding"), cx),
-        (None, Some(_)) if spec.export.is_none() => {}
+        (None, Some(adapter)) if spec.export.is_none() => {
+            let path = path.join("adapter").join("format");
+            adapter.format.iter().for_each(|format| transport::format(format, &path, Code::InvalidManifest, cx));
+        }
         (None, _) => {
             cx.invalid(&path, "it needs a `grounding` or an `adapter`")
                 .advise("such as `grounding: {topic: plant.pump}`");
@@ -146,7 +152,9 @@ fn grounding(spec: &EventStreamSpec, it: &Grounding, path: &Path, cx: &mut Conte
         return;
     }
     transport::protocol(protocol, &path.join("protocol"), Code::InvalidManifest, cx);
-    transport::topic(&it.topic, protocol, &path.join("topic"), Code::InvalidManifest, cx);
+    if wildcards::check(&it.topic, protocol, &path.join("topic"), cx) {
+        transport::topic(&it.topic, protocol, &path.join("topic"), Code::InvalidManifest, cx);
+    }
     it.format.iter().for_each(|format| transport::format(format, &path.join("format"), Code::InvalidManifest, cx));
     if it.partitioned_by_key && spec.key.is_empty() {
         cx.invalid(&path.join("partitionedByKey"), "it is `partitionedByKey`, but has no `key`");

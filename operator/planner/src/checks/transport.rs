@@ -1,7 +1,7 @@
 //! Protocols, formats and topics.
 
-use penstock_model::{formats::FORMATS, invocation::NATIVE_FORMAT};
 use penstock_model::resources::{SENML, SPARKPLUG, lists_measurements};
+use penstock_model::{formats::FORMATS, invocation::NATIVE_FORMAT};
 
 use crate::{Code, Options, Path, context::Context, names, wording::list};
 

@@ -1,13 +1,14 @@
 //! Builds a pipeline's graph, step by step, and an adapter's.
 
 use penstock_model::{
-    invocation::{FedStream, Origin, Transport},
+    invocation::{FedStream, Origin},
     resources::{Adapter, Automatic, EventStreamSpec, Export, Kind, PipelineSpec, Role, Step},
     schema::Field,
     units::{Quantity, Unit},
 };
 
 use super::{
+    binding::Incoming,
     graph::{Source, Steps, step_path},
     groundings::Speech,
     mediators::Pending,
@@ -17,13 +18,9 @@ use super::{
     steps::{Author, Builder, Request},
 };
 use crate::{
-    Code, Path, ResourceId,
-    checks::{
-        self,
-        transport::{JSON, KAFKA},
-    },
+    CONNECTORS_IMAGE, Code, Path, ResourceId,
+    checks::{self, transport::JSON},
     context::unit_of,
-    names,
     wording::a,
 };
 
@@ -132,9 +129,8 @@ impl<'a> Builder<'a, '_> {
         }
         let node = self
             .add(&request, from.map(|from| from.into_iter().map(|from| Pending { from, condition: None }).collect()))?;
-        if self.graph.nodes[node].ports.iter().any(|port| port.offer.fields.is_empty())
-            && element.spec.role == Role::Source
-        {
+        let has_no_fields = self.graph.nodes[node].ports.iter().any(|port| port.offer.fields.is_empty());
+        if element.spec.role == Role::Source && (has_no_fields || element.spec.image == CONNECTORS_IMAGE) {
             self.cx
                 .invalid(
                     &path.join("element"),
@@ -158,7 +154,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Adds the one step that feeds a checked stream.
-    pub fn adapter(&mut self, stream: &EventStreamSpec, adapter: &Adapter) -> Option<()> {
+    pub fn adapter(&mut self, stream: &'a EventStreamSpec, adapter: &Adapter) -> Option<()> {
         let (path, id) = (Path::spec().join("adapter"), self.cx.resource);
         let element = self.resolver.element(&adapter.element, &path.join("element"), &mut self.cx)?;
         if element.spec.role != Role::Source {
@@ -167,6 +163,14 @@ impl<'a> Builder<'a, '_> {
                 format!("an adapter must be a source, which `{}` is not", element.name),
             );
             return None;
+        }
+        let format = adapter.format.as_deref().unwrap_or(JSON);
+        let is_connector = element.spec.image == CONNECTORS_IMAGE;
+        let speech = Speech::of_element(element.spec);
+        // Whatever its description says, a source that is told no format has always been told to write JSON.
+        if (is_connector || adapter.format.is_some()) && !speech.has_format(format) {
+            let message = format!("`{}` brings {}, and not `{format}`", element.name, speech.formats());
+            self.cx.error(Code::GroundingMismatch, &path.join("format"), message);
         }
         let (name, with) = ("adapter".to_owned(), &adapter.with);
         let request = Request {
@@ -179,9 +183,10 @@ impl<'a> Builder<'a, '_> {
             state_limit: 0,
             author: Author::User,
         };
+        let offer = Offer::of_stream(&id.name, stream, stream.fields.clone());
+        self.fed = Some(Incoming { port: OUT.to_owned(), source: id.name.clone(), offer: offer.clone() });
         let node = self.add(&request, Some(Vec::new()))?;
 
-        let offer = Offer::of_stream(&id.name, stream, stream.fields.clone());
         let emitted = &self.graph.nodes[node].ports.first()?.offer.fields;
         let origins = stream.fields.iter().enumerate().map(|(index, field)| match emitted.is_empty() {
             true => Some(Origin::Computed(index)),
@@ -194,22 +199,24 @@ impl<'a> Builder<'a, '_> {
             }
         });
         let origins = origins.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-        let hertz = |text: &String| Quantity::parse(text).ok()?.value_in(&Unit::parse("Hz").ok()?, true);
+        let transport = self.resolver.reading(id, &id.name, stream).transport;
         let Node { work: Work::Element(running), ports, .. } = &mut self.graph.nodes[node] else { return None };
-        let (key, topic) = (stream.key.clone(), names::ingest_topic(&id.namespace, &id.name));
-        running.feeds = Some(FedStream {
-            time_field: offer.time.field.clone(),
-            key: key.clone(),
-            frequency: offer.frequency.as_ref().and_then(hertz),
-        });
-        running.publishes = Some(Publication {
-            transport: Transport { protocol: KAFKA.into(), format: JSON.into(), topic, ..Transport::default() },
-            broker: None,
-            key,
-        });
+        running.feeds = Some(fed_stream(stream, if is_connector { format } else { "" }));
+        running.declared = &stream.fields;
+        running.publishes = Some(Publication { transport, broker: None, key: stream.key.clone() });
         let port = ports.first_mut()?;
         (port.offer, port.origins) = (offer, origins);
         Some(())
+    }
+}
+
+pub fn fed_stream(stream: &EventStreamSpec, format: &str) -> FedStream {
+    let hertz = |text: &String| Quantity::parse(text).ok()?.value_in(&Unit::parse("Hz").ok()?, true);
+    FedStream {
+        time_field: checks::time_rules(stream).field,
+        key: stream.key.clone(),
+        frequency: stream.quality.frequency.as_ref().and_then(hertz),
+        format: format.to_owned(),
     }
 }
 

@@ -7,6 +7,7 @@ use penstock_model::{invocation::NATIVE_FORMAT, resources::ElementSpec};
 use super::node::{Link, Node, Work, stands_alone};
 use crate::{
     checks::transport::{ANY, JSON, KAFKA},
+    is_built_in,
     wording::list,
 };
 
@@ -18,12 +19,29 @@ pub struct Speech<'a> {
     native: bool,
     /// It is on this other Kafka, which only an element that speaks `any` protocol reaches.
     other_kafka: Option<&'a str>,
+    /// It is in an image that comes with the operator.
+    is_built_in: bool,
+    /// For a stream: why anybody else's element cannot read it where it is.
+    barrier: Option<Barrier>,
+}
+
+#[derive(Clone, Copy)]
+enum Barrier {
+    Packed,
+    ForeignBroker,
 }
 
 impl<'a> Speech<'a> {
     /// What the stage that writes an export can read.
     pub fn of_export() -> Self {
-        Self { protocols: vec![KAFKA], formats: vec![ANY], native: true, other_kafka: None }
+        Self {
+            protocols: vec![KAFKA],
+            formats: vec![ANY],
+            native: true,
+            other_kafka: None,
+            is_built_in: true,
+            barrier: None,
+        }
     }
 
     pub fn of_element(spec: &'a ElementSpec) -> Self {
@@ -32,7 +50,8 @@ impl<'a> Speech<'a> {
             names => names.iter().map(String::as_str).collect(),
         };
         let (protocols, formats) = (or(&spec.groundings.protocols, KAFKA), or(&spec.groundings.formats, JSON));
-        Self { protocols, formats, native: !stands_alone(spec), other_kafka: None }
+        let (native, is_built_in) = (!stands_alone(spec), is_built_in(&spec.image));
+        Self { protocols, formats, native, other_kafka: None, is_built_in, barrier: None }
     }
 
     pub fn of_node(node: &'a Node<'_>) -> Self {
@@ -43,13 +62,32 @@ impl<'a> Speech<'a> {
                 formats: vec![&reading.transport.format],
                 native: reading.transport.format == NATIVE_FORMAT,
                 other_kafka: reading.broker.filter(|_| reading.transport.protocol == KAFKA),
+                is_built_in: false,
+                barrier: match () {
+                    () if reading.is_packed() => Some(Barrier::Packed),
+                    () if reading.is_foreign && reading.transport.protocol != KAFKA => Some(Barrier::ForeignBroker),
+                    () => None,
+                },
             },
         }
     }
 
+    pub fn has_format(&self, format: &str) -> bool {
+        speaks(&self.formats, format)
+    }
+
+    pub fn formats(&self) -> String {
+        list(&self.formats, "or")
+    }
+
     /// How this producer's events can reach a consumer, whose first choice wins.
     pub fn link_to(&self, consumer: &Self) -> Option<Link> {
-        if self.other_kafka.is_some() && !consumer.protocols.contains(&ANY) {
+        let is_barred = match self.barrier.filter(|_| !consumer.is_built_in) {
+            Some(Barrier::Packed) => true,
+            Some(Barrier::ForeignBroker) => self.protocols.iter().any(|protocol| consumer.protocols.contains(protocol)),
+            None => false,
+        };
+        if is_barred || self.other_kafka.is_some() && !consumer.protocols.contains(&ANY) {
             return None;
         }
         if self.native && consumer.native && speaks(&self.protocols, KAFKA) && speaks(&consumer.protocols, KAFKA) {
@@ -76,6 +114,10 @@ impl fmt::Display for Speech<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = |names: &[&str], what| if names.contains(&ANY) { format!("any {what}") } else { list(names, "or") };
         write!(f, "{} over {}", names(&self.formats, "format"), names(&self.protocols, "protocol"))?;
-        self.other_kafka.iter().try_for_each(|broker| write!(f, " on Broker `{broker}`"))
+        self.other_kafka.iter().try_for_each(|broker| write!(f, " on Broker `{broker}`"))?;
+        self.barrier.iter().try_for_each(|barrier| match barrier {
+            Barrier::Packed => write!(f, ", in messages that only Penstock's own elements can read"),
+            Barrier::ForeignBroker => write!(f, ", on a Broker of another namespace"),
+        })
     }
 }

@@ -2,18 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use penstock_model::invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, VERSION};
-use serde_json::json;
+use penstock_model::{
+    invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, Transport, VERSION},
+    resources::State,
+};
+use serde_json::{Value, json};
 
 use super::{
     Layout,
+    ferries::Ferry,
     node::{Node, Running},
+    parameters::attachments,
     stages::{Place, alignment},
-    topics::Wiring,
+    topics::{Streams, Wiring},
 };
 use crate::{
-    STANDARD_IMAGE, Stage, TopicRole,
+    CONNECTORS_IMAGE, Service, Stage, TopicRole,
     lineage::{Basis, StateForm},
+    names,
 };
 
 pub fn stages(
@@ -21,45 +27,11 @@ pub fn stages(
     wiring: &mut Wiring<'_, '_>,
     dead_letter_topic: &str,
 ) -> (Vec<Stage>, Vec<StateForm>) {
-    let Layout { graph, cut, names, options, settings, delivery, .. } = layout;
+    let Layout { graph, cut, names, .. } = layout;
     let (mut stages, mut forms) = (BTreeMap::new(), Vec::new());
     for (first, streams) in std::mem::take(&mut wiring.stages) {
         let Place { image, tasks, .. } = cut.places[first];
-        let invocation = Invocation {
-            version: VERSION,
-            namespace: names.namespace.to_owned(),
-            pipeline: names.owner.to_owned(),
-            stage: streams.name.clone(),
-            run: settings.run,
-            run_started: options.run_started,
-            kafka: options.kafka.clone(),
-            kafka_security: options.kafka_security,
-            group: names.kafka(&["group", &streams.name]),
-            tasks,
-            delivery: *delivery,
-            commit_interval: settings.commit_interval,
-            until: settings.until,
-            rebuild: settings.rebuild,
-            inputs: streams.inputs.into_values().collect(),
-            steps: Vec::new(),
-            outputs: streams.outputs.into_values().collect(),
-            dead_letter_topic: dead_letter_topic.to_owned(),
-        };
-        let image = if image == STANDARD_IMAGE { options.standard_image.clone() } else { image.to_owned() };
-        let workload = names.workload(&streams.name);
-        stages.insert(
-            first,
-            Stage {
-                name: streams.name,
-                steps: Vec::new(),
-                workload,
-                image,
-                replicas: 1,
-                tasks,
-                invocation,
-                ..Stage::default()
-            },
-        );
+        stages.insert(first, empty_stage(layout, streams, image, tasks, dead_letter_topic));
     }
     for (index, place) in cut.places.iter().enumerate() {
         let node = &graph.nodes[place.node];
@@ -68,18 +40,86 @@ pub fn stages(
         stage.max_replicas = stage.replicas;
         let Some(running) = node.running().filter(|_| place.intake.is_none()) else { continue };
         let mut step = step(layout, node, running, std::mem::take(&mut wiring.flows[index]));
-        if node.is_stateful() && !running.is_plain() {
+        step.grounding = running.grounding().map(|it| wiring.brokers.for_step(&it.transport, it.broker.as_deref()));
+        if running.is_ingest() {
+            // It makes messages as the stream's readers expect them, so it must know how they are read.
+            step.outputs.iter_mut().take(1).for_each(|port| port.fields = layout.in_full(running.declared));
+            let basis = |state: &State| json!([running.element, state.version, deciding(running)]);
+            step.state = running.spec.state.as_ref().map(|state| wiring.memory(&node.name, &basis(state)));
+        } else if node.is_stateful() && !running.is_plain() {
             let (topic, form) =
                 (names.kafka(&["state", &node.name]), StateForm::new(&step, basis(place, node, running)));
             wiring.own(&topic, TopicRole::State, place.tasks);
             step.state = Some(StepState { topic, shape: form.shape.clone(), limit_bytes: running.state_limit });
             forms.push(form);
         }
+        attach(stage, &node.name, running);
+        stage.is_ingest |= running.is_ingest();
         stage.reads_invocation_once |= running.has_first_contract();
         stage.steps.push(node.name.clone());
         stage.invocation.steps.push(step);
     }
-    (stages.into_values().collect(), forms)
+    let ferries = std::mem::take(&mut wiring.ferries).into_values().map(|Ferry { step, streams, tasks }| {
+        let mut stage = empty_stage(layout, streams, CONNECTORS_IMAGE, tasks, dead_letter_topic);
+        stage.is_ingest = step.inputs.is_empty();
+        stage.invocation.steps.push(step);
+        stage
+    });
+    let mut stages: Vec<_> = stages.into_values().chain(ferries).collect();
+    for stage in &mut stages {
+        let transports = stage.invocation.sources().chain(stage.invocation.targets());
+        stage.attachments.secrets.extend(transports.flat_map(Transport::secrets).cloned());
+    }
+    let after: Vec<_> = stages.iter().map(|stage| subscribers(stage, &stages)).collect();
+    stages.iter_mut().zip(after).for_each(|(stage, after)| stage.after = after);
+    (stages, forms)
+}
+
+fn empty_stage(layout: &Layout<'_, '_>, streams: Streams, image: &str, tasks: u32, dead_letter_topic: &str) -> Stage {
+    let Layout { names, options, settings, delivery, .. } = layout;
+    let invocation = Invocation {
+        version: VERSION,
+        namespace: names.namespace.to_owned(),
+        pipeline: names.owner.to_owned(),
+        stage: streams.name.clone(),
+        run: settings.run,
+        run_started: options.run_started,
+        kafka: options.kafka.clone(),
+        kafka_security: options.kafka_security,
+        group: names.kafka(&["group", &streams.name]),
+        tasks,
+        delivery: *delivery,
+        commit_interval: settings.commit_interval,
+        until: settings.until,
+        rebuild: settings.rebuild,
+        inputs: streams.inputs.into_values().collect(),
+        steps: Vec::new(),
+        outputs: streams.outputs.into_values().collect(),
+        dead_letter_topic: dead_letter_topic.to_owned(),
+    };
+    let (image, workload) = (options.installed(image), names.workload(&streams.name));
+    Stage { name: streams.name, workload, image, replicas: 1, max_replicas: 1, tasks, invocation, ..Stage::default() }
+}
+
+fn attach(stage: &mut Stage, step: &str, running: &Running<'_>) {
+    let (all, own) = (&mut stage.attachments, attachments(running.spec, &running.with));
+    all.secrets.extend(own.secrets);
+    all.config_maps.extend(own.config_maps);
+    for (claim, is_written) in own.claims {
+        *all.claims.entry(claim).or_default() |= is_written;
+    }
+    if let Some(listens) = running.spec.listens {
+        all.service = Some(Service { step: step.to_owned(), name: names::service(&stage.workload), listens });
+    }
+}
+
+/// The stages that read from a Broker what this one puts there for them.
+fn subscribers(writer: &Stage, all: &[Stage]) -> Vec<String> {
+    let is_channel = |it: &&Transport| it.broker.is_some() && it.topic.starts_with(names::RESERVED_PREFIX);
+    let channels = writer.invocation.targets().filter(is_channel);
+    let readers =
+        channels.flat_map(|it| all.iter().filter(move |stage| stage.invocation.sources().any(|own| own == it)));
+    readers.map(|stage| stage.name.clone()).collect()
 }
 
 fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: Vec<String>) -> StepInvocation {
@@ -117,8 +157,12 @@ fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Basis {
     let spreads = node.inputs.iter().zip(&place.arrivals).map(|(edge, arrival)| {
         json!(arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge)))
     });
-    let keeps_state = |name: &String| running.spec.parameters.iter().any(|it| it.keeps_state && it.name == *name);
-    let with: BTreeMap<_, _> = running.with.iter().filter(|(name, _)| !keeps_state(name)).collect();
     let version = running.spec.state.as_ref().and_then(|state| state.version);
-    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with: json!(with) }
+    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with: deciding(running) }
+}
+
+/// The parameters that a step's state depends on.
+fn deciding(running: &Running<'_>) -> Value {
+    let keeps_state = |name: &String| running.spec.parameters.iter().any(|it| it.keeps_state && it.name == *name);
+    json!(running.with.iter().filter(|(name, _)| !keeps_state(name)).collect::<BTreeMap<_, _>>())
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{Code, Path};
 
 pub const CONVERT_UNIT: &str = "convert-unit";
-const BRIDGE: &str = "bridge";
+pub const BRIDGE: &str = "bridge";
 
 /// An edge on its way to a step, with the step's `where` until an inserted step takes that over.
 #[derive(Clone)]

@@ -2,10 +2,12 @@
 //!
 //! [`build`] puts the steps in order ([`graph`]) and takes each through [`resolve`], [`matching`], [`binding`],
 //! [`mediators`], [`parameters`] and [`outputs`]. A graph without errors gains its [`standbys`], and is then laid out
-//! by [`liveness`], [`stages`], [`topics`], [`invocations`] and [`placement`].
+//! by [`liveness`], [`stages`], [`topics`] with its [`ferries`], [`invocations`] and [`placement`].
 
 pub mod binding;
+mod brokers;
 mod build;
+mod ferries;
 pub mod graph;
 pub mod groundings;
 mod invocations;
@@ -15,6 +17,7 @@ pub mod matching;
 mod mediators;
 mod merging;
 pub mod node;
+mod obstacles;
 pub mod offer;
 mod outputs;
 mod parameters;
@@ -26,12 +29,15 @@ pub mod steps;
 mod summary;
 mod topics;
 
+use std::collections::BTreeMap;
+
+use brokers::Brokers;
 use liveness::Liveness;
-use node::Graph;
+use node::{Graph, Reading};
 pub use parameters::check_defaults;
 use penstock_model::{
     invocation::Delivery,
-    resources::{Automatic, EventStreamSpec, Kind, PipelineSpec},
+    resources::{Automatic, EventStreamSpec, Kind, PipelineSpec, TopicSettings},
     schema::Field,
 };
 use stages::{Cut, Fusion};
@@ -57,26 +63,37 @@ pub fn plan_pipeline(spec: &PipelineSpec, cx: Context<'_>, resources: &Resources
         return outcome(builder, None);
     }
     let settings = checks::pipeline(spec, options, &mut builder.cx);
+    let preferred = brokers::preferred(&spec.brokers, &mut builder.resolver, &mut builder.cx);
     let is_whole = builder.pipeline(spec);
     let is_whole = builder.add_standbys(spec, is_whole);
     loops::warn(&builder.graph, spec, &mut builder.cx);
     let is_whole = is_whole && builder.cx.errors == 0;
-    let mut plan = is_whole.then(|| lay_out(&builder, spec, &settings, options));
+    let mut plan = is_whole.then(|| lay_out(&mut builder, spec, &settings, preferred, None));
     if let Some(plan) = plan.as_mut().filter(|_| options.single_process.is_none()) {
         placement::place(&mut plan.stages, spec, &mut builder.cx);
     }
     outcome(builder, plan)
 }
 
-/// Checks a stream, and plans its adapter if it has one.
+/// Checks a stream, and plans the stage that feeds it, if one does.
 pub fn plan_stream(spec: &EventStreamSpec, cx: Context<'_>, resources: &Resources, options: &Options) -> Outcome {
     let mut builder = Builder::new(cx, resources, options);
     let is_sound = builder.resolver.check_stream(spec, &mut builder.cx).is_some();
     let is_whole = spec.adapter.as_ref().is_some_and(|adapter| builder.adapter(spec, adapter).is_some());
     // A source has no position to commit together with its events.
-    let pipeline = PipelineSpec { delivery: Delivery::AtLeastOnce, tasks: Some(1), ..PipelineSpec::default() };
+    let (delivery, topics) = (Delivery::AtLeastOnce, spec.topics);
+    let pipeline = PipelineSpec { delivery, tasks: Some(1), topics, ..PipelineSpec::default() };
     let settings = checks::pipeline(&pipeline, options, &mut builder.cx);
-    let plan = (is_sound && is_whole).then(|| lay_out(&builder, &pipeline, &settings, options));
+    let id = builder.cx.resource;
+    let reading = builder.resolver.fresh().reading(id, &id.name, spec);
+    if spec.topics != TopicSettings::default() && spec.adapter.is_none() && reading.ingest_topic.is_none() {
+        builder.cx.invalid(&Path::spec().join("topics"), "it has `topics`, but its topic is not Penstock's").at_key =
+            true;
+    }
+    // What Penstock cannot read is left to the elements that can.
+    let landing = Some(&reading).filter(|reading| reading.ingest_topic.is_some() && reading.is_readable());
+    let is_fed = is_sound && (is_whole || landing.is_some());
+    let plan = is_fed.then(|| lay_out(&mut builder, &pipeline, &settings, BTreeMap::new(), landing));
     outcome(builder, plan)
 }
 
@@ -118,8 +135,15 @@ impl Layout<'_, '_> {
     }
 }
 
-fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, options: &Options) -> PipelinePlan {
-    let (graph, id) = (&builder.graph, builder.cx.resource);
+/// `preferred` are the pipeline's Brokers by protocol, and `landing` is a stream to subscribe to.
+fn lay_out(
+    builder: &mut Builder<'_, '_>,
+    spec: &PipelineSpec,
+    settings: &Settings,
+    preferred: BTreeMap<&str, &str>,
+    landing: Option<&Reading<'_>>,
+) -> PipelinePlan {
+    let (graph, id, options) = (&builder.graph, builder.cx.resource, builder.resolver.options);
     let partitions = || graph.nodes.iter().filter_map(|node| Some(node.reading()?.partitions)).max();
     let tasks = spec.tasks.or(options.pinned_tasks).or_else(partitions).unwrap_or(1).clamp(1, limits::TASKS);
     let (tasks, fusion) = match spec.fusion {
@@ -138,11 +162,20 @@ fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, 
         delivery: spec.delivery,
     };
     let dead_letter_topic = layout.names.kafka(&["dead-letters"]);
-    let mut wiring = Wiring::new(&layout);
+    let mut wiring = Wiring::new(&layout, Brokers::new(builder.resolver.resources, &id.namespace, preferred));
+    if let Some(reading) = landing {
+        wiring.land_stream(reading, build::fed_stream(reading.spec, &reading.transport.format));
+    }
     wiring.own(&dead_letter_topic, TopicRole::DeadLetters, 1);
     let (stages, states) = invocations::stages(&layout, &mut wiring, &dead_letter_topic);
     let standbys = graph.standbys.iter().flat_map(|it| it.streams.iter().skip(1));
     let standbys = standbys.map(|it| StandbyStart { step: it.step.clone(), since: None }).collect();
+    let Brokers { was_searched, missing, unclear, .. } = wiring.brokers;
+    builder.resolver.dependencies.all_brokers |= was_searched;
+    let mut obstacles = obstacles::find(&layout, &stages);
+    obstacles.extend(unclear);
+    let waits_for_broker = obstacles.is_empty() && !missing.is_empty();
+    obstacles.extend(missing);
     PipelinePlan {
         name: id.name.clone(),
         namespace: id.namespace.clone(),
@@ -150,7 +183,8 @@ fn lay_out(builder: &Builder<'_, '_>, spec: &PipelineSpec, settings: &Settings, 
         tasks,
         suspend: spec.suspend,
         steps: summary::steps(graph),
-        cannot_run: summary::cannot_run(&layout, &stages),
+        cannot_run: obstacles.into_iter().collect(),
+        waits_for_broker,
         stages,
         channels: wiring.channels,
         topics: wiring.topics.into_values().collect(),

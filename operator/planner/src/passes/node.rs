@@ -4,13 +4,18 @@ use std::collections::HashMap;
 
 use penstock_model::{
     expression::Expression,
+    formats::is_readable,
     invocation::{FedStream, Origin, Transport, flow},
     resources::{Contract, ElementSpec, EventStreamSpec, ParameterType, Role, With},
     schema::Field,
 };
 
 use super::offer::Offer;
-use crate::Standbys;
+use crate::{
+    CONNECTORS_IMAGE, Standbys,
+    checks::transport::{KAFKA, is_spoken},
+    is_built_in,
+};
 
 /// The port that a step's name stands for.
 pub const OUT: &str = "out";
@@ -37,8 +42,14 @@ pub struct Reading<'a> {
     pub spec: &'a EventStreamSpec,
     /// As declared, with all that says how they are read.
     pub fields: Vec<Field>,
+    /// Where its producer puts it, without the way to its Broker.
     pub transport: Transport,
+    /// The one that it names.
     pub broker: Option<&'a str>,
+    /// Where it lands, if it is not on the installation's Kafka.
+    pub ingest_topic: Option<String>,
+    /// It is of another namespace, whose Brokers and Secrets are not the reader's.
+    pub is_foreign: bool,
     pub partitions: u32,
 }
 
@@ -49,7 +60,8 @@ pub struct Running<'a> {
     pub state_limit: u64,
     pub publishes: Option<Publication>,
     pub feeds: Option<FedStream>,
-    pub has_secret: bool,
+    /// The fields of the stream that it feeds, as they are declared.
+    pub declared: &'a [Field],
 }
 
 /// Where a sink's events, or an adapter's, end up.
@@ -91,6 +103,16 @@ pub enum Link {
     Native,
     /// On a topic, in what both ends speak.
     Topic { protocol: String, format: String },
+}
+
+impl Link {
+    /// Its protocol, if that takes a Broker.
+    pub fn outside_kafka(&self) -> Option<&str> {
+        match self {
+            Self::Topic { protocol, .. } if protocol != KAFKA => Some(protocol),
+            _ => None,
+        }
+    }
 }
 
 /// A port whose events become a stream.
@@ -154,14 +176,66 @@ impl<'a> Node<'a> {
     }
 }
 
-impl Running<'_> {
+impl Reading<'_> {
+    /// Its place on the installation's Kafka.
+    pub fn landed(&self) -> Transport {
+        let topic = self.ingest_topic.as_ref().unwrap_or(&self.transport.topic).clone();
+        Transport { protocol: KAFKA.to_owned(), topic, ..self.transport.clone() }
+    }
+
+    /// Whether Penstock's own images can read it.
+    pub fn is_readable(&self) -> bool {
+        is_spoken(&self.transport.protocol) && is_readable(&self.transport.format)
+    }
+
+    /// Whether it takes more than its format to make events of its records, which only those images know.
+    pub fn is_packed(&self) -> bool {
+        self.transport.registry.is_some() || self.spec.is_unpacked()
+    }
+}
+
+impl Publication {
+    pub fn is_on_own_kafka(&self) -> bool {
+        self.transport.protocol == KAFKA && self.broker.is_none()
+    }
+}
+
+impl<'a> Running<'a> {
+    /// A built-in sink publishes to a Broker from the image that has the clients.
+    pub fn image(&self) -> &'a str {
+        if self.grounding().is_some() { CONNECTORS_IMAGE } else { &self.spec.image }
+    }
+
+    /// Where the runtime publishes in the element's stead.
+    pub fn grounding(&self) -> Option<&Publication> {
+        self.publishes.as_ref().filter(|it| is_built_in(&self.spec.image) && !it.is_on_own_kafka())
+    }
+
+    /// It brings messages in, for the runtime to land.
+    pub fn is_ingest(&self) -> bool {
+        self.spec.role == Role::Source && self.spec.image == CONNECTORS_IMAGE
+    }
+
+    /// Whether its own pod connects to a Broker of this protocol. Nothing in a description tells that an image would
+    /// reach another Kafka than the installation's.
+    pub fn connects_by(&self, protocol: &str) -> bool {
+        !is_built_in(&self.spec.image)
+            && protocol != KAFKA
+            && self.spec.groundings.protocols.iter().any(|named| named == protocol)
+    }
+
+    /// Likewise to write. A plain element has no other way to be rid of its events.
+    pub fn writes_by(&self, protocol: &str) -> bool {
+        self.connects_by(protocol) || stands_alone(self.spec) && !is_built_in(&self.spec.image) && protocol != KAFKA
+    }
+
     pub fn is_plain(&self) -> bool {
         self.spec.contract == Contract::Plain
     }
 
-    /// The standard image comes with the operator, so it always has the latest.
+    /// The images that come with the operator always have the latest.
     pub fn has_first_contract(&self) -> bool {
-        self.spec.image != crate::STANDARD_IMAGE && self.spec.contract_version.unwrap_or(1) < 2
+        !is_built_in(&self.spec.image) && self.spec.contract_version.unwrap_or(1) < 2
     }
 }
 

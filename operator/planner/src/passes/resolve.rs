@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use penstock_model::{
     invocation::Transport,
-    resources::{ElementSpec, EventStreamSpec, Kind},
+    resources::{Adapter, BrokerSpec, ElementSpec, EventStreamSpec, Kind},
 };
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
     offer::{Offer, each_field, expand},
 };
 use crate::{
-    Code, Dependencies, Options, Path, Resource, ResourceId, Resources, Spec,
+    CONNECTORS_IMAGE, Code, Dependencies, Options, Path, Resource, ResourceId, Resources, Spec,
     checks::{
         self,
         transport::{JSON, KAFKA},
@@ -91,7 +91,7 @@ impl<'a> Resolver<'a> {
         self.sound(resource, cx)?;
 
         let spec = resource.stream()?;
-        let mut reading = self.reading(&id, reference, spec);
+        let mut reading = Reading { is_foreign, ..self.reading(&id, reference, spec) };
         let mut event_type = spec.event_type.clone();
         if is_foreign {
             let knowledge = self.resources.knowledge(&id.namespace);
@@ -99,18 +99,29 @@ impl<'a> Resolver<'a> {
             expand(&mut event_type, knowledge);
         }
         let mut offer = Offer { event_type, ..Offer::of_stream(reference, spec, reading.fields.clone()) };
-        if reading.transport.protocol != KAFKA || reading.broker.is_some() {
+        if reading.ingest_topic.is_some() || self.has_connector(&id.namespace, spec) {
             offer.repeats = Some(format!("stream `{reference}` comes from outside the installation's Kafka").into());
         }
         Some((reading, offer))
     }
 
-    fn reading(&mut self, id: &ResourceId, reference: &str, spec: &'a EventStreamSpec) -> Reading<'a> {
+    /// Whether a stream's adapter brings its events from a server.
+    fn has_connector(&mut self, namespace: &str, spec: &EventStreamSpec) -> bool {
+        let Some(Adapter { element, .. }) = &spec.adapter else { return false };
+        let kinds = [Kind::PipelineElement, Kind::ClusterPipelineElement];
+        self.dependencies.resources.extend(kinds.map(|kind| ResourceId::new(kind, namespace, element)));
+        let element = self.resources.element(namespace, element).and_then(Resource::element);
+        element.is_some_and(|element| element.image == CONNECTORS_IMAGE)
+    }
+
+    pub fn reading(&mut self, id: &ResourceId, reference: &str, spec: &'a EventStreamSpec) -> Reading<'a> {
         let grounding = spec.grounding.as_ref();
+        let adapted = || spec.adapter.as_ref()?.format.as_deref();
         let transport = Transport {
             protocol: grounding.and_then(|it| it.protocol.as_deref()).unwrap_or(KAFKA).to_owned(),
-            format: grounding.and_then(|it| it.format.as_deref()).unwrap_or(JSON).to_owned(),
+            format: grounding.and_then(|it| it.format.as_deref()).or_else(adapted).unwrap_or(JSON).to_owned(),
             topic: grounding.map_or_else(|| names::ingest_topic(&id.namespace, &id.name), |it| it.topic.clone()),
+            registry: grounding.and_then(|it| it.registry.clone()).map(Box::new),
             ..Transport::default()
         };
         let broker = grounding.and_then(|it| it.broker.as_deref());
@@ -122,7 +133,10 @@ impl<'a> Resolver<'a> {
             }
             None => 1,
         };
-        Reading { reference: reference.to_owned(), spec, fields: spec.fields.clone(), transport, broker, partitions }
+        let is_outside = transport.protocol != KAFKA || broker.is_some();
+        let ingest_topic = is_outside.then(|| names::ingest_topic(&id.namespace, &id.name));
+        let (reference, fields) = (reference.to_owned(), spec.fields.clone());
+        Reading { reference, spec, fields, transport, broker, ingest_topic, is_foreign: false, partitions }
     }
 
     fn report_unknown(&self, id: &ResourceId, reference: &str, path: &Path, cx: &mut Context<'_>) {
@@ -167,8 +181,8 @@ impl<'a> Resolver<'a> {
         self.dependencies.resources.insert(stream);
     }
 
-    /// Checks that a Broker of the namespace in `cx` exists, and speaks this protocol.
-    pub fn broker(&mut self, name: &str, protocol: &str, path: &Path, cx: &mut Context<'_>) -> Option<()> {
+    /// A Broker of the namespace in `cx` that has no errors.
+    pub fn any_broker(&mut self, name: &str, path: &Path, cx: &mut Context<'_>) -> Option<&'a BrokerSpec> {
         let namespace = &cx.resource.namespace;
         let id = ResourceId::new(Kind::Broker, namespace, name);
         let found = self.resources.get(&id);
@@ -180,7 +194,12 @@ impl<'a> Resolver<'a> {
             return None;
         };
         self.sound(resource, cx)?;
-        let spoken = &resource.broker()?.protocol;
+        resource.broker()
+    }
+
+    /// Checks that a Broker of the namespace in `cx` exists, and speaks this protocol.
+    pub fn broker(&mut self, name: &str, protocol: &str, path: &Path, cx: &mut Context<'_>) -> Option<()> {
+        let spoken = &self.any_broker(name, path, cx)?.protocol;
         if spoken != protocol {
             cx.error(
                 Code::GroundingMismatch,
@@ -196,7 +215,7 @@ impl<'a> Resolver<'a> {
     pub fn check_stream(&mut self, spec: &EventStreamSpec, cx: &mut Context<'_>) -> Option<()> {
         checks::stream(spec, cx);
         let on_kafka = spec.grounding.as_ref().filter(|it| it.protocol.as_deref().is_none_or(|it| it == KAFKA));
-        if let Some(grounding) = on_kafka.filter(|it| spec.export.is_none() && it.broker.is_none()) {
+        if let Some(grounding) = on_kafka.filter(|_| spec.export.is_none()) {
             checks::transport::granted(
                 &grounding.topic,
                 self.options,

@@ -14,7 +14,7 @@ use super::{
     node::{Edge, Graph, Link, Node, PortId, Work, stands_alone},
     outputs::follow,
 };
-use crate::{STANDARD_IMAGE, checks::transport::KAFKA};
+use crate::{CONNECTORS_IMAGE, STANDARD_IMAGE};
 
 /// How a flow's events are spread over tasks: those that agree in `by` are in one task.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -129,8 +129,11 @@ impl<'a> Cut<'a> {
         if let Some(intake) = self.intakes.get(&key) {
             return *intake;
         }
-        let (tasks, partitioning) =
-            writer.map_or_else(|| self.spread_of_stream(node), |it| (self.places[it].tasks, None));
+        let (tasks, partitioning) = match writer {
+            None => self.spread_of_stream(node),
+            Some(_) if link.outside_kafka().is_some() => (1, None),
+            Some(writer) => (self.places[writer].tasks, None),
+        };
         let depth = writer.map_or(0, |writer| self.places[writer].depth + 1);
         let (intake, partitioning) = (Some(key.clone()), vec![partitioning]);
         let place = self.push(Place {
@@ -148,7 +151,7 @@ impl<'a> Cut<'a> {
     fn spread_of_stream(&self, node: &Node<'_>) -> (u32, Option<Partitioning>) {
         let Work::Stream(reading) = &node.work else { return (1, None) };
         let (spec, partitions) = (reading.spec, reading.partitions);
-        if self.tasks == 1 || reading.transport.protocol != KAFKA {
+        if self.tasks == 1 || reading.ingest_topic.is_some() {
             return (1, None);
         }
         let (tasks, by, scheme) = match (&spec.export, &spec.grounding) {
@@ -163,10 +166,15 @@ impl<'a> Cut<'a> {
 
     fn add_step(&mut self, graph: &Graph<'a>, index: usize) {
         let node = &graph.nodes[index];
-        let Some(spec) = node.running().map(|running| running.spec) else { return };
+        let Some(running) = node.running() else { return };
+        let (spec, image) = (running.spec, running.image());
+        // A Broker has no partitions to share out: each subscriber would get every event.
+        let subscribes =
+            node.inputs.iter().filter_map(|edge| edge.link.outside_kafka()).any(|it| running.connects_by(it));
         let sources: Vec<_> = node.inputs.iter().map(|edge| self.source(graph, edge.from, &edge.link)).collect();
         let is_grouped = node.inputs.iter().any(|edge| !edge.group_by.is_empty());
         let tasks = match sources.first() {
+            _ if subscribes => 1,
             _ if is_grouped => self.tasks,
             Some(source) if !node.is_stateful() => self.places[*source].tasks,
             _ => 1,
@@ -177,8 +185,10 @@ impl<'a> Cut<'a> {
             self.fusion != Fusion::Never
                 && !arrival.repartitioned
                 && !stands_alone(spec)
+                && !is_aloof(node)
+                && (source.intake.is_some() || !is_aloof(&graph.nodes[source.node]))
                 && (edge.link == Link::Native || source.intake.is_some())
-                && (source.image, source.tasks) == (spec.image.as_str(), tasks)
+                && (source.image, source.tasks) == (image, tasks)
         };
         let fuses: Vec<_> = node.inputs.iter().zip(&arrivals).map(can_fuse).collect();
         let depths = arrivals.iter().zip(&fuses).map(|(arrival, fuses)| {
@@ -192,8 +202,7 @@ impl<'a> Cut<'a> {
 
         let partitioning =
             (0..node.ports.len()).map(|port| leaving(node, port, &arrivals).filter(|_| !stands_alone(spec))).collect();
-        let place =
-            self.push(Place { node: index, intake: None, image: &spec.image, tasks, arrivals, partitioning, depth });
+        let place = self.push(Place { node: index, intake: None, image, tasks, arrivals, partitioning, depth });
         self.steps.insert(index, place);
         for other in fused {
             let (ours, theirs) = (self.first_of(place), self.first_of(other));
@@ -231,6 +240,12 @@ impl<'a> Cut<'a> {
         };
         node.inputs.iter().zip(sources).zip(offered).map(arrival).collect()
     }
+}
+
+/// Whether a native step has a stage to itself. One that waits for a server must hold up no other, and a sink's
+/// position in its topic is the id of its events.
+fn is_aloof(node: &Node<'_>) -> bool {
+    node.running().is_some_and(|running| running.image() == CONNECTORS_IMAGE || running.spec.listens.is_some())
 }
 
 /// If a partitioning keeps each of an edge's groups together: its scheme, and its fields' places in the group.

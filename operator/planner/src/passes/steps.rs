@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use penstock_model::{
     invocation::Transport,
-    resources::{ElementSpec, ParameterType, With},
+    resources::{ElementSpec, With},
 };
 
 use super::{
@@ -62,6 +62,8 @@ pub struct Builder<'a, 'c> {
     /// The bridge behind each port that has one.
     pub(super) bridges: HashMap<PortId, PortId>,
     pub(super) stand_ins: StandIns<'a>,
+    /// The stream that an adapter feeds, whose fields its parameters see.
+    pub(super) fed: Option<Incoming>,
     /// How many more fields the plan may list; `None` once it is too large.
     room: Option<usize>,
 }
@@ -76,6 +78,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             in_one_process: options.single_process.is_some(),
             bridges: HashMap::new(),
             stand_ins: StandIns::default(),
+            fed: None,
             room: Some(limits::FIELDS_IN_PLAN),
         }
     }
@@ -117,7 +120,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         let edges = edges
             .zip(incoming.as_mut())
             .and_then(|(edges, incoming)| self.mend(step, edges, incoming, &bindings.units));
-        let args = parameters::resolve(spec, &given, &bindings, incoming.as_deref(), &mut self.cx);
+        let seen = self.fed.as_ref().map(std::slice::from_ref).or(incoming.as_deref());
+        let args = parameters::resolve(spec, &given, &bindings, seen, &mut self.cx);
         let scope = Scope::new(&args);
         let publishes = self.publication(spec, &scope, &given.path);
 
@@ -128,12 +132,16 @@ impl<'a, 'c> Builder<'a, 'c> {
         group(spec, &args, &mut edges, &incoming);
         let resolved =
             Resolved { name: &step.name, spec, incoming: &incoming, edges: &edges, scope: &scope, path: step.path };
-        let ports = resolved.ports(&mut self.cx)?;
-        let has_secret =
-            spec.parameters.iter().any(|it| it.r#type == Some(ParameterType::Secret) && args.contains_key(&it.name));
+        let mut ports = resolved.ports(&mut self.cx)?;
+        if let Some(protocol) = edges.iter().find_map(|edge| edge.link.outside_kafka()) {
+            let why = format!("step `{}` reads over `{protocol}`, where no transaction reaches", step.name);
+            for port in &mut ports {
+                port.offer.repeats.get_or_insert_with(|| why.as_str().into());
+            }
+        }
         let Request { element, replicas, state_limit, .. } = *step;
         let with = parameters::json(spec, &args);
-        let running = Running { element: element.name, spec, with, state_limit, publishes, feeds: None, has_secret };
+        let running = Running { element: element.name, spec, with, state_limit, publishes, feeds: None, declared: &[] };
         let inserted = step.author != Author::User;
         self.push(
             Node { name: step.name.clone(), inserted, replicas, work: Work::Element(running), inputs: edges, ports },
@@ -240,7 +248,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         let protocol = publishes.protocol.clone();
         if let Some((topic, path)) = &topic {
             transport::topic(topic, &protocol, path, Code::InvalidParameter, &mut self.cx);
-            if protocol == KAFKA && broker.is_none() {
+            checks::published_topic(topic, &protocol, path, &mut self.cx);
+            if protocol == KAFKA {
                 transport::granted(topic, self.resolver.options, path, &mut self.cx);
             }
         } else if scope.first(&publishes.topic).is_none() {
@@ -251,8 +260,14 @@ impl<'a, 'c> Builder<'a, 'c> {
             self.resolver.broker(broker, &protocol, path, &mut self.cx)?;
         }
         let format = format.map_or_else(|| JSON.to_owned(), |(format, _)| format);
+        let registry = publishes.registry.as_ref().and_then(|reference| {
+            let registry: Box<penstock_model::formats::Registry> =
+                serde_json::from_value(scope.first(reference)?.json()).ok()?;
+            checks::formats::registry(&registry, &format, &with.join(reference), Code::InvalidParameter, &mut self.cx);
+            Some(registry)
+        });
         Some(Publication {
-            transport: Transport { protocol, format, topic: topic?.0, ..Transport::default() },
+            transport: Transport { protocol, format, topic: topic?.0, registry, ..Transport::default() },
             broker: broker.map(|(broker, _)| broker),
             key: publishes.key.iter().flat_map(|key| scope.field_names(key)).collect(),
         })

@@ -1,6 +1,4 @@
-//! What a plan tells its readers: steps, exports, guarantees, and what cannot run.
-
-use std::collections::BTreeSet;
+//! What a plan tells its readers: steps, exports and guarantees.
 
 use penstock_model::{
     invocation::{Delivery, NATIVE_FORMAT, flow},
@@ -10,18 +8,11 @@ use serde_json::{Value, json};
 
 use super::{
     Layout,
-    node::{Graph, Node, Reading, Running},
+    node::{Graph, Node, Running},
     offer::Key,
     stages::Scheme,
 };
-use crate::{
-    Guarantee, PlannedOutput, PlannedStep, Stage,
-    checks::transport::{JSON, KAFKA},
-    names,
-};
-
-/// What the standard image reads and writes.
-const RUNNABLE_FORMATS: [&str; 3] = [JSON, "csv", NATIVE_FORMAT];
+use crate::{Guarantee, PlannedOutput, PlannedStep, checks::transport::KAFKA, names};
 
 pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
     let emitters = graph.emitters();
@@ -116,52 +107,9 @@ fn weakness(sink: &Running<'_>) -> Option<String> {
     let element = sink.element;
     match &sink.publishes {
         _ if sink.is_plain() => Some(format!("`{element}` is a `plain` element, which takes no part in transactions")),
-        Some(it) if it.transport.protocol == KAFKA && it.broker.is_none() => None,
+        Some(it) if it.is_on_own_kafka() => None,
         Some(_) => Some("it publishes outside the installation's Kafka, where no transaction reaches".to_owned()),
         None if sink.spec.delivery == Some(Delivery::ExactlyOnce) => None,
         None => Some(format!("what `{element}` has written cannot be taken back when a transaction fails")),
     }
-}
-
-/// Whether the standard image can read a stream on a cluster.
-pub fn is_runnable(Reading { transport, broker, .. }: &Reading<'_>) -> bool {
-    transport.protocol == KAFKA && broker.is_none() && RUNNABLE_FORMATS.contains(&transport.format.as_str())
-}
-
-pub fn cannot_run(layout: &Layout<'_, '_>, stages: &[Stage]) -> Vec<String> {
-    let mut reasons = BTreeSet::new();
-    for Stage { invocation, image, .. } in stages {
-        let inputs = invocation.inputs.iter().map(|input| &input.grounding);
-        for it in inputs.chain(invocation.outputs.iter().map(|output| &output.grounding)) {
-            if it.protocol != KAFKA {
-                reasons.insert(format!("this version speaks only Kafka, not `{}`", it.protocol));
-            } else if *image == layout.options.standard_image && !RUNNABLE_FORMATS.contains(&it.format.as_str()) {
-                reasons.insert(format!("this version reads and writes only `json` and `csv`, not `{}`", it.format));
-            }
-        }
-    }
-    for node in &layout.graph.nodes {
-        let published = || node.running()?.publishes.as_ref()?.broker.as_deref();
-        if let Some(broker) = node.reading().and_then(|reading| reading.broker).or_else(published) {
-            reasons.insert(format!("this version reaches only the installation's own Kafka, not Broker `{broker}`"));
-        }
-        reasons.extend(beyond_its_contract(layout, node));
-        if node.running().is_some_and(|running| running.has_secret) {
-            reasons.insert(format!("this version cannot hand a Secret to step `{}`", node.name));
-        }
-    }
-    reasons.into_iter().collect()
-}
-
-/// An image passes over the keys of its invocation that it does not know, so it must not be given such work.
-fn beyond_its_contract(layout: &Layout<'_, '_>, node: &Node<'_>) -> Option<String> {
-    let running = node.running().filter(|running| running.has_first_contract())?;
-    let is_native = !running.is_plain();
-    let needs = [
-        (layout.settings.until.is_some(), "end a run at `until`"),
-        (layout.settings.rebuild && is_native && node.is_stateful(), "rebuild its state"),
-        (is_native && !layout.options.kafka_security.is_open(), "reach a Kafka that asks for TLS or a password"),
-    ];
-    let (_, need) = needs.into_iter().find(|(is_needed, _)| *is_needed)?;
-    Some(format!("step `{}` cannot {need}; that takes an element with `contractVersion: 2`", node.name))
 }

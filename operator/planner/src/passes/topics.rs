@@ -10,7 +10,9 @@ use penstock_model::{
 
 use super::{
     Layout,
-    node::{Edge, Link, PortId, stands_alone},
+    brokers::Brokers,
+    ferries::Ferry,
+    node::{Edge, Link, PortId, Running, stands_alone},
     stages::Arrival,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
@@ -26,7 +28,10 @@ pub struct Streams {
 }
 
 pub struct Wiring<'l, 'a> {
-    layout: &'l Layout<'l, 'a>,
+    pub(super) layout: &'l Layout<'l, 'a>,
+    pub brokers: Brokers<'l>,
+    /// By name.
+    pub ferries: IndexMap<String, Ferry>,
     /// By the stage's first place.
     pub stages: BTreeMap<usize, Streams>,
     /// For each place that is a step, the flow that each input reads.
@@ -37,10 +42,11 @@ pub struct Wiring<'l, 'a> {
 }
 
 impl<'l, 'a> Wiring<'l, 'a> {
-    pub fn new(layout: &'l Layout<'l, 'a>) -> Self {
+    pub fn new(layout: &'l Layout<'l, 'a>, brokers: Brokers<'l>) -> Self {
         let Layout { graph, cut, .. } = layout;
-        let (flows, channels, topics, positions) = Default::default();
-        let mut wiring = Self { layout, stages: stage_names(layout), flows, channels, topics, positions };
+        let (ferries, flows, channels, topics, positions) = Default::default();
+        let stages = stage_names(layout);
+        let mut wiring = Self { layout, brokers, ferries, stages, flows, channels, topics, positions };
         for (index, place) in cut.places.iter().enumerate() {
             let node = &graph.nodes[place.node];
             let flows = match &place.intake {
@@ -90,7 +96,10 @@ impl<'l, 'a> Wiring<'l, 'a> {
     }
 
     /// The topic of a port, in what a link speaks, as the parts of its name.
-    fn parts(&self, port: PortId, link: &'l Link) -> Vec<&'l str> {
+    fn parts<'p>(&self, port: PortId, link: &'p Link) -> Vec<&'p str>
+    where
+        'l: 'p,
+    {
         let graph = self.layout.graph;
         let mut parts = vec![graph.nodes[port.node].name.as_str(), &graph.port(port).name];
         if let Link::Topic { protocol, format } = link
@@ -161,35 +170,73 @@ impl<'l, 'a> Wiring<'l, 'a> {
         flow
     }
 
-    /// Lets a place's stage read the topic of a port: a stream's, or one that the port's stage then writes.
+    /// Lets a place's stage read the topic of a port: a stream's, or one that the port's stage then writes. Returns
+    /// that topic, though the stage may read where it lands.
     fn read_port(&mut self, place: usize, port: PortId, link: &'l Link) -> Transport {
-        let Layout { graph, cut, names, settings, .. } = self.layout;
+        let Layout { graph, cut, settings, .. } = self.layout;
         let flow = self.flow_from(port, link);
-        if let Some(input) = self.stages.get(&cut.stage_of(place)).and_then(|stage| stage.inputs.get(&flow)) {
-            return input.grounding.clone();
+        let reading = graph.nodes[port.node].reading();
+        let channel = reading.map_or_else(|| self.channel_of(port, link), |reading| reading.transport.clone());
+        if self.stages.get(&cut.stage_of(place)).is_some_and(|stage| stage.inputs.contains_key(&flow)) {
+            return channel;
         }
+        let connects = self.running_at(place).is_some_and(|reader| reader.connects_by(&channel.protocol));
         let parts = self.parts(port, link);
         let named = |role| [vec![role], parts.clone()].concat();
-        let mut input = self.input(flow, port, transport(link, names.kafka(&named("out"))));
-        if let Some(reading) = graph.nodes[port.node].reading() {
-            input.grounding = reading.transport.clone();
+        let mut input = self.input(flow, port, channel.clone());
+        if let Some(reading) = reading {
+            input.grounding =
+                if connects { self.brokers.for_stream(&channel, reading.broker) } else { reading.landed() };
             input.stream = Some(reading.reference.clone());
             input.fields = self.layout.in_full(&reading.fields);
             input.reject_out_of_range = reading.spec.out_of_range == OutOfRange::Reject;
             input.start_from = settings.start_from;
+            input.message = crate::checks::message_rules(reading.spec);
             let watch = |silent_after| Watch { member: reading.spec.key.clone(), silent_after };
             input.watch = reading.spec.silent_after().map(watch);
-            if reading.transport.protocol == KAFKA && reading.broker.is_none() {
-                self.borrow(&reading.transport.topic, TopicRole::Input, reading.partitions);
+            if !connects {
+                self.borrow(&input.grounding.topic, TopicRole::Input, reading.partitions);
             }
         } else if let Some(writer) = cut.step_place(port) {
-            let tasks = cut.places[writer].tasks;
-            self.channel_topic(&input.grounding, tasks);
-            self.write(writer, graph.flow(port), port, input.grounding.clone(), Vec::new(), tasks);
+            if channel.protocol == KAFKA {
+                self.write_port(writer, port, link);
+            } else {
+                let remote = self.brokers.for_step(&channel, None);
+                self.write_outside(writer, port, remote.clone(), &[]);
+                input.grounding = if connects { remote } else { self.land_port(port, &remote) };
+            }
         }
-        let grounding = input.grounding.clone();
         self.read(place, input, named("position"));
-        grounding
+        channel
+    }
+
+    fn running_at(&self, place: usize) -> Option<&'l Running<'a>> {
+        let layout = self.layout;
+        let place = &layout.cut.places[place];
+        layout.graph.nodes[place.node].running().filter(|_| place.intake.is_none())
+    }
+
+    fn channel_of(&self, port: PortId, link: &Link) -> Transport {
+        let topic = self.layout.names.kafka(&[vec!["out"], self.parts(port, link)].concat());
+        transport(link, if link.outside_kafka().is_some() { names::outside_kafka(&topic) } else { topic })
+    }
+
+    /// Lets a step write its port to a topic of the installation's Kafka.
+    pub(super) fn write_port(&mut self, writer: usize, port: PortId, link: &Link) -> Transport {
+        let (channel, tasks) = (self.channel_of(port, link), self.layout.cut.places[writer].tasks);
+        self.channel_topic(&channel, tasks);
+        self.write(writer, self.layout.graph.flow(port), port, channel.clone(), Vec::new(), tasks);
+        channel
+    }
+
+    /// Gets the events of a step's port to a Broker: from its own pod, or else through a ferry.
+    fn write_outside(&mut self, writer: usize, port: PortId, target: Transport, key: &[String]) {
+        let Some(running) = self.running_at(writer) else { return };
+        if running.writes_by(&target.protocol) {
+            return self.write(writer, self.layout.graph.flow(port), port, target, key.to_vec(), 0);
+        }
+        let bare = Link::Topic { protocol: KAFKA.to_owned(), format: target.format.clone() };
+        self.publish(writer, port, if stands_alone(running.spec) { &bare } else { &Link::Native }, target, key);
     }
 
     fn channel_topic(&mut self, grounding: &Transport, partitions: u32) {
@@ -198,7 +245,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
         }
     }
 
-    fn input(&self, name: String, port: PortId, grounding: Transport) -> InputStream {
+    pub(super) fn input(&self, name: String, port: PortId, grounding: Transport) -> InputStream {
         let Layout { graph, liveness, .. } = self.layout;
         let (offer, needs) = (graph.offer(port), liveness.at(port));
         let member = if needs.member_clocks { offer.time.member.clone() } else { Vec::new() };
@@ -240,7 +287,9 @@ impl<'l, 'a> Wiring<'l, 'a> {
         let Layout { graph, cut, liveness, delivery, .. } = self.layout;
         let is_plain =
             cut.places[place].intake.is_none() && graph.nodes[port.node].running().is_some_and(|it| it.is_plain());
-        let transactional = !is_plain && (*delivery == Delivery::ExactlyOnce || liveness.at(port).feeds_state);
+        let transactional = !is_plain
+            && grounding.protocol == KAFKA
+            && (*delivery == Delivery::ExactlyOnce || liveness.at(port).feeds_state);
         let partitions = if grounding.format == NATIVE_FORMAT { partitions } else { 0 };
         let Some(stage) = self.stages.get_mut(&cut.stage_of(place)) else { return };
         stage.outputs.entry((from.clone(), grounding.topic.clone())).or_insert_with(|| {
@@ -253,11 +302,15 @@ impl<'l, 'a> Wiring<'l, 'a> {
         let Layout { graph, cut, options, .. } = self.layout;
         let port = PortId { node: cut.places[place].node, port: 0 };
         let node = &graph.nodes[port.node];
-        let Some(it) = node.running().and_then(|running| running.publishes.as_ref()) else { return };
+        let Some(running) = node.running().filter(|running| running.grounding().is_none()) else { return };
+        let Some(it) = &running.publishes else { return };
         let topic = &it.transport.topic;
         if !node.is_sink() {
             self.own(topic, TopicRole::Ingest, 1);
-        } else if it.transport.protocol == KAFKA && it.broker.is_none() {
+        } else if !it.is_on_own_kafka() {
+            let target = self.brokers.for_step(&it.transport, it.broker.as_deref());
+            return self.write_outside(place, port, target, &it.key);
+        } else {
             self.borrow(
                 topic,
                 TopicRole::Output,
@@ -268,7 +321,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
     }
 }
 
-fn transport(link: &Link, topic: String) -> Transport {
+pub fn transport(link: &Link, topic: String) -> Transport {
     match link {
         Link::Native => {
             Transport { protocol: KAFKA.to_owned(), format: NATIVE_FORMAT.to_owned(), topic, ..Transport::default() }

@@ -1,5 +1,6 @@
 //! The planner through its public interface, with the standard catalog's descriptions.
 
+mod connectors;
 mod errors;
 mod exports;
 mod first_release;

@@ -134,7 +134,7 @@ fn a_stream_in_another_protocol_gets_one_bridge_for_all_its_readers() {
         pipeline(&[LOG, "name: end2, element: log, from: [src]"], ""),
     ]);
     assert_eq!(outline(&plan), "end×1[src:bridge end end2]");
-    assert_eq!(plan.cannot_run, ["this version speaks only Kafka, not `mqtt`"]);
+    assert_eq!((&*plan.channels[0].protocol, &*plan.channels[0].topic), ("mqtt", "plant/+/pump"));
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_second_kafka_is_bridged_and_weakens_the_guarantee() {
     ]);
     assert!(step(&plan, "src:bridge").inserted);
     assert_eq!(plan.sinks[0].delivery, Delivery::AtLeastOnce);
-    assert!(plan.cannot_run[0].contains("Broker `cloud`"));
+    assert!(plan.cannot_run.is_empty());
     assert!(plan.topics.iter().all(|topic| topic.name != "s"));
 }
 

@@ -14,6 +14,7 @@ use crate::{
 pub fn sheet(name: &str, spec: &ElementSpec, example: Option<&Example>) -> Sheet {
     let state = match spec.state.as_ref().map(|state| &state.group_by) {
         Some(Some(group_by)) => format!("keeps state for each value of `{group_by}`"),
+        Some(None) if spec.inputs.is_empty() => "remembers how far it has got".into(),
         Some(None) => "keeps one state for the whole stream".into(),
         None => "keeps no state".into(),
     };
@@ -113,6 +114,7 @@ fn takes(parameter: &Parameter) -> String {
         _ if !parameter.one_of.is_empty() => format!("one of {}", choices(&parameter.one_of)),
         _ if !parameter.any_of.is_empty() => format!("any of {}", choices(&parameter.any_of)),
         (Some(class), _) => format!("an instance of `{class}`"),
+        _ if !parameter.schemes.is_empty() => format!("a URL ({})", listed(&parameter.schemes)),
         (None, r#type) => word(&r#type),
     }
 }

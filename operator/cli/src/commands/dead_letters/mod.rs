@@ -3,7 +3,7 @@ mod resending;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueHint;
 use jiff::{SignedDuration, Timestamp};
 use penstock_model::{duration::Duration, resources::Kind};
@@ -11,8 +11,8 @@ use penstock_runtime::gateway::protocol::{self, Letter, Page, Start, State};
 
 use self::resending::Mended;
 use crate::{
-    cluster::{Target, gateway::Gateway},
-    output::Output,
+    cluster::{Cluster, Target, gateway::Gateway},
+    output::{Output, WrongUsage},
 };
 
 const NEEDS: &str = "get and patch on pipelines, list on pods, and get and create on pods/portforward";
@@ -21,7 +21,7 @@ const REASONS: [&str; 6] = ["undecodable", "out-of-range", "late", "future", "fa
 /// List the events that a pipeline has set aside, or resend them
 #[derive(Debug, clap::Args)]
 pub struct DeadLetters {
-    /// The pipeline
+    /// The pipeline, or else a stream whose ingest pod or adapter has set messages aside
     pipeline: String,
     /// Only the letters of this step
     #[arg(long, value_name = "NAME")]
@@ -70,12 +70,28 @@ impl DeadLetters {
     pub fn run(self) -> Result<()> {
         let mended = self.mended.as_deref().map(Mended::read).transpose()?;
         self.target.visit(NEEDS, async |cluster| {
-            cluster.named(Kind::Pipeline, &self.pipeline).await?;
-            let gateway = Gateway::open(cluster, Kind::Pipeline, &self.pipeline).await?;
+            let gateway = Gateway::open(cluster, self.kind(cluster).await?, &self.pipeline).await?;
             let start = self.since.map_or(Start::Id(self.ids.iter().copied().min().unwrap_or(0)), Start::Time);
             let pages = Pages { gateway, next: Some(start), end: None };
             if self.resend { resending::resend(&self, pages, mended).await } else { listing::list(&self, pages).await }
         })
+    }
+
+    async fn kind(&self, cluster: &Cluster) -> Result<Kind> {
+        let name = &self.pipeline;
+        let stream = match cluster.named(Kind::Pipeline, name).await {
+            Err(error) if error.is::<WrongUsage>() => cluster.named(Kind::EventStream, name).await.or(Err(error))?,
+            found => return found.map(|_| Kind::Pipeline),
+        };
+        if stream.data["status"]["applied"].is_null() {
+            bail!(WrongUsage(format!(
+                "the stream `{name}` has no pod, and so no letters; name a pipeline that reads it"
+            )));
+        }
+        if self.resend {
+            bail!(WrongUsage(format!("these never reached the stream `{name}`; let their sender send them again")));
+        }
+        Ok(Kind::EventStream)
     }
 
     fn matches(&self, letter: &Letter) -> bool {

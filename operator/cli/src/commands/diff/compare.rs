@@ -73,6 +73,11 @@ pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions) 
             _ => Action::Affected,
         };
         let effects = match (version(old_plan, running.get(id)), new_plan.zip(after.get(id))) {
+            (_, Some((plan, _)))
+                if !plan.cannot_run.is_empty() && old_plan.is_some_and(|it| it.cannot_run.is_empty()) =>
+            {
+                vec![effect(EffectKind::Held, Vec::new(), &format!("it will wait: {}", plan.cannot_run.join("; ")))]
+            }
             (old, Some((plan, resource))) => {
                 let has_new_spec = is_edited(id) || running.get(id).is_some_and(|(_, is_current)| !is_current);
                 of_edit(old, old_plan.is_some_and(|plan| plan.suspend), has_new_spec, plan, resource)

@@ -1,4 +1,5 @@
 mod feed;
+mod messages;
 mod simulation;
 mod summary;
 mod wiring;
@@ -12,11 +13,14 @@ use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 use penstock_model::duration::Duration;
 use penstock_planner::{Options, PipelinePlan, Plan, ResourceId, SingleProcess};
-use penstock_runtime::local::{self, Local};
+use penstock_runtime::{
+    connect::mounts::Folders,
+    local::{self, Local},
+};
 
 use self::{
     feed::Feeds,
-    wiring::{Input, parse_input},
+    wiring::{Input, parse_input, parse_messages},
 };
 use crate::{
     events::Dialect,
@@ -34,6 +38,10 @@ pub struct Run {
     /// The events of a stream: a .csv, .tsv, .jsonl, .ndjson or .json file, or `-` for JSON lines on standard input
     #[arg(long = "input", value_name = "STREAM=FILE", value_parser = parse_input)]
     inputs: Vec<Input>,
+    /// In place of --input, a stream's messages as they were sent: JSON lines of `topic` or `key`, `headers`, and
+    /// `payload` or `payloadBase64`
+    #[arg(long, value_name = "STREAM=FILE", value_parser = parse_messages)]
+    messages: Vec<Input>,
     /// For each stream that has a simulator and no --input, make up the events of this much time, such as `10m`
     #[arg(long, value_name = "DURATION")]
     simulate: Option<Duration>,
@@ -46,12 +54,18 @@ pub struct Run {
     /// The pipeline to run, if there are several
     #[arg(long, value_name = "NAME")]
     pipeline: Option<String>,
-    /// Let sinks do their work; without this they contact nothing
+    /// Let sinks do their work, and steps ask their servers; without this nothing is contacted
     #[arg(long)]
     live: bool,
     /// The bootstrap servers to which live sinks publish
     #[arg(long, value_name = "HOST:PORT", env = "KAFKA_BOOTSTRAP", hide_env_values = true)]
     kafka: Option<String>,
+    /// With --live: the Secrets, each key as the file DIR/NAME/KEY
+    #[arg(long, value_name = "DIR", requires = "live", value_hint = ValueHint::DirPath)]
+    secrets: Option<PathBuf>,
+    /// With --live: the volumes, each PersistentVolumeClaim as the folder DIR/claims/NAME
+    #[arg(long, value_name = "DIR", requires = "live", value_hint = ValueHint::DirPath)]
+    volumes: Option<PathBuf>,
     /// Make errors of warnings
     #[arg(long)]
     strict: bool,
@@ -60,14 +74,16 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.inputs.append(&mut self.messages);
         let paths = self.inputs.iter().map(|input| &input.path).chain(&self.sources.paths);
         if paths.filter(|path| is_stdin(path)).count() > 1 {
             bail!(WrongUsage("standard input can give only the manifests, or the events of one stream".into()));
         }
         let project = self.sources.load_some()?;
         let (pipeline, plan) = self.plan(&project)?;
-        wiring::refuse_images(&project, &pipeline)?;
+        wiring::refuse_steps(&project, &pipeline, self.live)?;
+        Folders { secrets: self.secrets.clone(), volumes: self.volumes.clone() }.install();
         let invocation = &pipeline.stages.first().context("the pipeline has no step to run")?.invocation;
         let taps = wiring::taps(&project, &pipeline, &self.print, self.live)?;
         let supplies = wiring::supplies(&self.inputs, self.simulate, invocation, &plan)?;
@@ -75,7 +91,7 @@ impl Run {
             bail!(WrongUsage("with --live, the sinks publish to Kafka; name it with --kafka HOST:PORT".into()));
         }
         let options = local::Options { taps, live: self.live, kafka: self.kafka.clone(), unsorted: false };
-        let mut local = Local::new(invocation, &penstock_standard::catalog(), options)?;
+        let mut local = Local::new(invocation, &penstock_connectors::catalog(), options)?;
         let mut feeds = Feeds::open(supplies, &local, &self.dialect)?;
         let manifests = project.manifests.origins.iter().map(|origin| Path::new(origin.file()));
         let others = self.inputs.iter().map(|input| &input.path).chain(&self.sources.knowledge).map(PathBuf::as_path);

@@ -10,8 +10,12 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use indexmap::IndexMap;
-use penstock_model::{duration::Duration, invocation::Invocation, resources::Kind};
-use penstock_planner::{PipelinePlan, Plan, ResourceId, STANDARD_IMAGE, Spec};
+use penstock_model::{
+    duration::Duration,
+    invocation::Invocation,
+    resources::{Kind, Role},
+};
+use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, Plan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
 
 use crate::{
     manifests::is_stdin,
@@ -20,11 +24,12 @@ use crate::{
     words::{advice, listed},
 };
 
-/// `--input STREAM=FILE`.
+/// `--input STREAM=FILE`, or `--messages`.
 #[derive(Clone, Debug)]
 pub struct Input {
     pub stream: String,
     pub path: PathBuf,
+    holds_messages: bool,
 }
 
 /// The events of one stream.
@@ -38,6 +43,7 @@ pub struct Supply<'a> {
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     File(&'a Path),
+    Messages(&'a Path),
     /// The stream's adapter, and the time that its events are to cover.
     Simulator(&'a Invocation, Duration),
 }
@@ -45,16 +51,21 @@ pub enum Origin<'a> {
 pub fn parse_input(text: &str) -> Result<Input, &'static str> {
     let parts = text.split_once('=').filter(|(stream, path)| !stream.is_empty() && !path.is_empty());
     let (stream, path) = parts.ok_or("give a stream and its file, as in pump=readings.csv")?;
-    Ok(Input { stream: stream.into(), path: path.into() })
+    Ok(Input { stream: stream.into(), path: path.into(), holds_messages: false })
 }
 
-/// Fails if a step's element is not part of this program.
-pub fn refuse_images(project: &Project, pipeline: &PipelinePlan) -> Result<()> {
-    let (elements, built_in) = (project.elements(&pipeline.namespace), penstock_standard::catalog());
+pub fn parse_messages(text: &str) -> Result<Input, &'static str> {
+    Ok(Input { holds_messages: true, ..parse_input(text)? })
+}
+
+/// Fails if a step's element is not part of this program, or cannot do without its server.
+pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, live: bool) -> Result<()> {
+    let (elements, built_in) = (project.elements(&pipeline.namespace), penstock_connectors::catalog());
     for step in &pipeline.steps {
-        if let Some((name, element)) = step.element.as_deref().and_then(|name| elements.get_key_value(name))
-            && (element.image != STANDARD_IMAGE || !built_in.has(name))
-        {
+        let Some((name, element)) = step.element.as_deref().and_then(|name| elements.get_key_value(name)) else {
+            continue;
+        };
+        if !is_built_in(&element.image) || !built_in.has(name) {
             bail!(
                 "step `{}` uses the element `{name}`, which exists only as the image {}\n\
                  Only the standard elements run here; apply the pipeline to a cluster.",
@@ -62,6 +73,17 @@ pub fn refuse_images(project: &Project, pipeline: &PipelinePlan) -> Result<()> {
                 element.image
             );
         }
+        if !live && element.image == CONNECTORS_IMAGE && element.role == Role::Processor {
+            bail!(
+                "step `{}` uses the element `{name}`, which asks a server about each event\n\
+                 Add --live to let it, and the sinks too, contact their servers.",
+                step.name
+            );
+        }
+    }
+    let mut steps = pipeline.stages.iter().flat_map(|stage| &stage.invocation.steps);
+    if let Some(step) = steps.find(|step| live && step.grounding.as_ref().is_some_and(|it| it.broker.is_none())) {
+        bail!("step `{}` has nowhere to publish: {}", step.name, pipeline.cannot_run.join("; "));
     }
     Ok(())
 }
@@ -113,12 +135,13 @@ pub fn supplies<'a>(
         readers.entry(input.stream.as_deref().unwrap_or_default().trim_start_matches(&own)).or_default().push(index);
     }
     let mut files = HashMap::new();
-    for Input { stream, path } in given {
+    for Input { stream, path, holds_messages } in given {
+        let origin = if *holds_messages { Origin::Messages(path) } else { Origin::File(path) };
         let stream = stream.trim_start_matches(&own);
         if !readers.contains_key(stream) {
             let advice = advice(stream, readers.keys().copied());
             bail!(WrongUsage(format!("--input names `{stream}`, but the pipeline reads no such stream; {advice}")));
-        } else if files.insert(stream, path).is_some() {
+        } else if files.insert(stream, origin).is_some() {
             bail!(WrongUsage(format!("--input names `{stream}` twice; join its files into one")));
         }
     }
@@ -130,7 +153,7 @@ pub fn supplies<'a>(
             other.namespace == namespace && other.exports.iter().any(|export| export["metadata"]["name"] == name)
         };
         let origin = match (files.get(stream), simulator.zip(simulate)) {
-            (Some(path), _) => Origin::File(path),
+            (Some(origin), _) => *origin,
             (None, Some((stage, length))) => Origin::Simulator(&stage.invocation, length),
             (None, None) => {
                 let advice = match plan.pipelines.iter().find(exports) {

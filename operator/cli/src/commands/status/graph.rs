@@ -1,10 +1,10 @@
-//! One pipeline: its conditions, and a row for each step.
+//! One pipeline, or a stream that has a pod: its conditions, and a row for each step.
 
 use std::time::Duration;
 
 use indicatif::HumanBytes;
 use kube::{ResourceExt, api::DynamicObject};
-use penstock_model::resources::Step;
+use penstock_model::resources::{Kind, Step};
 use penstock_planner::change::AppliedStage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,12 +20,23 @@ use crate::{
 
 #[derive(Serialize)]
 pub struct Graph {
+    #[serde(skip)]
+    kind: Kind,
     namespace: String,
     name: String,
     conditions: Vec<Condition>,
     faults: Vec<Fault>,
     steps: Vec<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    services: Vec<Service>,
     notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Service {
+    step: String,
+    name: String,
+    port: u32,
 }
 
 #[derive(Default, Serialize)]
@@ -45,11 +56,11 @@ struct Row {
 }
 
 impl Graph {
-    pub async fn read(cluster: &Cluster, pipeline: &DynamicObject, over: Duration) -> Self {
-        let (name, status) = (pipeline.name_any(), &pipeline.data["status"]);
+    pub async fn read(cluster: &Cluster, kind: Kind, object: &DynamicObject, over: Duration) -> Self {
+        let (name, status) = (object.name_any(), &object.data["status"]);
         let stages = Vec::<AppliedStage>::deserialize(&status["applied"]["stages"]).unwrap_or_default();
-        let mut measured = metrics::measure(cluster, &name, &stages, over).await;
-        let mut steps = declared(&pipeline.data["spec"]);
+        let mut measured = metrics::measure(cluster, (kind, &name), &stages, over).await;
+        let mut steps = declared(&object.data["spec"]);
         steps.extend(undeclared(&steps, &stages, status));
         for row in &mut steps {
             row.stage = stages.iter().find(|stage| stage.steps.contains(&row.name)).map(|stage| stage.name.clone());
@@ -59,7 +70,9 @@ impl Graph {
         }
         Self {
             namespace: cluster.namespace.clone(),
-            conditions: Condition::all_of(pipeline),
+            conditions: Condition::all_of(object),
+            services: Vec::deserialize(&status["services"]).unwrap_or_default(),
+            kind,
             faults: Vec::deserialize(&status["faults"]).unwrap_or_default(),
             notes: measured.notes,
             name,
@@ -71,12 +84,17 @@ impl Graph {
         let conditions = self.conditions.iter().map(|Condition { r#type, status, reason, message }| {
             vec![r#type.clone(), status.clone(), reason.clone(), shortened(message)]
         });
+        let conditions = aligned(&conditions.collect::<Vec<_>>(), "  ");
+        let service = |Service { step, name, port }: &Service| {
+            shortened(&format!("`{step}` listens at {name}.{}.svc:{port}", self.namespace)) + "\n"
+        };
         let titles = ["STEP", "IS", "FROM", "STAGE", "IN/S", "OUT/S", "LAG", "DEAD", "STATE", "FAULTS"];
         let rows = std::iter::once(titles.map(String::from).to_vec()).chain(self.steps.iter().map(|it| self.cells(it)));
         let faults = self.faults.iter().map(|fault| vec![fault.reason.clone(), shortened(&fault.message)]);
         let sections = [
-            format!("Pipeline {}/{}\n{}", self.namespace, self.name, aligned(&conditions.collect::<Vec<_>>(), "  ")),
+            format!("{} {}/{}\n{conditions}", self.kind, self.namespace, self.name),
             aligned(&rows.collect::<Vec<_>>(), ""),
+            self.services.iter().map(service).collect(),
             aligned(&faults.collect::<Vec<_>>(), ""),
             self.notes.iter().map(|note| format!("note: {}\n", shortened(note))).collect(),
         ];
@@ -120,7 +138,9 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn declared(spec: &Value) -> Vec<Row> {
-    let mut rows: Vec<Row> = Vec::new();
+    let adapter = spec["adapter"]["element"].as_str().map(str::to_owned);
+    let adapter = adapter.map(|element| Row { name: "adapter".into(), element: Some(element), ..Row::default() });
+    let mut rows: Vec<Row> = adapter.into_iter().collect();
     for step in items(&spec["steps"]) {
         let name = step["name"].as_str().unwrap_or_default().to_owned();
         let Step { element, stream, mut from, .. } = Step::deserialize(step).unwrap_or_default();
@@ -142,11 +162,19 @@ fn undeclared(declared: &[Row], stages: &[AppliedStage], status: &Value) -> Vec<
         if !declared.iter().chain(&rows).any(|row| row.name == *name) {
             let inserted = items(&status["plan"]["insertedSteps"]).find(|step| step["name"] == *name);
             let element = inserted.and_then(|step| step["element"].as_str()).filter(|_| stream.is_none());
-            let (name, element) = (name.clone(), element.map(str::to_owned));
-            rows.push(Row { name, element, stream, inserted: inserted.is_some(), ..Row::default() });
+            let ferry = stages.iter().find(|stage| stage.name == *name && is_ferry(stage, status));
+            let element = element.or(ferry.map(|stage| if stage.ingest { "ingest" } else { "bridge" }));
+            let (name, inserted) = (name.clone(), inserted.is_some() || ferry.is_some());
+            rows.push(Row { name, element: element.map(str::to_owned), stream, inserted, ..Row::default() });
         }
     }
     rows
+}
+
+/// It carries events to or from a Broker, by a step that is not among the plan's.
+fn is_ferry(stage: &AppliedStage, status: &Value) -> bool {
+    let mut planned = items(&status["plan"]["stages"]).filter(|it| it["name"] == stage.name);
+    !stage.steps.is_empty() && planned.any(|it| items(&it["steps"]).next().is_none())
 }
 
 fn rate(value: f64) -> String {

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use futures::future::join_all;
+use penstock_model::resources::Kind;
 use penstock_planner::change::AppliedStage;
 use serde::Serialize;
 
@@ -36,8 +37,8 @@ pub struct Measured {
 /// The sum for each metric, step and port.
 type Samples = BTreeMap<(String, String, String), f64>;
 
-pub async fn measure(cluster: &Cluster, pipeline: &str, stages: &[AppliedStage], over: Duration) -> Measured {
-    let pods = match cluster.stage_pods(pipeline, stages).await {
+pub async fn measure(cluster: &Cluster, owner: (Kind, &str), stages: &[AppliedStage], over: Duration) -> Measured {
+    let pods = match cluster.stage_pods(owner, stages).await {
         Ok(pods) => pods,
         Err(error) => return Measured { notes: vec![format!("no figures: {error:#}")], ..Measured::default() },
     };

@@ -61,12 +61,18 @@ impl Status {
             let Some(name) = &self.name else { return self.overview(cluster, lines(cluster).await?) };
             match cluster.named(Kind::Pipeline, name).await {
                 Ok(pipeline) => {
-                    let graph = Graph::read(cluster, &pipeline, self.over.into()).await;
+                    let graph = Graph::read(cluster, Kind::Pipeline, &pipeline, self.over.into()).await;
                     self.output.print(&graph, || graph.describe())
                 }
                 Err(error) if error.is::<WrongUsage>() => {
                     let stream = cluster.named(Kind::EventStream, name).await.or(Err(error))?;
-                    self.overview(cluster, vec![Line::of(Kind::EventStream, &stream)])
+                    let lines = vec![Line::of(Kind::EventStream, &stream)];
+                    if stream.data["status"]["applied"].is_null() {
+                        return self.overview(cluster, lines);
+                    }
+                    let graph = Graph::read(cluster, Kind::EventStream, &stream, self.over.into()).await;
+                    let json = json!({"namespace": cluster.namespace, "resources": lines, "feeder": graph});
+                    self.output.print(&json, || graph.describe())
                 }
                 Err(error) => Err(error),
             }

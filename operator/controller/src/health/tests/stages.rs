@@ -131,3 +131,34 @@ fn a_run_is_complete_only_with_every_one_of_its_tasks() {
         assert_eq!(rig.verdict.stages["hot"].is_completed, expected, "{task}");
     }
 }
+
+#[test]
+fn a_server_that_is_down_is_named_by_the_pod_and_is_neither_lag_nor_silence() {
+    let mut rig = Rig::new();
+    rig.stage().max_replicas = 2;
+    rig.set("server_up{step='hot'}", 0.0);
+    rig.findings = r#"{"problems": ["step `hot`: db:5432 refuses the connection"]}"#.into();
+    let faults = rig.run(120, |rig| {
+        rig.add("input_records_total{step='in'}", 1.0);
+        rig.hush();
+        rig.add(LAG, 5000.0);
+        assert_eq!(rig.verdict.stages["hot"].replicas, None);
+    });
+    assert_eq!((faults, rig.changes), (vec!["ServerUnavailable".to_owned()], 1));
+    let said = "step `hot`: db:5432 refuses the connection".to_owned();
+    assert_eq!(rig.healthy(), (Some(false), Reason::ServerUnavailable, said));
+
+    rig.set("server_up{step='hot'}", 1.0);
+    rig.set(LAG, 0.0);
+    assert_eq!(rig.run(6, |rig| rig.flow(1.0)), NONE);
+}
+
+#[test]
+fn a_stream_that_is_cut_off_is_a_fault_of_its_readers_for_just_as_long() {
+    let mut rig = Rig::new();
+    rig.stage().inputs[0].stream = Some(Declared { outage: Some("no answer".into()), ..pump("pump") });
+    assert_eq!(rig.run(2, |rig| rig.flow(1.0)), ["ServerUnavailable"]);
+    assert_eq!(rig.healthy().2, "step `in`: the stream `pump` is cut off: no answer");
+    rig.stage().inputs[0].stream = Some(pump("pump"));
+    assert_eq!(rig.run(2, |rig| rig.flow(1.0)), NONE);
+}

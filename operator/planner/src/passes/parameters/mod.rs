@@ -5,6 +5,7 @@ mod facts;
 mod given;
 mod keys;
 mod numbers;
+mod outside;
 mod rules;
 mod texts;
 
@@ -13,6 +14,7 @@ use std::{collections::HashSet, fmt::Display};
 pub use args::{Arg, Args, Scope};
 pub use given::Given;
 use given::as_list;
+pub use outside::{attachments, objection_to};
 use penstock_model::{
     area::Area,
     resources::{ElementSpec, Parameter, ParameterType, With},
@@ -27,7 +29,7 @@ use crate::{
     wording::{list, shown},
 };
 
-/// `incoming` are the inputs after any conversion; without them, what depends on them is [`Arg::Broken`].
+/// `incoming` are the inputs after any conversion, or the stream that an adapter feeds; without them, what depends on them is [`Arg::Broken`].
 pub fn resolve(
     spec: &ElementSpec,
     given: &Given,
@@ -53,7 +55,8 @@ pub fn resolve(
         };
         args.extend(arg.map(|arg| (name.clone(), arg)));
     }
-    rules::check(&spec.rules, &Scope::new(&args), &given.path, cx);
+    let fed = incoming.and_then(<[Incoming]>::first).filter(|_| spec.inputs.is_empty());
+    rules::check(&spec.rules, &Scope::new(&args), fed.map(|stream| &stream.offer), &given.path, cx);
     args
 }
 
@@ -142,8 +145,10 @@ impl<'r> Resolver<'r, '_> {
 
     /// The input whose fields a parameter sees.
     fn input_of(&self, parameter: &Parameter) -> Option<(usize, &'r Incoming)> {
-        let index =
-            self.spec.inputs.iter().position(|input| parameter.input.as_ref().is_none_or(|it| *it == input.name))?;
+        let index = match &parameter.input {
+            Some(name) => self.spec.inputs.iter().position(|input| input.name == *name)?,
+            None => 0,
+        };
         Some((index, self.incoming?.get(index)?))
     }
 
@@ -241,6 +246,9 @@ impl<'r> Resolver<'r, '_> {
                 }
             },
             ParameterType::Secret => self.secret(value, site),
+            ParameterType::VolumeClaim => self.volume("PersistentVolumeClaim", value, site),
+            ParameterType::ConfigMap => self.volume("ConfigMap", value, site),
+            ParameterType::String if !parameter.schemes.is_empty() => self.url(&parameter.schemes, value, site),
             ParameterType::Key => self.key(value, site),
             ParameterType::Record => self.record(parameter, value, site, scope),
             other => self.text(other, parameter, value, site, scope),

@@ -169,5 +169,4 @@ impl Resolver<'_, '_> {
         };
         self.one(&Parameter { unit: field.unit.clone(), difference: field.difference, ..like }, value, site, scope)
     }
-
 }

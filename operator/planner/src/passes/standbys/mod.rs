@@ -14,12 +14,12 @@ use pairing::{Pair, Wanted};
 use penstock_model::resources::{EventStreamSpec, Kind, PipelineSpec, Standby};
 
 use super::{
+    brokers::Brokers,
     graph::step_path,
     liveness::Liveness,
     node::{PortId, Reading},
     offer::Offer,
     steps::Builder,
-    summary::is_runnable,
 };
 use crate::{Code, Diagnostic, Path, ResourceId, context::Context, knowledge::Term, limits, wording::list};
 
@@ -150,7 +150,7 @@ impl<'a> Search<'_, 'a, '_> {
             self.spend(found.as_ref().map_or(1, |(_, offer)| wanted.effort(offer)), path)?;
             let fit = match found {
                 None => Err(Misfit::all("it has errors")),
-                Some((reading, _)) if !is_runnable(&reading) => Err(Misfit::all("a cluster cannot read it")),
+                Some((reading, _)) if !self.is_runnable(&reading) => Err(Misfit::all("a cluster cannot read it")),
                 Some((reading, _)) if published.contains(&reading.transport.topic) => {
                     Err(Misfit::all("this pipeline writes it"))
                 }
@@ -189,6 +189,16 @@ impl<'a> Search<'_, 'a, '_> {
             self.builder.cx.warning(Code::StandbyMismatch, path, format!("`{own}` has no standby")).with_help(help);
         }
         Some(fits)
+    }
+
+    /// A pipeline would wait for ever for the topic of a stream that nothing lands.
+    fn is_runnable(&mut self, reading: &Reading<'_>) -> bool {
+        let Builder { resolver, cx, .. } = &mut *self.builder;
+        let mut brokers = Brokers::new(resolver.resources, &cx.resource.namespace, Default::default());
+        let is_reached =
+            reading.ingest_topic.is_none() || brokers.for_stream(&reading.transport, reading.broker).broker.is_some();
+        resolver.dependencies.all_brokers |= brokers.was_searched;
+        is_reached && reading.is_readable()
     }
 
     fn observed(&self, namespace: &str, stream: &EventStreamSpec) -> Option<Term> {
