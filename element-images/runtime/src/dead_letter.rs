@@ -5,7 +5,7 @@ use penstock_sdk::{Failure, Stamp, Value, timestamp_of};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::formats::json::Encoder;
+use crate::formats::{json::Encoder, message::Part};
 
 const VERSION: u32 = 1;
 /// Escaped for JSON, this much still fits in a record of Kafka's default size.
@@ -73,6 +73,15 @@ pub struct Provenance {
     pub partition: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<i64>,
+    /// The record's key, which for a message that has landed is its topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// Which of a message's events it is, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<u32>,
+    /// How many events that message has, if this one could not enter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<u32>,
     /// In a file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<i64>,
@@ -125,8 +134,10 @@ impl DeadLetter {
         // A null may only mean that the pipeline does not use the field.
         encoder.encode_where(|value| !value.is_null(), values, &mut json);
         let recorded = stamp.marks & Stamp::FROM_ALARM == 0;
-        let (partition, offset) = recorded.then_some((stamp.partition, stamp.offset)).unzip();
-        let source = Provenance { streams: streams.to_vec(), partition, offset, ..Provenance::default() };
+        let (offset, event) = Part::split(stamp.offset);
+        let ((partition, offset), event) =
+            (recorded.then_some((stamp.partition, offset)).unzip(), event.filter(|_| recorded));
+        let source = Provenance { streams: streams.to_vec(), partition, offset, event, ..Provenance::default() };
         let mut letter = Self::of_record(reason, step, message, &json, source);
         if !letter.truncated {
             letter.original = serde_json::from_slice(&json).ok();

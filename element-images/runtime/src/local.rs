@@ -1,7 +1,7 @@
 //! A whole pipeline in one process, fed by its caller: the engine of `penstock run` and of elements' tests.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, btree_map::Entry},
     io::{self, Write},
 };
 
@@ -11,8 +11,13 @@ use penstock_sdk::{Element, Event, Failure, Output, Setup, SetupError, Time};
 pub use crate::formats::decoder::{Column, Drift};
 use crate::{
     Catalog, DeadLetter, Error, Reason,
+    connect::Message,
     engine::{Engine, Flow, Place},
-    formats::{decoder::Raw, json::Encoder},
+    formats::{
+        decoder::Raw,
+        json::Encoder,
+        message::{Condition, Opener},
+    },
     kafka::{Access, Publisher},
     time,
 };
@@ -47,6 +52,7 @@ pub struct Summary {
 #[derive(Clone, Debug, Default)]
 pub struct InputSummary {
     pub records: u64,
+    pub passed_over: u64,
     pub out_of_range: u64,
     pub drift: Drift,
 }
@@ -60,6 +66,10 @@ pub struct Local {
     taps: Vec<(Flow, Encoder)>,
     publisher: Option<Publisher>,
     ended: Vec<bool>,
+    /// Each input's `message.where`, which holds for plain events too.
+    conditions: Vec<Option<Condition>>,
+    /// For the inputs that are given messages.
+    openers: BTreeMap<usize, Opener>,
     now: Time,
     /// What a compacted topic would hold, for [`Self::restart`].
     stored: BTreeMap<(String, String), Vec<u8>>,
@@ -77,7 +87,10 @@ impl Local {
             Some(kafka) => Some(Publisher::new(&Access::load(kafka, &invocation.kafka_security)?)?),
             None => return Err(Error::Invocation("its sinks publish to Kafka, but no Kafka was named".to_owned())),
         };
+        let conditions = invocation.inputs.iter().map(|input| Condition::new(input).map_err(Error::setup(&input.step)));
         let mut local = Self {
+            conditions: conditions.collect::<Result<_, _>>()?,
+            openers: BTreeMap::new(),
             engine: Engine::new(&invocation, &catalog, 0)?,
             ended: vec![false; invocation.inputs.len()],
             invocation,
@@ -137,14 +150,35 @@ impl Local {
         self.push(input, Err((Reason::Undecodable, message.into())), original, line);
     }
 
-    fn push(&mut self, input: usize, raw: Result<Raw<'_>, (Reason, String)>, original: &[u8], line: u64) {
-        let Some((input, outlet, dead_letters)) = self.engine.entry(input) else { return };
+    /// Takes a message as a device sent it, and returns about how many events it held.
+    pub fn push_message(&mut self, index: usize, message: Message<'_>, line: u64) -> Result<usize, Error> {
+        let Some((input, outlet, dead_letters)) = self.engine.entry(index) else { return Ok(0) };
+        let opener = match self.openers.entry(index) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new
+                .insert(Opener::new(&input.stream, input.decoder.columns()).map_err(Error::setup(&input.stream.step))?),
+        };
+        self.now = time::now();
+        let at = Place { partition: 0, offset: line as i64, arrival: self.now };
+        let taken = input.take_message(opener, message, at, self.now, outlet, dead_letters);
+        taken.map_err(|outage| Error::Unavailable { step: input.stream.step.clone(), why: outage.to_string() })
+    }
+
+    fn push(&mut self, index: usize, mut raw: Result<Raw<'_>, (Reason, String)>, original: &[u8], line: u64) {
+        let Some((input, outlet, dead_letters)) = self.engine.entry(index) else { return };
         if outlet.ports[0].batch.is_empty() {
             self.now = time::now();
         }
         let at = Place { partition: 0, offset: line as i64, arrival: self.now };
         input.counts.records += 1;
-        if let Err(cause) = raw.and_then(|raw| input.take_bare(raw, at, self.now, outlet)) {
+        if let (Some(condition), Ok(event)) = (&self.conditions[index], &raw) {
+            match condition.admits(*event, self.now) {
+                Ok(true) => {}
+                Ok(false) => return input.counts.passed_over += 1,
+                Err(why) => raw = Err((Reason::Undecodable, why)),
+            }
+        }
+        if let Err(cause) = raw.and_then(|raw| input.take_bare(raw, at, None, self.now, outlet)) {
             dead_letters.push(input.dead_letter(cause, original, at));
         }
     }
@@ -268,6 +302,7 @@ impl Local {
     pub fn summary(&self) -> Summary {
         let inputs = self.engine.inputs.iter().map(|input| input.counts.clone()).map(|counts| InputSummary {
             records: counts.records,
+            passed_over: counts.passed_over,
             out_of_range: counts.out_of_range,
             drift: counts.drift,
         });

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     invocation::NATIVE_FORMAT,
     is_default,
-    resources::{KeyRef, Tls},
+    resources::{KeyRef, Tls, lists_measurements},
     schema::{Field, FieldType, TimeEncoding},
 };
 
@@ -16,7 +16,7 @@ pub const FORMATS: [&str; 11] =
 
 /// Whether Penstock's own images read a format.
 pub fn is_readable(format: &str) -> bool {
-    FORMATS.contains(&format) || format == NATIVE_FORMAT || ["senml", "sparkplug"].contains(&format)
+    FORMATS.contains(&format) || format == NATIVE_FORMAT || lists_measurements(format)
 }
 
 /// A schema registry with Confluent's API.

@@ -30,6 +30,7 @@ pub use diagnostic::{Diagnostic, Path, Severity};
 pub use lineage::Lineage;
 pub use names::{digest_of, ingest_topic, is_resource_name};
 pub use options::{CONNECTORS_IMAGE, Options, STANDARD_IMAGE, SingleProcess, is_built_in};
+pub use passes::offer::in_full;
 pub use plan::*;
 pub use resource::{Resource, ResourceId, Spec};
 pub use resources::Resources;

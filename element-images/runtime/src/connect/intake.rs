@@ -40,6 +40,9 @@ pub struct Message<'a> {
 #[derive(Default)]
 pub struct Inbox {
     pub memory: Memory,
+    /// Something that is wrong while the intake goes on, such as one missing value among many. It is shown as an
+    /// outage is, but with no back-off, until the intake clears it.
+    pub flaw: Option<Unavailable>,
     step: String,
     pub(crate) bytes: Vec<u8>,
     pub(crate) records: Vec<Span>,
@@ -54,8 +57,12 @@ impl Inbox {
         Self { step: step.to_owned(), ..Self::default() }
     }
 
-    /// One that is too large for Kafka becomes a dead letter.
+    /// One that is too large for Kafka becomes a dead letter, and so does one that would pass for the gateway's.
     pub fn push(&mut self, Message { key, headers, payload }: Message<'_>) {
+        if key.is_some_and(crate::gateway::is_ours) {
+            let why = "its topic or key starts with `penstock-resent:` or `penstock-sent:`, which are kept for Penstock";
+            return self.set_aside(Reason::Refused, why, payload);
+        }
         let header_bytes: usize = headers.iter().map(|(name, value)| name.len() + value.len() + 8).sum();
         let size = key.map_or(0, <[u8]>::len) + header_bytes + payload.len();
         if size > LARGEST_RECORD {

@@ -12,9 +12,11 @@ use penstock_sdk::{Picked, SetupError, Slot, Stamp, Time, Value, pick, time_of, 
 use super::{Outlet, position::Position, roster, watch::Watch};
 use crate::{
     DeadLetter, Error, Provenance, Reason,
+    connect::{Message, Unavailable},
     formats::{
         decoder::{Decoder, Drift, Raw, Reading},
         json,
+        message::{Found, Opener, Part},
         native::{self, Entry, Header},
     },
     state::{Log, Table, Taker},
@@ -23,6 +25,8 @@ use crate::{
 
 /// Members' keys travel with the progress of time, hundreds to a record.
 const LONGEST_MEMBER: usize = 2000;
+/// Of a record's key, a dead letter shows no more.
+const LONGEST_KEY: usize = 512;
 
 /// Where a record is, and when it got there.
 #[derive(Clone, Copy)]
@@ -35,6 +39,8 @@ pub struct Place {
 #[derive(Clone, Default)]
 pub struct Counts {
     pub records: u64,
+    /// Messages and events that are of another kind than the stream's.
+    pub passed_over: u64,
     pub out_of_range: u64,
     pub last_out_of_range: Option<String>,
     pub drift: Drift,
@@ -152,8 +158,57 @@ impl Input {
         known.filter_map(|(sender, mark)| active(*sender, *mark)).chain(unknown.then_some((None, Time::MIN))).collect()
     }
 
+    /// Takes the events of one record, and returns how many it had, or 1 for none. If it fails, it has taken nothing.
+    #[inline]
+    pub fn take_message(
+        &mut self,
+        opener: &mut Opener,
+        message: Message<'_>,
+        at: Place,
+        now: Time,
+        out: &mut Outlet,
+        dead_letters: &mut Vec<DeadLetter>,
+    ) -> Result<usize, Unavailable> {
+        let mut taken = 0;
+        let passed_over = opener.open(message, at.arrival.min(now), |Found { event, original, part }| {
+            taken += 1;
+            let event = event.map_err(|why| (Reason::Undecodable, why));
+            if let Err(cause) = event.and_then(|raw| self.take_bare(raw, at, part, now, out)) {
+                dead_letters.push(self.letter_about(cause, original, at, part, message.key));
+            }
+        })?;
+        self.counts.records += 1;
+        self.counts.passed_over += passed_over;
+        Ok(taken + passed_over as usize)
+    }
+
+    #[cold]
+    fn letter_about(
+        &self,
+        cause: (Reason, String),
+        original: &[u8],
+        at: Place,
+        part: Option<Part>,
+        key: Option<&[u8]>,
+    ) -> DeadLetter {
+        let mut letter = self.dead_letter(cause, original, at);
+        // Of a message that has landed, the key is the topic, and so tells which device it is from.
+        let is_telling = self.stream.message.is_some() || self.stream.grounding.topic.starts_with("penstock.");
+        let key = key.filter(|key| is_telling && !key.is_empty());
+        letter.source.key = key.map(|key| String::from_utf8_lossy(&key[..key.len().min(LONGEST_KEY)]).into_owned());
+        (letter.source.event, letter.source.events) = part.map(|part| (part.index, part.of)).unzip();
+        letter
+    }
+
     /// Takes one bare event, or says why not.
-    pub fn take_bare(&mut self, raw: Raw<'_>, at: Place, now: Time, out: &mut Outlet) -> Result<(), (Reason, String)> {
+    pub fn take_bare(
+        &mut self,
+        raw: Raw<'_>,
+        at: Place,
+        part: Option<Part>,
+        now: Time,
+        out: &mut Outlet,
+    ) -> Result<(), (Reason, String)> {
         self.watch.arrival = Some(at.arrival);
         let newest = self.clocks.newest(at.partition);
         // Time by arrival only moves forward, whatever the clocks of the producers say.
@@ -201,7 +256,8 @@ impl Input {
                 self.values = whole;
             }
         }
-        let stamp = Stamp { time, rank: at.offset.unsigned_abs(), marks, partition: at.partition, offset: at.offset };
+        let offset = part.map_or(at.offset, |part| part.at(at.offset));
+        let stamp = Stamp { time, rank: offset.unsigned_abs(), marks, partition: at.partition, offset };
         let stamp = out.number(stamp, at);
         out.ports[0].batch.push_with(stamp, |row| row.append(&mut self.values));
         Ok(())
@@ -272,7 +328,7 @@ impl Input {
             topic: Some(self.stream.grounding.topic.clone()),
             partition: Some(at.partition),
             offset: Some(at.offset),
-            line: None,
+            ..Provenance::default()
         };
         DeadLetter::of_record(reason, &self.stream.step, message, record, source)
     }

@@ -15,6 +15,8 @@ mod scalar;
 mod scan;
 mod schemas;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod thrift;
 pub mod timestamp;
 mod transcript;

@@ -8,11 +8,12 @@ use std::{
 
 use jiff::Timestamp;
 use penstock_model::gateway::Config;
+use penstock_sdk::Time;
 use rdkafka::{
     ClientConfig, Message, Offset, TopicPartitionList,
     consumer::{BaseConsumer, Consumer},
     error::{KafkaError, RDKafkaErrorCode},
-    message::BorrowedMessage,
+    message::{BorrowedMessage, Headers},
     producer::{BaseProducer, BaseRecord, Producer},
 };
 
@@ -33,10 +34,30 @@ pub struct Broker<'a> {
 
 pub struct Outgoing<'a> {
     pub topic: &'a str,
-    /// Without one, the key picks it.
-    pub partition: Option<i32>,
+    pub partition: i32,
     pub key: Option<&'a [u8]>,
     pub payload: &'a [u8],
+}
+
+/// A record as its topic has it.
+#[derive(Default)]
+pub struct Stored {
+    pub key: Option<Vec<u8>>,
+    pub headers: Vec<(String, Vec<u8>)>,
+    pub payload: Vec<u8>,
+    pub arrival: Time,
+}
+
+impl Stored {
+    fn of(record: &BorrowedMessage<'_>) -> Self {
+        let headers = record.headers().into_iter().flat_map(Headers::iter);
+        Self {
+            key: record.key().map(Vec::from),
+            headers: headers.filter_map(|header| Some((header.key.to_owned(), header.value?.to_vec()))).collect(),
+            payload: record.payload().unwrap_or_default().to_vec(),
+            arrival: record.timestamp().to_millis().unwrap_or_default().saturating_mul(1_000_000),
+        }
+    }
 }
 
 /// How far a scan has read, and where the partition ended when it began.
@@ -93,7 +114,6 @@ impl<'a> Broker<'a> {
         let own = [
             ("transactional.id", self.config.id.as_str()),
             ("transaction.timeout.ms", "30000"),
-            ("partitioner", "murmur2_random"),
             ("compression.type", "lz4"),
             ("retry.backoff.ms", "20"),
         ];
@@ -108,10 +128,11 @@ impl<'a> Broker<'a> {
         Ok(self.producer.insert(producer))
     }
 
-    pub fn check_exists(&mut self, topic: &str) -> Result<(), Error> {
+    /// Fails if the topic does not exist.
+    pub fn partitions(&mut self, topic: &str) -> Result<u32, Error> {
         let metadata = self.producer()?.client().fetch_metadata(Some(topic), PATIENCE)?;
         match metadata.topics().first().and_then(|found| found.error()).map(RDKafkaErrorCode::from) {
-            None => Ok(()),
+            None => Ok(metadata.topics().first().map_or(1, |found| found.partitions().len() as u32)),
             Some(RDKafkaErrorCode::UnknownTopicOrPartition) => {
                 Err(unusable(topic, "it does not exist; create it, or apply a pipeline that reads the stream"))
             }
@@ -124,9 +145,15 @@ impl<'a> Broker<'a> {
         let producer = self.producer()?;
         producer.begin_transaction()?;
         for Outgoing { topic, partition, key, payload } in records {
-            let record: BaseRecord<'_, [u8], [u8]> =
-                BaseRecord { partition, key, payload: Some(payload), ..BaseRecord::to(topic) };
-            producer.send(record).map_err(|(why, _)| unusable(topic, why))?;
+            let mut record: BaseRecord<'_, [u8], [u8]> =
+                BaseRecord { partition: Some(partition), key, payload: Some(payload), ..BaseRecord::to(topic) };
+            while let Err((why, unsent)) = producer.send(record) {
+                if why.rdkafka_error_code() != Some(RDKafkaErrorCode::QueueFull) {
+                    return Err(unusable(topic, why));
+                }
+                producer.poll(Duration::from_millis(10));
+                record = unsent;
+            }
         }
         // The commit's own flush looks only every 100 ms.
         let started = Instant::now();
@@ -181,14 +208,14 @@ impl<'a> Broker<'a> {
         Ok(scanned)
     }
 
-    /// The values at these offsets, as far as the partition still has them.
-    pub fn fetch(&mut self, from: (&str, i32), offsets: &BTreeSet<i64>) -> Result<BTreeMap<i64, Vec<u8>>, Error> {
+    /// The records at these offsets, as far as the partition still has them.
+    pub fn fetch(&mut self, from: (&str, i32), offsets: &BTreeSet<i64>) -> Result<BTreeMap<i64, Stored>, Error> {
         let mut found = BTreeMap::new();
         let mut wanted = offsets.first();
         while let Some(&offset) = wanted {
             let scanned = self.scan(from, offset, |record| {
                 if offsets.contains(&record.offset()) {
-                    found.insert(record.offset(), record.payload().unwrap_or_default().to_vec());
+                    found.insert(record.offset(), Stored::of(record));
                 }
                 offsets.range(record.offset() + 1..).next().is_some_and(|next| next - record.offset() < NEAR)
             })?;

@@ -8,7 +8,6 @@ use std::{
     io,
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use penstock_model::{
     gateway::{PipelineScope, receipt_topic},
@@ -20,10 +19,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     addressee,
     broker::{Broker, Outgoing},
-    entry,
+    entry::{Entry, Judged},
+    parcel::{self, impossible},
     protocol::{Letter, Outcome, Page, Resend, Start, State},
 };
-use crate::{Error, Reason};
+use crate::{DeadLetter, Error, Provenance, Reason, formats::message::Part, kafka::LARGEST_RECORD};
 
 const PAGE_BYTES: usize = 1 << 20;
 
@@ -33,6 +33,9 @@ struct Place {
     topic: String,
     partition: i32,
     offset: i64,
+    /// Which of the record's events.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    event: Option<u32>,
 }
 
 /// The receipts of the present run, as far as their topic has been read. Each has a [`Place`] as its key, and the
@@ -47,6 +50,37 @@ pub struct Letters {
 struct Candidate<'a> {
     input: &'a InputStream,
     place: Place,
+}
+
+struct Record {
+    topic: String,
+    partition: i32,
+    key: Option<Vec<u8>>,
+    payload: Vec<u8>,
+}
+
+impl Candidate<'_> {
+    /// Adds its good events, a new letter for each that is still bad, and its receipt.
+    fn write(&self, scope: &PipelineScope, events: Vec<Judged>, records: &mut Vec<Record>) -> serde_json::Result<()> {
+        let (Self { input, place }, letters) = (self, &scope.dead_letter_topic);
+        for Judged { part, record, verdict } in events {
+            let (event, events) = part.map(|part| (part.index, part.of)).unzip();
+            let Err(why) = verdict else {
+                let key = Some(addressee::key(&scope.addressee, place.offset, event).into_bytes());
+                records.push(Record { topic: place.topic.clone(), partition: place.partition, key, payload: record });
+                continue;
+            };
+            let (streams, topic) = (input.stream.iter().cloned().collect(), Some(place.topic.clone()));
+            let (partition, offset) = (place.partition.try_into().ok(), Some(place.offset));
+            let source = Provenance { streams, topic, partition, offset, event, events, ..Provenance::default() };
+            let mut letter = DeadLetter::of_record(Reason::Undecodable, &input.step, why, &record, source);
+            let payload = letter.json_within(LARGEST_RECORD)?;
+            records.push(Record { topic: letters.clone(), partition: 0, key: None, payload });
+        }
+        let (key, payload) = (Some(serde_json::to_vec(place)?), scope.addressee.clone().into_bytes());
+        records.push(Record { topic: receipt_topic(letters), partition: 0, key, payload });
+        Ok(())
+    }
 }
 
 impl Letters {
@@ -103,7 +137,9 @@ impl Letters {
             request.letters.iter().map(|(letter, _)| self.judge(scope, letter, request.allow_repeats)).collect();
         let mut offsets: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for ((letter, mended), candidate) in request.letters.iter().zip(&candidates) {
-            if let (Ok(Candidate { place, .. }), None, None) = (candidate, mended, held(letter)) {
+            if let Ok(Candidate { input, place }) = candidate
+                && parcel::needs_record(input, letter, mended.as_deref())
+            {
                 offsets.entry((place.topic.as_str(), place.partition)).or_default().insert(place.offset);
             }
         }
@@ -112,29 +148,30 @@ impl Letters {
             stored.insert(from, broker.fetch(from, &offsets)?);
         }
 
-        let (mut outcomes, mut chosen, mut parcels) = (Vec::new(), HashSet::new(), Vec::new());
+        let entries = scope.inputs.iter().flatten().map(|input| (&input.step, Entry::new(input).map_err(impossible)));
+        let mut entries: BTreeMap<_, _> = entries.collect();
+        let (mut outcomes, mut chosen, mut records) = (Vec::new(), HashSet::new(), Vec::new());
         for ((letter, mended), candidate) in request.letters.iter().zip(&candidates) {
-            let parcel = candidate.as_ref().map_err(Outcome::clone).and_then(|Candidate { input, place }| {
-                let record = stored.get(&(place.topic.as_str(), place.partition)).and_then(|it| it.get(&place.offset));
-                if chosen.contains(place) {
-                    return Err(Outcome::AlreadyResent);
-                }
-                Ok((place, payload(input, letter, mended.as_deref(), record)?))
-            });
+            let parcel =
+                candidate.as_ref().map_err(Outcome::clone).and_then(|candidate @ Candidate { input, place }| {
+                    let record =
+                        stored.get(&(place.topic.as_str(), place.partition)).and_then(|it| it.get(&place.offset));
+                    let entry = entries.get_mut(&input.step).filter(|_| !chosen.contains(place));
+                    let entry = entry.ok_or(Outcome::AlreadyResent)?.as_mut().map_err(|why| why.clone())?;
+                    Ok((candidate, parcel::pack(entry, letter, mended.as_deref(), record)?))
+                });
             outcomes.push(parcel.as_ref().map_or_else(Outcome::clone, |_| Outcome::Resent));
-            if let Ok((place, payload)) = parcel {
-                let receipt = serde_json::to_vec(place).map_err(io::Error::from)?;
-                parcels.push((place, addressee::key(&scope.addressee, place.offset), payload, receipt));
-                chosen.insert(place.clone());
+            if let Ok((candidate, events)) = parcel {
+                candidate.write(scope, events, &mut records).map_err(io::Error::from)?;
+                chosen.insert(candidate.place.clone());
             }
         }
-        if !request.dry_run && !parcels.is_empty() {
-            let receipts = receipt_topic(&scope.dead_letter_topic);
-            broker.write(parcels.iter().flat_map(|(place, key, payload, receipt)| {
-                let (topic, key) = (place.topic.as_str(), Some(key.as_bytes()));
-                let record = Outgoing { topic, partition: Some(place.partition), key, payload };
-                let (key, payload) = (Some(receipt.as_slice()), scope.addressee.as_bytes());
-                [record, Outgoing { topic: &receipts, partition: Some(0), key, payload }]
+        if !request.dry_run && !records.is_empty() {
+            broker.write(records.iter().map(|Record { topic, partition, key, payload }| Outgoing {
+                topic,
+                partition: *partition,
+                key: key.as_deref(),
+                payload,
             }))?;
             self.resent.extend(chosen);
         }
@@ -176,55 +213,6 @@ fn place(scope: &PipelineScope, letter: &Letter) -> Option<Place> {
         }
         (None, _) => return None,
     };
-    Some(Place { topic: topic.clone(), partition: letter.source.partition?, offset: letter.source.offset? })
-}
-
-/// What to send for a letter. `stored` is what the stream's topic has at the letter's place.
-fn payload(
-    input: &InputStream,
-    letter: &Letter,
-    mended: Option<&str>,
-    stored: Option<&Vec<u8>>,
-) -> Result<Vec<u8>, Outcome> {
-    if let Some(record) = mended.map(Vec::from).or_else(|| held(letter)) {
-        return entry::check(input, &record).map(|_| record).map_err(Outcome::StillBad);
-    }
-    let gone = || impossible("its record is no longer on the stream's topic");
-    let record = stored.ok_or_else(gone)?;
-    let time = entry::check(input, record).map_err(Outcome::StillBad)?;
-    // The stream may have got another topic since, or its topic was made anew.
-    let is_another = time.zip(letter.event_time).is_some_and(|(found, wanted)| found != wanted);
-    if is_another { Err(gone()) } else { Ok(record.clone()) }
-}
-
-/// A letter holds its record only if that could not enter, and is not long.
-fn held(letter: &Letter) -> Option<Vec<u8>> {
-    match &letter.original_base64 {
-        _ if letter.truncated || letter.source.topic.is_none() => None,
-        Some(bytes) => BASE64_STANDARD.decode(bytes).ok(),
-        None => letter.original.as_str().map(Vec::from),
-    }
-}
-
-fn impossible(why: &str) -> Outcome {
-    Outcome::Impossible(why.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use penstock_model::invocation::TimeRules;
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn another_event_at_a_letters_offset_is_not_resent() {
-        let fields = serde_json::from_value(json!([{"name": "at", "type": "timestamp", "encoding": "epochSeconds"}]));
-        let time = TimeRules { field: Some("at".into()), ..TimeRules::default() };
-        let input = InputStream { fields: fields.unwrap(), time, ..InputStream::default() };
-        let letter = json!({"reason": "late", "step": "s", "message": "", "eventTime": "1970-01-01T00:00:07Z"});
-        let letter = serde_json::from_value(letter).unwrap();
-        let is_resent = |record: &str| payload(&input, &letter, None, Some(&record.into())).is_ok();
-        assert_eq!([r#"{"at": 7}"#, r#"{"at": 8}"#].map(is_resent), [true, false]);
-    }
+    let (offset, event) = (Part::split(letter.source.offset?).0, parcel::event_of(letter));
+    Some(Place { topic: topic.clone(), partition: letter.source.partition?, offset, event })
 }

@@ -1,5 +1,8 @@
 //! What the command line asks of a gateway, and what it gets.
 
+use std::{borrow::Cow, io};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,7 +20,38 @@ pub type Events = Vec<Event>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub key: Option<String>,
-    pub value: String,
+    #[serde(flatten)]
+    pub value: Payload,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Payload {
+    #[serde(rename = "value")]
+    Text(String),
+    #[serde(rename = "valueBase64")]
+    Base64(String),
+}
+
+impl Payload {
+    pub(super) fn new(bytes: &[u8], is_text: bool) -> Self {
+        if is_text {
+            Self::Text(String::from_utf8_lossy(bytes).into_owned())
+        } else {
+            Self::Base64(BASE64_STANDARD.encode(bytes))
+        }
+    }
+
+    pub fn as_written(&self) -> &str {
+        let (Self::Text(text) | Self::Base64(text)) = self;
+        text
+    }
+
+    pub(super) fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
+        match self {
+            Self::Text(text) => Ok(text.as_bytes().into()),
+            Self::Base64(text) => BASE64_STANDARD.decode(text).map(Cow::from).map_err(io::Error::other),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -83,6 +117,12 @@ pub struct Source {
     pub partition: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<u32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

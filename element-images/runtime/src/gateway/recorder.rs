@@ -4,15 +4,20 @@ use std::collections::{BTreeMap, btree_map::Entry};
 
 use jiff::Timestamp;
 use penstock_model::{
-    resources::EventStreamSpec,
+    invocation::{InputStream, Transport},
+    resources::{EventStreamSpec, Grounding},
     schema::{self, Field, FieldType},
 };
-use penstock_sdk::{SetupError, Slot, Value};
+use penstock_sdk::{Failure, SetupError, Slot, Value};
 
-use super::protocol::Event;
+use super::{
+    addressee::SENT,
+    protocol::{Event, Payload},
+};
 use crate::{
+    connect::Setback,
     formats::{
-        csv,
+        Writer,
         decoder::{Column, Decoder, Drift, Raw, Reading},
         json::{self, ValueEncoder},
     },
@@ -21,7 +26,9 @@ use crate::{
 
 pub struct Recorder {
     fields: Vec<Field>,
-    is_csv: bool,
+    transport: Transport,
+    /// No message could be made of an event, since fields come from its topic or it is one of many.
+    is_unpacked: bool,
     decoder: Decoder,
     time: Option<Slot>,
     key: Vec<(Slot, ValueEncoder)>,
@@ -42,21 +49,34 @@ pub struct Recorded {
 /// The fields as they were sent at some time. Readers expect an old event with its old names and units.
 struct Form {
     decoder: Decoder,
-    json: json::Encoder,
-    csv: csv::Encoder,
+    writer: Writer,
 }
 
 impl Recorder {
     pub fn new(stream: &EventStreamSpec) -> Result<Self, SetupError> {
-        let fields = &stream.fields;
-        let is_csv = match stream.grounding.as_ref().and_then(|grounding| grounding.format.as_deref()) {
-            None | Some("json") => false,
-            Some("csv") => true,
-            Some(other) => return Err(SetupError::Invalid(format!("its format `{other}` cannot be written"))),
-        };
+        let Grounding { topic, registry, .. } = stream.grounding.clone().unwrap_or_default();
+        let (format, registry) = (stream.format().to_owned(), registry.map(Box::new));
+        let transport = Transport { format, topic, registry, ..Transport::default() };
+        Self::of(&stream.fields, stream.time.field.as_ref(), &stream.key, transport, stream.is_unpacked())
+    }
+
+    pub(super) fn of_input(input: &InputStream) -> Result<Self, SetupError> {
+        Self::of(&input.fields, input.time.field.as_ref(), &[], input.grounding.clone(), input.message.is_some())
+    }
+
+    fn of(
+        fields: &[Field],
+        time: Option<&String>,
+        key: &[String],
+        transport: Transport,
+        is_unpacked: bool,
+    ) -> Result<Self, SetupError> {
+        let json = || Transport { format: "json".to_owned(), ..Transport::default() };
+        let transport = if is_unpacked { json() } else { transport };
+        Writer::new(&transport, fields)?;
         let all = schema::walk(fields);
         let only_time = all.iter().find(|(_, field)| field.r#type == FieldType::Timestamp).map(|(name, _)| name);
-        let time = stream.time.field.as_ref().or(only_time);
+        let time = time.or(only_time);
         let find = |name: &String| {
             let found = Slot::find(fields, name).zip(schema::find(fields, name));
             let (slot, (_, field)) = found.ok_or_else(|| SetupError::UnknownField(name.clone()))?;
@@ -65,10 +85,11 @@ impl Recorder {
         Ok(Self {
             decoder: Decoder::new(fields, &[], time.map(String::as_str))?,
             time: time.map(find).transpose()?.map(|(slot, _)| slot),
-            key: stream.key.iter().map(find).collect::<Result<_, SetupError>>()?,
+            key: key.iter().map(find).collect::<Result<_, SetupError>>()?,
             changes: all.iter().filter_map(|(_, field)| field.since).collect(),
-            fields: fields.clone(),
-            is_csv,
+            fields: fields.to_vec(),
+            transport,
+            is_unpacked,
             forms: BTreeMap::new(),
             newest: None,
             drift: Drift::default(),
@@ -84,34 +105,33 @@ impl Recorder {
     }
 
     /// Fails with what a dead letter would say.
-    pub fn record(&mut self, raw: Raw<'_>) -> Result<Recorded, String> {
+    pub fn record(&mut self, raw: Raw<'_>) -> Result<Recorded, Setback> {
         let (newest, arrival, mut values) = (self.newest, self.time.is_none().then(Timestamp::now), Vec::new());
         let mut reading = Reading { newest, drift: &mut self.drift, out_of_range: None, time: arrival };
-        self.decoder.decode(raw, &mut reading, &mut values)?;
+        self.decoder.decode(raw, &mut reading, &mut values).map_err(Failure::Failed)?;
         let is_out_of_range = reading.out_of_range.is_some();
         let time = self.time.as_ref().and_then(|slot| slot.of(&values).as_timestamp());
-        let at = time.or(arrival).ok_or("it has no value in the field that holds its time")?;
+        let at =
+            time.or(arrival).ok_or_else(|| Setback::refused("it has no value in the field that holds its time"))?;
         self.newest = newest.max(time);
         let key = self.key_of(&values);
 
         let ahead = self.changes.iter().filter(|change| at < **change).count();
         let form = match self.forms.entry(ahead) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Form::at(&self.fields, at).map_err(|why| why.to_string())?),
+            Entry::Vacant(new) => new.insert(Form::at(&self.fields, at, &self.transport).map_err(Setback::refused)?),
         };
         if ahead > 0 {
-            form.decode(raw, self.decoder.columns(), newest, &mut values)?;
+            form.decode(raw, self.decoder.columns(), newest, &mut values).map_err(Failure::Failed)?;
         }
         let mut value = Vec::new();
-        match self.is_csv {
-            true => form.csv.encode(&values, &mut value),
-            false => form.json.encode(&values, &mut value),
-        }
+        form.writer.write(&values, &mut value)?;
         if value.len() + key.as_ref().map_or(0, Vec::len) > LARGEST_RECORD {
-            return Err(format!("at {} bytes it is too large for a Kafka record", value.len()));
+            return Err(Setback::refused(format!("at {} bytes it is too large for a Kafka record", value.len())));
         }
-        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Recorded { event: Event { key: key.map(text), value: text(value) }, time, is_out_of_range })
+        let key = key.map(|key| String::from_utf8_lossy(&key).into_owned());
+        let key = if self.is_unpacked { Some(format!("{SENT}{}", key.unwrap_or_default())) } else { key };
+        Ok(Recorded { event: Event { key, value: Payload::new(&value, form.writer.is_text()) }, time, is_out_of_range })
     }
 
     /// As a `kafka-publisher` writes it.
@@ -129,10 +149,9 @@ impl Recorder {
 }
 
 impl Form {
-    fn at(fields: &[Field], time: Timestamp) -> Result<Self, SetupError> {
+    fn at(fields: &[Field], time: Timestamp, transport: &Transport) -> Result<Self, SetupError> {
         let fields: Vec<_> = fields.iter().map(|field| as_at(field, time)).collect();
-        let (json, csv) = (json::Encoder::new(&fields), csv::Encoder::new(&fields));
-        Ok(Self { decoder: Decoder::new(&fields, &[], None)?, json, csv })
+        Ok(Self { decoder: Decoder::new(&fields, &[], None)?, writer: Writer::new(transport, &fields)? })
     }
 
     /// Reads an event without bringing it to today's form. Cells come by `columns`, which has former names too.
@@ -185,11 +204,12 @@ mod tests {
     fn an_old_event_keeps_its_former_name_and_unit() {
         let row = |at, flow, rate| [Some("a,b"), Some("7"), Some(at), flow, rate];
         let (old, new) = (row("10", None, Some("3")), row("70", Some("50"), None));
-        let value = |format, cells| recorder(format).record(Raw::Cells(cells)).unwrap().event.value;
+        let value =
+            |format, cells| recorder(format).record(Raw::Cells(cells)).unwrap().event.value.as_written().to_owned();
         assert_eq!(value("json", &old), r#"{"site":"a,b","pump":7,"at":10,"rate":3.0}"#);
         assert_eq!(value("json", &new), r#"{"site":"a,b","pump":7,"at":70,"flow":50.0}"#);
 
         let event = recorder("csv").record(Raw::Json(br#"{"rate":3,"at":10,"pump":7,"site":"a,b"}"#)).unwrap().event;
-        assert_eq!(event, Event { key: Some(r#"["a,b",7]"#.into()), value: r#""a,b",7,10,3.0"#.into() });
+        assert_eq!(event, Event { key: Some(r#"["a,b",7]"#.into()), value: Payload::Text(r#""a,b",7,10,3.0"#.into()) });
     }
 }

@@ -11,6 +11,7 @@ mod pacing;
 mod publisher;
 mod reader;
 mod rebuild;
+mod records;
 mod refusals;
 mod restore;
 mod shuffle;
@@ -18,7 +19,7 @@ mod task;
 mod writer;
 
 pub(crate) use access::Access;
-pub(crate) use bulk::Span;
+pub(crate) use bulk::{Span, partition_for};
 pub(crate) use ends::{Ends, Surveyor, unusable};
 pub(crate) use group::run_stage;
 pub(crate) use publisher::Publisher;

@@ -15,23 +15,18 @@ use super::{
     clients::{self, PATIENCE},
     ends::{self, Ends, Surveyor, unusable},
     pacing::Pacing,
+    records::take,
 };
 use crate::{
     Error, Reason,
-    engine::{Engine, Input, Place},
-    formats::{
-        csv::{Cells, Splitter},
-        decoder::Raw,
-    },
-    gateway::is_for_another,
+    engine::{Engine, Place},
+    formats::message::Opener,
     pod::Stage,
     time,
 };
 
 /// Enough to make a round cheap for each event, and few enough to stay in the processor's cache.
 const ROUND_EVENTS: usize = 512;
-/// As a rule, an event in Penstock's own format takes no less.
-const NATIVE_EVENT_BYTES: usize = 32;
 
 struct Partition {
     /// The inputs that read it. Two stream steps can name one topic.
@@ -46,21 +41,21 @@ pub struct Reader {
     fetcher: Fetcher,
     /// How many partitions each topic was last seen to have, and those that this task reads.
     topics: BTreeMap<String, (usize, BTreeMap<u32, Partition>)>,
-    /// For each input in CSV.
-    splitters: Vec<Option<Splitter>>,
+    /// For each input of bare records.
+    openers: Vec<Option<Opener>>,
     pacing: Pacing,
 }
 
 impl Reader {
     pub fn new(stage: &Stage, engine: &Engine) -> Result<Self, Error> {
-        let splitters = engine.inputs.iter().map(|input| {
-            let present = input.decoder.columns().iter().filter(|column| column.former_of.is_none());
-            (input.stream.grounding.format == "csv").then(|| Splitter::new(present.count()))
+        let openers = engine.inputs.iter().map(|input| {
+            let opener = (!input.is_native()).then(|| Opener::new(&input.stream, input.decoder.columns()));
+            opener.transpose().map_err(Error::setup(&input.stream.step))
         });
         Ok(Self {
             fetcher: Fetcher::new(&clients::consumer(&stage.access, &stage.lag_group()))?,
             topics: BTreeMap::new(),
-            splitters: splitters.collect(),
+            openers: openers.collect::<Result<_, _>>()?,
             pacing: Pacing::default(),
         })
     }
@@ -109,8 +104,9 @@ impl Reader {
 
     /// Reads a round's worth of records, waiting for the first at most `wait`. Returns whether there are more.
     pub fn read(&mut self, engine: &mut Engine, mut wait: Duration) -> Result<bool, Error> {
-        // A record in Penstock's own format holds many events.
-        let at_once = if engine.inputs.iter().any(Input::is_native) { 4 } else { ROUND_EVENTS };
+        // A record in Penstock's own format holds many events, and so may a device's message.
+        let are_large = self.openers.iter().any(|opener| opener.as_ref().is_none_or(Opener::finds_many));
+        let at_once = if are_large { 4 } else { ROUND_EVENTS };
         let mut taken = 0;
         while taken < ROUND_EVENTS {
             let (records, now) = (self.fetcher.fetch(at_once, std::mem::take(&mut wait)), time::now());
@@ -122,7 +118,7 @@ impl Reader {
                 }
                 let owned = self.topics.get(first.topic()).and_then(|(_, owned)| owned.get(&first.partition()));
                 for input in owned.map_or(&[][..], |partition| &partition.inputs) {
-                    taken += take(run, engine, *input, self.splitters[*input].as_mut(), now);
+                    taken += take(run, engine, *input, self.openers[*input].as_mut(), now)?;
                 }
             }
             if records.len() < at_once {
@@ -301,46 +297,4 @@ fn find_start(engine: &mut Engine, input: usize, partition: u32, surveyor: &Surv
         position.pass(start);
     }
     Ok(())
-}
-
-/// Takes records of one partition, and returns about how many events they held.
-fn take(records: &[Record], engine: &mut Engine, input: usize, mut csv: Option<&mut Splitter>, now: Time) -> usize {
-    let Some(((input, outlet, dead_letters), last)) = engine.entry(input).zip(records.last()) else { return 0 };
-    let place = |record: &Record| {
-        let arrival = record.timestamp().map_or(now, |millis| millis.saturating_mul(1_000_000));
-        Place { partition: record.partition(), offset: record.offset(), arrival }
-    };
-    if input.is_native() {
-        records.iter().for_each(|record| input.take_native(record.payload(), place(record), outlet, dead_letters));
-        return records.iter().map(|record| 1 + record.payload().len() / NATIVE_EVENT_BYTES).sum();
-    }
-    let new = input.position_mut(last.partition()).map_or(0..0, |position| position.admit_until(last.offset()));
-    if last.key().is_empty() {
-        input.watch.roster.note_keyless();
-    }
-    let has_former_names = input.decoder.columns().iter().any(|column| column.former_of.is_some());
-    for record in records.iter().filter(|record| new.contains(&record.offset())) {
-        if is_for_another(record.key(), &input.addressee) {
-            continue;
-        }
-        let (payload, at, mut cells) = (record.payload(), place(record), Cells::new());
-        input.counts.records += 1;
-        let outcome = match csv.as_deref_mut().map(|splitter| splitter.split(payload, &mut cells)) {
-            None => input.take_bare(Raw::Json(payload), at, now, outlet),
-            Some(Err(why)) => Err((Reason::Undecodable, why)),
-            Some(Ok(())) => {
-                // A field keeps its place in the row under any name.
-                for (at, column) in input.decoder.columns().iter().enumerate().take_while(|_| has_former_names) {
-                    if let Some(present) = column.former_of {
-                        cells.insert(at, cells[present]);
-                    }
-                }
-                input.take_bare(Raw::Cells(&cells), at, now, outlet)
-            }
-        };
-        if let Err(cause) = outcome {
-            dead_letters.push(input.dead_letter(cause, payload, at));
-        }
-    }
-    records.len()
 }

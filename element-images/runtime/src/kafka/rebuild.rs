@@ -27,9 +27,13 @@ pub fn rebuild(
     let Some(mut replay) = Replay::new(&stage.invocation, &stage.catalog, task, engine)? else { return Ok(()) };
     let steps = replay.steps.join("`, `");
     stage.health.report(task, Some(format!("rebuilding the state of `{steps}` from its inputs")));
-    std::mem::swap(&mut replay.engine.guard, &mut engine.guard);
+    let lend = |one: &mut Engine, other: &mut Engine| {
+        std::mem::swap(&mut one.guard, &mut other.guard);
+        std::mem::swap(&mut one.waiter, &mut other.waiter);
+    };
+    lend(engine, &mut replay.engine);
     read(stage, task, &mut replay, engine, stop)?;
-    std::mem::swap(&mut replay.engine.guard, &mut engine.guard);
+    lend(&mut replay.engine, engine);
     replay.finish(engine, &mut |topic, key, value| transaction.send(topic, Some(task), Some(key.as_bytes()), value))?;
     transaction.commit()?;
     tracing::info!(task, "rebuilt the state of `{steps}`");

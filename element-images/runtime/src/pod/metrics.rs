@@ -24,6 +24,7 @@ pub struct Metrics {
     state_limit: IntGaugeVec,
     records: IntCounterVec,
     lag: IntGaugeVec,
+    passed_over: IntCounterVec,
     drift: IntCounterVec,
     out_of_range: IntCounterVec,
     revision: IntGaugeVec,
@@ -90,6 +91,7 @@ impl Metrics {
             state_limit: gauges("step_state_limit_bytes", "The memory at which a step's task waits.")?,
             records: counters("input_records_total", "Records read from a step's topic.", &["step"])?,
             lag: gauges("input_lag_records", "Records of a step's topic that are yet to be read.")?,
+            passed_over: counters("input_passed_over_total", "Messages and events of other kinds.", &["step"])?,
             drift: counters("input_drift_total", "Fields in events that the stream does not declare.", &["step"])?,
             out_of_range: counters("input_out_of_range_total", "Events outside a range or oneOf.", &["step"])?,
             revision: flags("invocation_info", "The invocation graph that all the pod's tasks run.", "revision")?,
@@ -129,6 +131,7 @@ impl Metrics {
         for (input, lag) in engine.inputs.iter_mut().zip(lags) {
             let (step, counts) = (&input.stream.step, &mut input.counts);
             self.records.with_label_values(&[step]).inc_by(take(&mut counts.records));
+            self.passed_over.with_label_values(&[step]).inc_by(take(&mut counts.passed_over));
             self.drift.with_label_values(&[step]).inc_by(take(&mut counts.drift.count));
             self.out_of_range.with_label_values(&[step]).inc_by(take(&mut counts.out_of_range));
             self.lag.with_label_values(&[step, &task]).set(*lag);

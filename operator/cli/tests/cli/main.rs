@@ -9,6 +9,7 @@ mod errors;
 mod infer;
 mod json_files;
 mod manifests;
+mod messages;
 mod run;
 mod tables;
 

@@ -5,6 +5,7 @@
 mod broker;
 mod element;
 mod knowledge;
+mod message;
 mod output;
 mod parameter;
 mod pipeline;
@@ -16,6 +17,7 @@ use std::fmt;
 pub use broker::*;
 pub use element::*;
 pub use knowledge::*;
+pub use message::*;
 pub use output::*;
 pub use parameter::*;
 pub use pipeline::*;

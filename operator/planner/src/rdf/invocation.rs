@@ -47,7 +47,7 @@ pub(super) fn context() -> Value {
             "max": "so:maxValue",
         }),
     );
-    for key in ["with", "origins", "program"] {
+    for key in ["with", "origins", "program", "sources"] {
         context[key] = json!({"@type": "@json"});
     }
     for key in ["key", "groupBy", "member", "oneOf"] {

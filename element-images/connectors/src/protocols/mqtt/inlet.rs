@@ -45,13 +45,13 @@ pub struct MqttInlet {
     unanswered: usize,
     unacknowledged: Vec<u16>,
     heard_at: Instant,
-    is_sparkplug: bool,
+    /// Present for Sparkplug B.
+    host: Option<Host>,
 }
 
 #[derive(Default)]
 pub struct Lasting {
     retained: Retained,
-    host: Host,
 }
 
 impl Connection for MqttInlet {
@@ -78,8 +78,8 @@ impl Inlet for MqttInlet {
         let written = requests.into_iter().try_for_each(|request| link.put(request));
         written.map_err(|why| Unavailable::new(format!("`{}` is no topic of MQTT: {why}", peer.topic())))?;
         link.flush();
-        let is_sparkplug = peer.grounding.format == "sparkplug";
-        Ok(Self { link, unanswered, unacknowledged: Vec::new(), heard_at: Instant::now(), is_sparkplug })
+        let host = (peer.grounding.format == penstock_model::resources::SPARKPLUG).then(Host::default);
+        Ok(Self { link, unanswered, unacknowledged: Vec::new(), heard_at: Instant::now(), host })
     }
 
     async fn receive(
@@ -167,9 +167,11 @@ impl MqttInlet {
         let properties = message.properties.map(|it| it.user_properties).unwrap_or_default();
         let headers: Vec<_> = properties.into_iter().map(|(name, value)| (name, value.into_bytes())).collect();
         let landing = Message { key: Some(topic), headers: &headers, payload };
-        if !self.is_sparkplug {
+        let Some(host) = &mut self.host else {
             inbox.push(landing);
-        } else if let Some(rebirth) = lasting.host.land(landing, inbox) {
+            return Ok(());
+        };
+        if let Some(rebirth) = host.land(landing, inbox) {
             let _ = self.link.put(Packet::Publish(Publish::new(rebirth.topic, QoS::AtMostOnce, rebirth.payload, None)));
         }
         Ok(())

@@ -53,7 +53,12 @@ fn describe(letter: &Letter) -> String {
         State::Resent => " (resent)",
         State::EarlierRun => " (of an earlier run)",
     };
-    let original = letter.original.as_str().map_or_else(|| letter.original.to_string(), str::to_owned);
+    let original = match (&letter.original_base64, letter.original.as_str()) {
+        (Some(bytes), _) => format!("in base64: {bytes}"),
+        (None, Some(text)) => text.to_owned(),
+        (None, None) => letter.original.to_string(),
+    };
+    let state = letter.source.key.as_ref().map_or(state.to_owned(), |key| format!("{state}, from `{key}`"));
     let heading = format!("{}  {:.0}  {} at step `{}`{state}", letter.id, letter.time, letter.reason, letter.step);
     format!("{}\n    {}\n    {}\n", shortened(&heading), shortened(&letter.message), shortened(&original))
 }

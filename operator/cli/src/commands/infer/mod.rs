@@ -1,7 +1,9 @@
 mod clock;
 mod fields;
+mod messages;
 mod names;
 mod sample;
+mod server;
 mod topic;
 
 use std::path::PathBuf;
@@ -9,9 +11,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 use penstock_model::resources::{API_VERSION, EventStreamSpec, Grounding, Kind};
+use penstock_model::schema::Field;
 use serde_json::json;
 
-use self::sample::Sample;
+use self::{sample::Sample, server::Server};
 use crate::{
     events::Dialect,
     manifests::{self, to_yaml},
@@ -19,11 +22,11 @@ use crate::{
     words::counted,
 };
 
-/// Write an EventStream for sample events; each guess is marked as one in a `description`
+/// Write an EventStream for sample events or an OPC UA server; each guess is marked as one in a `description`
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true).args(["file", "topic"]))]
 pub struct Infer {
-    /// A file of events; `-` is standard input
+    /// A file of events, `-` for standard input, or a server as opc.tcp://HOST:PORT
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
     /// Read the newest events of this Kafka topic instead
@@ -32,7 +35,7 @@ pub struct Infer {
     /// The bootstrap servers that have the topic
     #[arg(long, value_name = "HOST:PORT", env = "KAFKA_BOOTSTRAP", hide_env_values = true)]
     kafka: Option<String>,
-    /// The stream's name [default: that of the file or topic]
+    /// The stream's name [default: that of the file, topic or node]
     #[arg(long)]
     name: Option<String>,
     /// The most events to look at
@@ -42,16 +45,36 @@ pub struct Infer {
     output: Output,
     #[command(flatten)]
     dialect: Dialect,
+    #[command(flatten)]
+    server: Server,
 }
 
 impl Infer {
     pub fn run(self) -> Result<()> {
+        let url = self.file.as_ref().and_then(|file| file.to_str()).filter(|it| it.starts_with(server::SCHEME));
+        let (name, spec) = match url {
+            Some(url) => self.server.stream(url, self.name.clone())?,
+            None => self.of_sample()?,
+        };
+        let stream =
+            json!({"apiVersion": API_VERSION, "kind": Kind::EventStream, "metadata": {"name": name}, "spec": spec});
+        self.output.print(&stream, || to_yaml(&stream))
+    }
+
+    fn of_sample(&self) -> Result<(String, EventStreamSpec)> {
         let limit = self.events as usize;
+        let mut packing = None;
         let (source, sample) = match (&self.file, self.topic.as_deref().unwrap_or_default()) {
             (Some(file), _) => (manifests::name(file), Sample::of_file(file, &self.dialect, limit)),
             (None, topic) => {
                 let records = topic::newest_records(self.kafka.as_deref().unwrap_or_default(), topic, limit);
-                (format!("the topic {topic}"), records.and_then(|records| Sample::of_records(&records, &self.dialect)))
+                let sample = records.and_then(|records| {
+                    let (sample, found) =
+                        messages::sample(&records, limit).filter(|_| self.dialect.format.is_none()).unzip();
+                    packing = found;
+                    sample.map_or_else(|| Sample::of_records(&records, &self.dialect), Ok)
+                });
+                (format!("the topic {topic}"), sample)
             }
         };
         let sample = sample.with_context(|| format!("cannot read {source}"))?;
@@ -66,19 +89,23 @@ impl Infer {
         let mut remarks = vec![format!("Inferred from {}.", counted(sample.events.len(), "event"))];
         remarks.extend(clock::describe(&mut spec, &sample));
         let stem = self.file.as_ref().and_then(|file| file.file_stem()).map(|stem| stem.to_string_lossy().into_owned());
-        let name = self.name.unwrap_or_else(|| resource_name(self.topic.as_ref().or(stem.as_ref()).map_or("", |s| s)));
+        let name =
+            self.name.clone().unwrap_or_else(|| resource_name(self.topic.as_ref().or(stem.as_ref()).map_or("", |s| s)));
         remarks.extend(self.topic.is_none().then(|| "Guessed: the grounding.".into()));
-        let format = if sample.is_table && self.topic.is_some() { "csv" } else { "json" };
+        let mut format = if sample.is_table && self.topic.is_some() { "csv" } else { "json" };
+        if let Some(packing) = packing {
+            (format, spec.message) = (packing.format, packing.message);
+            let is_new = |new: &Field| sample.events.iter().all(|event| !event.contains_key(&new.name));
+            spec.fields.splice(..0, packing.fields.into_iter().filter(is_new));
+        }
         spec.grounding = Some(Grounding {
             protocol: Some("kafka".into()),
             format: Some(format.into()),
-            topic: self.topic.unwrap_or_else(|| name.clone()),
+            topic: self.topic.clone().unwrap_or_else(|| name.clone()),
             ..Default::default()
         });
         spec.description = Some(remarks.join(" "));
-        let stream =
-            json!({"apiVersion": API_VERSION, "kind": Kind::EventStream, "metadata": {"name": name}, "spec": spec});
-        self.output.print(&stream, || to_yaml(&stream))
+        Ok((name, spec))
     }
 }
 

@@ -61,7 +61,10 @@ impl Sample {
         let objects = records.iter().filter(|record| record.trim_ascii_start().starts_with(b"{")).count();
         if dialect.format.map_or(objects * 2 < records.len(), |format| format == Format::Csv) {
             let is_binary = |record: &&Vec<u8>| record.iter().any(|&byte| byte < b'\t');
-            ensure!(records.iter().filter(is_binary).count() * 2 < records.len(), "it holds neither JSON nor CSV");
+            ensure!(
+                records.iter().filter(is_binary).count() * 2 < records.len(),
+                "it holds neither JSON nor CSV; for Avro, protobuf, Thrift or Sparkplug, declare the fields by the producer's schema"
+            );
             let buffer = Buffer::new(Cursor::new(records.join(&b'\n')), dialect.encoding)?;
             return Self::of_table(buffer, &Dialect { no_header: true, ..dialect.clone() }, records.len());
         }

@@ -4,12 +4,14 @@ use std::{fs, io::Write};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use penstock_model::invocation::Invocation;
 use penstock_runtime::{
     local::{Column, Local},
     terminal::escaped,
 };
 
 use super::{
+    documents, messages,
     simulation::Simulation,
     wiring::{Origin, Supply},
 };
@@ -40,26 +42,40 @@ pub struct Feed {
     /// The inputs of the invocation that get its events.
     pub inputs: Vec<usize>,
     pub reader: Reader,
+    pub holds_messages: bool,
     /// It is a pipe or a terminal, so reading may have to wait.
     can_wait: bool,
 }
 
 impl Feeds {
-    pub fn open(supplies: Vec<Supply<'_>>, local: &Local, dialect: &Dialect) -> Result<Self> {
+    pub fn open(supplies: Vec<Supply<'_>>, invocation: &Invocation, local: &Local, dialect: &Dialect) -> Result<Self> {
         let size = |supply: &Supply<'_>| match supply.origin {
-            Origin::File(path) if manifests::is_stdin(path) => None,
-            Origin::File(path) => fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len()),
+            Origin::File(path) | Origin::Messages(path) if manifests::is_stdin(path) => None,
+            Origin::File(path) | Origin::Messages(path) => {
+                fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+            }
             Origin::Simulator(..) => Some(0),
         };
         let progress = progress_bar(supplies.iter().filter_map(size).sum())?;
         let open = |supply: Supply<'_>| {
             let can_wait = size(&supply).is_none();
+            let holds_messages = matches!(supply.origin, Origin::Messages(_));
             let (name, reader) = match supply.origin {
-                Origin::File(path) => {
+                Origin::File(path)
+                    if let Some(format) = documents::format_of(path).filter(|_| dialect.format.is_none()) =>
+                {
+                    let input = supply.inputs.first().and_then(|input| invocation.inputs.get(*input));
+                    (manifests::name(path), documents::open(path, format, input.map_or(&[], |input| &input.fields)))
+                }
+                Origin::File(path) | Origin::Messages(path) => {
                     let bytes = bytes_of(path).map_err(anyhow::Error::from);
                     let buffer = bytes.and_then(|bytes| Buffer::new(progress.wrap_read(bytes), dialect.encoding));
                     let columns = columns(local, &supply.inputs);
-                    (manifests::name(path), buffer.and_then(|buffer| Reader::new(buffer, path, columns, dialect)))
+                    let reader = |buffer| match holds_messages {
+                        true => Json::any_shape(buffer).map(Reader::Json),
+                        false => Reader::new(buffer, path, columns, dialect),
+                    };
+                    (manifests::name(path), buffer.and_then(reader))
                 }
                 Origin::Simulator(adapter, length) => {
                     let buffer = Simulation::new(adapter, length).and_then(|events| Buffer::new(events, None));
@@ -67,7 +83,7 @@ impl Feeds {
                 }
             };
             let reader = reader.with_context(|| format!("cannot read {name}"))?;
-            Ok(Feed { stream: supply.stream, name, inputs: supply.inputs, reader, can_wait })
+            Ok(Feed { stream: supply.stream, name, inputs: supply.inputs, reader, holds_messages, can_wait })
         };
         Ok(Self { all: supplies.into_iter().map(open).collect::<Result<_>>()?, progress })
     }
@@ -101,6 +117,10 @@ impl Feed {
                 self.inputs.iter().for_each(|&input| local.end(input));
                 break;
             };
+            if self.holds_messages {
+                count += messages::push(local, &self.inputs, &record)?;
+                continue;
+            }
             for &input in &self.inputs {
                 size += push(local, input, &record);
             }

@@ -1,3 +1,4 @@
+mod documents;
 mod feed;
 mod messages;
 mod simulation;
@@ -35,7 +36,7 @@ use crate::{
 pub struct Run {
     #[command(flatten)]
     sources: Sources,
-    /// The events of a stream: a .csv, .tsv, .jsonl, .ndjson or .json file, or `-` for JSON lines on standard input
+    /// The events of a stream: a .csv, .tsv, .jsonl, .ndjson, .json, .xml, .avro, .ttl or .jsonld file, or `-` for JSON lines on standard input
     #[arg(long = "input", value_name = "STREAM=FILE", value_parser = parse_input)]
     inputs: Vec<Input>,
     /// In place of --input, a stream's messages as they were sent: JSON lines of `topic` or `key`, `headers`, and
@@ -92,7 +93,7 @@ impl Run {
         }
         let options = local::Options { taps, live: self.live, kafka: self.kafka.clone(), unsorted: false };
         let mut local = Local::new(invocation, &penstock_connectors::catalog(), options)?;
-        let mut feeds = Feeds::open(supplies, &local, &self.dialect)?;
+        let mut feeds = Feeds::open(supplies, invocation, &local, &self.dialect)?;
         let manifests = project.manifests.origins.iter().map(|origin| Path::new(origin.file()));
         let others = self.inputs.iter().map(|input| &input.path).chain(&self.sources.knowledge).map(PathBuf::as_path);
         let mut dead_letters = wiring::dead_letter_file(self.dead_letters.as_deref(), manifests.chain(others))?;

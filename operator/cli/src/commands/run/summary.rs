@@ -12,7 +12,9 @@ pub fn describe(summary: &Summary, feeds: &Feeds, are_dead_letters_kept: bool) -
     let mut lines = Vec::new();
     for feed in &feeds.all {
         let Some(counts) = feed.inputs.first().and_then(|&input| summary.inputs.get(input)) else { continue };
-        lines.push(format!("Read {} of `{}` from {}", counted(counts.records, "event"), feed.stream, feed.name));
+        let read = counted(counts.records, if feed.holds_messages { "message" } else { "event" });
+        lines.push(format!("Read {read} of `{}` from {}", feed.stream, feed.name));
+        lines.extend((counts.passed_over > 0).then(|| format!("  {} of other kinds passed over", counts.passed_over)));
         let drift = (counts.drift.count > 0).then(|| {
             let (names, times) = (listed(&counts.drift.names), counted(counts.drift.count, "time"));
             format!("drift: the stream does not declare {names} (seen {times})")

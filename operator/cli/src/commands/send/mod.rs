@@ -41,7 +41,7 @@ pub struct Send {
     resume_after: u64,
     #[command(flatten)]
     pace: Pace,
-    /// Print the records, as JSON lines of `key` and `value`, and send nothing
+    /// Print the records, as JSON lines of `key` and `value` or `valueBase64`, and send nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -114,12 +114,12 @@ impl Send {
 
 /// The events that are at hand, and the row of the last.
 fn batch(first: (Event, u64), queued: &mut mpsc::Receiver<(Event, u64)>) -> (Vec<Event>, u64) {
-    let (mut bytes, mut end, mut events) = (first.0.value.len(), first.1, vec![first.0]);
+    let (mut bytes, mut end, mut events) = (first.0.value.as_written().len(), first.1, vec![first.0]);
     while events.len() < BATCH_EVENTS
         && bytes < BATCH_BYTES
         && let Ok((event, row)) = queued.try_recv()
     {
-        (bytes, end) = (bytes + event.value.len(), row);
+        (bytes, end) = (bytes + event.value.as_written().len(), row);
         events.push(event);
     }
     (events, end)

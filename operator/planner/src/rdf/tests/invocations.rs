@@ -35,7 +35,7 @@ fn invocation() -> Invocation {
         outputs: vec![StepOutput { name: "out".into(), fields: fields.clone(), origins: vec![Origin::Group(0)] }],
         sink: false,
         state: Some(StepState::default()),
-        feeds: Some(FedStream { time_field: Some("t".into()), key: names(), frequency: Some(1.0) }),
+        feeds: Some(FedStream { time_field: Some("t".into()), key: names(), frequency: Some(1.0), format: "json".into() }),
     };
     let stream = InputStream {
         stream: Some("pump".into()),
@@ -49,6 +49,12 @@ fn invocation() -> Invocation {
             ..Default::default()
         },
         reject_out_of_range: true,
+        message: Some(penstock_model::invocation::MessageRules {
+            events: Some("payload".into()),
+            sources: [("@id".into(), "topic.1".into())].into(),
+            separator: '/',
+            ..Default::default()
+        }),
         watch: Some(Watch { member: names(), ..Default::default() }),
         start_from: StartFrom::Time(Default::default()),
         ..Default::default()

@@ -1,0 +1,63 @@
+//! Sample messages, as `mosquitto_sub -F %j` and `kcat -J` print them.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use penstock_runtime::{connect::Message, local::Local};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::events::Record;
+
+const FORM: &str = r#"write {"topic": ..., "payload": ...}; for plain events, use --input"#;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Sample {
+    key: Option<String>,
+    topic: Option<String>,
+    headers: Option<Headers>,
+    #[serde(default, deserialize_with = "stated")]
+    payload: Option<Value>,
+    payload_base64: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Headers {
+    Named(BTreeMap<String, Option<String>>),
+    /// Names and values in turn.
+    Listed(Vec<Option<String>>),
+}
+
+/// Null is how both tools print an empty payload.
+fn stated<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+/// Gives a message to each of the inputs, and returns about how many events it held.
+pub fn push(local: &mut Local, inputs: &[usize], record: &Record<'_>) -> Result<usize> {
+    let (bytes, line) = match record {
+        Record::Json { bytes, line } => (bytes, *line),
+        Record::Cells { line, .. } | Record::Undecodable { line, .. } => bail!("line {line} is too long"),
+    };
+    let no_message = || format!("line {line} is no message; {FORM}");
+    let sample: Sample = serde_json::from_slice(bytes).with_context(no_message)?;
+    let payload = match (sample.payload_base64, sample.payload) {
+        (Some(text), _) => BASE64_STANDARD.decode(text).with_context(|| format!("line {line} has no valid base64"))?,
+        (None, Some(Value::String(text))) => text.into_bytes(),
+        (None, Some(Value::Null)) => Vec::new(),
+        (None, json) => json.with_context(no_message)?.to_string().into_bytes(),
+    };
+    let headers: Vec<_> = match sample.headers {
+        Some(Headers::Named(all)) => all.into_iter().filter_map(|(name, value)| Some((name, value?.into()))).collect(),
+        Some(Headers::Listed(all)) => {
+            all.as_chunks().0.iter().filter_map(|[name, value]| Some((name.clone()?, value.clone()?.into()))).collect()
+        }
+        None => Vec::new(),
+    };
+    let key = sample.key.or(sample.topic);
+    let message = Message { key: key.as_deref().map(str::as_bytes), headers: &headers, payload: &payload };
+    inputs.iter().map(|&input| Ok(local.push_message(input, message, line)?)).sum()
+}
