@@ -140,7 +140,9 @@ fn free_value() -> impl Strategy<Value = Value> {
 
 /// Some of a shape's keys, with any values that their forms allow.
 fn object(shape: &'static Shape, depth: usize) -> BoxedStrategy<Value> {
-    let keys: Vec<_> = shape.keys.iter().filter(|(_, key)| depth < 3 || key.part().is_none()).collect();
+    let has_only_parts = shape.keys.values().all(|key| key.part().is_some());
+    let keys: Vec<_> =
+        shape.keys.iter().filter(|(_, key)| depth < 3 || has_only_parts || key.part().is_none()).collect();
     let entry = select(keys).prop_flat_map(move |(name, key)| (Just(name.clone()), stated(key, depth)));
     vec(entry, 1..8).prop_map(Value::from_iter).boxed()
 }
