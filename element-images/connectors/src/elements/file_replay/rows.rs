@@ -88,7 +88,7 @@ impl Rows {
             let has_former = self.columns.get(*next + 1).is_some_and(|column| column.former_of == Some(*next));
             for (column, cell) in self.columns.iter().zip(cells).skip(*next).take(1 + usize::from(has_former)) {
                 let is_text = field.r#type == FieldType::String;
-                let Some(cell) = cell.as_deref().filter(|it| !it.is_empty() || (is_text && !has_former)) else {
+                let Some(cell) = cell.as_deref().filter(|it| !it.is_empty() || is_text) else {
                     continue;
                 };
                 has_any |= !cell.is_empty();
@@ -142,4 +142,46 @@ fn set(members: &mut Members, path: &[String], value: Box<RawValue>) -> serde_js
         [] => {}
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_row_decodes_from_its_message_as_it_does_from_its_cells() {
+        let texts =
+            ["", "1", "007", "-0", "1e3", "1.50", " 2", "true", "TRUE", "null", "[1]", "\"", "\\n", "2024-03-05 10:00"];
+        let (mut random, mut decoded) = (fastrand::Rng::with_seed(1), 0);
+        for kind in ["boolean", "integer", "float", "string", "timestamp", "list"].repeat(40) {
+            let mut field = |name: &str| {
+                let mut field = json!({"name": name, "type": kind, "optional": random.bool()});
+                field["items"] = (kind == "list").then(|| json!({"type": "integer"})).into();
+                field
+            };
+            let (mut renamed, inner, last) = (field("a"), field("c.d"), field("e"));
+            (renamed["since"], renamed["was"]) = (json!("2024-01-01T00:00:00Z"), json!({"name": "old"}));
+            let object = json!({"name": "b", "type": "object", "optional": random.bool(), "fields": [inner]});
+            let fields: Vec<Field> = serde_json::from_value(json!([renamed, object, last])).unwrap();
+            let (rows, decoder) = (Rows::new(&fields, None, false).unwrap(), Decoder::new(&fields, &[], None).unwrap());
+            for _ in 0..100 {
+                let cells = [(); 4].map(|()| random.choice(texts).filter(|_| random.u8(..5) > 0));
+                let time = random.choice([Timestamp::MIN, Timestamp::MAX]).filter(|_| random.bool());
+                let decode = |raw: Raw<'_>| {
+                    let mut reading = Reading { newest: None, drift: &mut Drift::default(), out_of_range: None, time };
+                    let mut values = Vec::new();
+                    decoder.decode(raw, &mut reading, &mut values).ok().map(|()| values)
+                };
+                let (json, expected) =
+                    (rows.json(&cells.map(|it| it.map(Cow::from))).unwrap(), decode(Raw::Cells(&cells)));
+                decoded += usize::from(expected.is_some());
+                // JSON cannot say of an empty text that it counts as absent.
+                let is_doubtful = kind == "string" && cells[0] == Some("") && time.is_none();
+                assert!(is_doubtful || decode(Raw::Json(&json)) == expected, "{kind} {cells:?} {time:?}");
+            }
+        }
+        assert!(decoded > 2000, "{decoded}");
+    }
 }

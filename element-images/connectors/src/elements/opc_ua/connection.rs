@@ -61,10 +61,15 @@ impl Connection {
     pub fn open(access: &Access) -> Result<Self, Unavailable> {
         let (server, url) = address(&access.url)?;
         let folder = tempfile::tempdir_in(&access.scratch).map_err(|why| unusable(&access.scratch, why))?;
-        let client = builder(access, folder.path())?.client().map_err(|whys| Unavailable::new(whys.join("; ")))?;
+        let retrying = |limit| {
+            let client = builder(access, folder.path())?.session_retry_limit(limit).client();
+            client.map_err(|whys| Unavailable::new(whys.join("; ")))
+        };
+        // A session tries for ever. If asking for the endpoints did, it would never tell why it fails.
+        let (scout, client) = (retrying(0)?, retrying(-1)?);
         let failed = |why: Error| failure(&server, &why);
         let (session, driver) = io::within(PATIENCE, &server, async {
-            let offered = client.get_server_endpoints_from_url(url.as_str()).await.map_err(failed)?;
+            let offered = scout.get_server_endpoints_from_url(url.as_str()).await.map_err(failed)?;
             // Servers advertise a name of their own, which often means nothing where we are.
             let endpoint =
                 EndpointDescription { endpoint_url: url.as_str().into(), ..choose(&offered, access, &server)? };
@@ -136,7 +141,7 @@ fn builder(access: &Access, folder: &Path) -> Result<ClientBuilder, Unavailable>
     let builder = ClientBuilder::new().application_name("Penstock").session_name("Penstock").pki_dir(folder);
     let builder = builder.product_uri("urn:penstock").application_uri("urn:penstock:client");
     let builder = builder.session_timeout(KEPT_FOR.as_millis() as u32).channel_lifetime(3_600_000);
-    let builder = builder.session_retry_limit(-1).session_retry_max(Duration::from_secs(2));
+    let builder = builder.session_retry_max(Duration::from_secs(2));
     let builder = builder.recreate_subscriptions(false).max_message_size(LARGEST_MESSAGE).max_chunk_count(2048);
     let builder = builder.max_array_length(1 << 17).max_string_length(1 << 20).max_byte_string_length(1 << 20);
     let Some(Security { certificate, key, .. }) = &access.security else { return Ok(builder) };
