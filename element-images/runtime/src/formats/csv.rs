@@ -48,7 +48,7 @@ impl Splitter {
         } else if cells != width {
             return Err(format!("the row has {cells} cells, but the stream has {width} fields"));
         } else if !record[read..].trim_ascii().is_empty() {
-            return Err("the record holds several rows; send each as a record of its own".to_owned());
+            return Err("the record holds several rows; send each as a record of its own, or write `message: {events: payload}`".to_owned());
         }
         let starts = [0].into_iter().chain(self.ends.iter().copied());
         let cells = starts.zip(&self.ends).map(|(start, end)| str::from_utf8(&self.text[start..*end]));
@@ -94,9 +94,14 @@ fn width(fields: &[Field]) -> usize {
 }
 
 fn write_cells(fields: &[Field], mut cells: &[Option<&str>], out: &mut Vec<u8>) {
-    json::write_between(b"{}", fields.iter(), out, |field, out| {
+    let members = fields.iter().flat_map(|field| {
         let own = cells.split_off(..width(std::slice::from_ref(field))).unwrap_or_default();
-        json::write_text(&field.name, out);
+        // A field keeps its place in the row under any name.
+        let former = field.was.iter().filter_map(|was| was.name.as_ref());
+        former.chain([&field.name]).map(move |name| (field, name, own))
+    });
+    json::write_between(b"{}", members, out, |(field, name, own), out| {
+        json::write_text(name, out);
         out.push(b':');
         if field.r#type != FieldType::Object {
             json::write_text(own.first().copied().flatten().unwrap_or_default(), out);

@@ -24,6 +24,8 @@ const MOST_SOURCES: usize = 256;
 /// Their payload can be something other than an object.
 const SHAPELESS: [&str; 3] = [JSON, "cbor", "msgpack"];
 const CSV: &str = "csv";
+/// Their payload can be several events too, with no list around them.
+const SERIAL: [&str; 3] = [CSV, "jsonld", "turtle"];
 
 /// What the runtime needs to know of a checked stream, if that is unpacked.
 pub fn message_rules(spec: &EventStreamSpec) -> Option<MessageRules> {
@@ -115,7 +117,7 @@ fn events(text: &str, format: &str, path: &Path, cx: &mut Context<'_>) -> Option
         Some(names) if format == CSV && !names.is_empty() => {
             ("CSV has no paths".to_owned(), "for several rows in one message, write `events: payload`")
         }
-        Some(names) if names.is_empty() && format != CSV && !SHAPELESS.contains(&format) => {
+        Some(names) if names.is_empty() && !SERIAL.contains(&format) && !SHAPELESS.contains(&format) => {
             (format!("a payload in `{format}` is never a list"), "name the list in it, as in `payload.readings`")
         }
         Some(_) => return source(text, path, cx)?.path(),

@@ -142,6 +142,20 @@ fn an_array_lines_and_rows_hold_events() {
 }
 
 #[test]
+fn an_old_event_is_read_in_its_former_form_wherever_its_fields_are() {
+    for (format, payload) in [("csv", "1,2"), ("json", r#"{"at": 1, "rate": 2}"#)] {
+        let mut input =
+            stream(format, &["at timestamp", "flow float L", "id string"], json!({"sources": {"id": "topic.2"}}));
+        for (field, was) in
+            input.fields[1..].iter_mut().zip([json!({"name": "rate", "unit": "m3"}), json!({"name": "pump"})])
+        {
+            (field.since, field.was) = serde_json::from_value(json!(["2000-01-01T00:00:00Z", was])).unwrap();
+        }
+        assert_eq!(events(&input, payload), json!([{"at": 1, "flow": 2000.0, "id": "p1"}]));
+    }
+}
+
+#[test]
 fn other_kinds_are_passed_over_whatever_they_hold() {
     let fields = ["kind string", "v float"];
     let by_topic =
@@ -264,9 +278,13 @@ fn sparkplug_gives_an_event_for_each_time() {
     let n =
         |datatype, bits| Metric { name: Some("Motor/n".into()), datatype, int_value: Some(bits), ..Metric::default() };
     let x = Metric { name: Some("x".into()), float_value: Some(21.1), timestamp: Some(5000), ..Metric::default() };
-    for (datatype, bits, value) in
-        [(1, 0xff, -1), (1, u32::MAX, -1), (2, 0x8000, -32768), (3, u32::MAX - 1, -2), (7, u32::MAX, i64::from(u32::MAX))]
-    {
+    for (datatype, bits, value) in [
+        (1, 0xff, -1),
+        (1, u32::MAX, -1),
+        (2, 0x8000, -32768),
+        (3, u32::MAX - 1, -2),
+        (7, u32::MAX, i64::from(u32::MAX)),
+    ] {
         assert_eq!(read("DDATA/e/d", &[n(Some(datatype), bits)]).0[0]["n"], json!(value));
     }
     assert_eq!(read("DBIRTH/e/d", &[n(None, 1), x.clone()]).0, json!([event(9, json!({"n": 1, "x": 21.1}))]));
