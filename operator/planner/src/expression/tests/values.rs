@@ -137,7 +137,7 @@ fn runaway_work_and_memory_are_cut_off() {
 #[test]
 fn templates_for_people_show_units() {
     let text = "{name}: {outlet}, {yes} {convert(way, 'ft')} {volts * amps} {end - start} {n} {gap} at {end}";
-    let filled = "Größe 42: 80 °C, true 410.1 ft 2300 V·A 5400.25 s 7 (no value) at 2024-03-31 01:00:00 UTC";
+    let filled = "Größe 42: 80 °C, true 410.1 ft 2300 W 5400.25 s 7 (no value) at 2024-03-31 01:00:00 UTC";
     assert_eq!(run(&compile_template(text, &fields(), Placeholders::Readable).unwrap()), Ok(json!(filled)));
 }
 
