@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import applying, footprint, latency, operator, page, planning, replicas, restoring, throughput
+from . import applying, footprint, formats, latency, mqtt, operator, page, planning, replicas, restoring, throughput
 from .broker import Broker
 from .engines import ENGINES, HERE, Engine
 from .jobs import JOBS, PUMP, SLIDING, Job
@@ -23,6 +23,8 @@ from .throughput import Effort
 ON_BROKER: dict[str, tuple[str, Callable[[int, Broker, Path], list[Target]]]] = {
     "latency": ("Latency", latency.measure),
     "chains": ("Chains of unfused steps", lambda _, broker, folder: latency.measure_chains(broker, folder)),
+    "formats": ("Formats", formats.measure),
+    "mqtt": ("MQTT ingest", mqtt.measure),
     "replicas": ("A second replica", replicas.measure),
     "restoring": ("Restoring state", restoring.measure),
     "footprint": ("An idle pod, and the image", lambda _, broker, folder: footprint.measure(broker, folder)),
@@ -67,7 +69,12 @@ def check(options: argparse.Namespace, folder: Path) -> None:
     # Where nothing is measured, the JVMs' optimising compiler would take most of the time.
     os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
     with Processes("Kafka", folder / "kafka") as processes:
-        throughput.check(*contestants(options), Broker(processes), folder)
+        broker = Broker(processes)
+        throughput.check(*contestants(options), broker, folder)
+        if "formats" in options.only:
+            formats.check(broker, folder)
+        if "mqtt" in options.only:
+            mqtt.check(broker, folder)
 
 
 def measure_on_broker(options: argparse.Namespace, folder: Path, report: Report) -> None:

@@ -1,6 +1,6 @@
 //! A schema as the formats need it: with the names, numbers and types by which its fields travel.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use penstock_model::{
@@ -21,7 +21,7 @@ pub struct Shape {
     pub former_label: Option<Vec<u8>>,
     /// Its name in a schema language.
     pub identifier: String,
-    /// For an object or an enum: the name of its type, which no other type of the event has.
+    /// For an object, a list or an enum: the name of its type, which no other type of the event has.
     pub type_name: String,
     pub number: u32,
     pub members: Vec<Shape>,
@@ -40,9 +40,10 @@ impl Shape {
         let (fields, items) = (std::mem::take(&mut field.fields), field.items.take());
         let items = items
             .map(|items| Box::new(Self::new(Field { name: field.name.clone(), ..*items }, identifier.clone(), types)));
+        let is_named = !fields.is_empty() || items.is_some() || field.wire_type == Some(WireType::Enum);
         let mut shape = Self {
             label: json::label(&field.name),
-            type_name: types.claim(format!("{}Type", capitalised(&identifier))),
+            type_name: if is_named { types.claim(format!("{}Type", capitalised(&identifier))) } else { String::new() },
             identifier,
             field,
             items,
@@ -128,7 +129,10 @@ impl Shape {
 
 /// Hands out names, each only once.
 #[derive(Default)]
-pub struct Names(HashSet<String>);
+pub struct Names {
+    taken: HashSet<String>,
+    repeats: HashMap<String, usize>,
+}
 
 impl Names {
     pub fn claim(&mut self, wanted: String) -> String {
@@ -137,10 +141,10 @@ impl Names {
 
     /// Two names count as the same if they have the same `key`.
     pub fn claim_by(&mut self, wanted: String, key: fn(&str) -> String) -> String {
-        let (mut name, mut attempt) = (wanted.clone(), self.0.len());
-        while !self.0.insert(key(&name)) {
-            attempt += 1;
-            name = format!("{wanted}_{attempt}");
+        let (mut name, repeats) = (wanted.clone(), self.repeats.entry(key(&wanted)).or_insert(1));
+        while !self.taken.insert(key(&name)) {
+            *repeats += 1;
+            name = format!("{wanted}_{repeats}");
         }
         name
     }

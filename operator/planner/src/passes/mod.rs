@@ -129,9 +129,7 @@ impl Layout<'_, '_> {
 
     /// Fields as an invocation graph has them, which knows no namespace's prefixes.
     fn in_full(&self, fields: &[Field]) -> Vec<Field> {
-        let mut fields = fields.to_vec();
-        offer::each_field(&mut fields, &mut |field| offer::expand(&mut field.means, self.knowledge));
-        fields
+        offer::in_full(fields, self.knowledge)
     }
 }
 

@@ -76,6 +76,7 @@ impl Offer {
         each_field(&mut fields, &mut |field| {
             // These say how a value is read, and nothing about the value that goes on.
             (field.since, field.was, field.pattern, field.timezone) = (None, None, None, None);
+            (field.number, field.wire_type) = (None, None);
             give_quality_its_unit(field);
         });
         let time = checks::time_rules(spec);
@@ -119,6 +120,13 @@ pub fn each_field(fields: &mut [Field], change: &mut impl FnMut(&mut Field)) {
         each_field(&mut field.fields, change);
         each_field(field.items.as_deref_mut().map(std::slice::from_mut).unwrap_or_default(), change);
     }
+}
+
+/// The fields with each meaning as its full IRI.
+pub fn in_full(fields: &[Field], knowledge: &Knowledge) -> Vec<Field> {
+    let mut fields = fields.to_vec();
+    each_field(&mut fields, &mut |field| expand(&mut field.means, knowledge));
+    fields
 }
 
 /// Writes a term as its full IRI, which means the same under any prefixes.

@@ -1,7 +1,7 @@
 //! Reads a value by its writer's schema. The library parses that, but its own reader would build whatever a count asks
 //! for, even of items that take no bytes.
 
-use std::{collections::HashMap, thread};
+use std::collections::HashMap;
 
 use apache_avro::{
     Schema,
@@ -13,13 +13,11 @@ use serde_json::Value;
 
 use crate::formats::{
     shape::Shape,
-    transcript::{Done, Transcript, take, take_array},
+    transcript::{Done, Transcript, on_deep_stack, take, take_array},
     typed::{unzigzag, varint},
 };
 
 const LARGEST_SCHEMA: usize = 1 << 20;
-/// The library's parser takes many kilobytes for each level of a schema. Only the pages that it touches count.
-const PARSERS_STACK: usize = 128 << 20;
 const NANOS_A_DAY: i64 = 86_400_000_000_000;
 
 pub struct WriterSchema {
@@ -33,18 +31,15 @@ impl WriterSchema {
         if text.len() + references.iter().map(String::len).sum::<usize>() > LARGEST_SCHEMA {
             return Err(format!("its schema has more than {LARGEST_SCHEMA} bytes"));
         }
-        let parse = || -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let parse = || -> Result<Self, Box<dyn std::error::Error>> {
             let references = references.iter().map(|text| without_defaults(text)).collect::<Result<Vec<_>, _>>()?;
             let (root, others) = Schema::parse_str_with_list(&without_defaults(text)?, references)?;
             let resolved = ResolvedSchema::new_with_schemata(others.iter().chain([&root]).collect())?;
             let named = resolved.get_names().iter().map(|(name, schema)| (name.clone(), (*schema).clone())).collect();
             Ok(Self { root, named })
         };
-        let parsed = thread::scope(|scope| {
-            let parser = thread::Builder::new().stack_size(PARSERS_STACK).spawn_scoped(scope, parse)?;
-            parser.join().unwrap_or_else(|_| Err("the parser gave up".into()))
-        });
-        parsed.map_err(|why| format!("its schema is not valid: {why:.200}", why = why.to_string()))
+        let parsed = on_deep_stack(|| parse().map_err(|why| why.to_string()));
+        parsed.map_err(|why| format!("its schema is not valid: {why:.200}"))
     }
 
     pub fn read(&self, rest: &mut &[u8], event: &Shape, json: &mut Transcript<'_>) -> Done {

@@ -16,12 +16,15 @@ use crate::formats::{
 
 /// Terms of one context that are defined by another and define a third. The parser recurses along them.
 const LONGEST_CHAIN: usize = 16;
+/// The levels for which any thread's stack is enough.
+const SHALLOW: usize = 8;
 /// What the parser spends on a term beside its text, in bytes.
 const TERM: usize = 128;
 
 pub fn parse(message: &[u8]) -> Result<Graph, String> {
     let document: Value = serde_json::from_slice(message).map_err(|why| why.to_string())?;
-    Budget(16 * transcript::allowance(message.len())).node(&document, Scope::default(), 0)?;
+    let mut budget = Budget { left: 16 * transcript::allowance(message.len()), deepest: 0 };
+    budget.node(&document, Scope::default(), 0)?;
     drop(document);
     let parse = || {
         let mut graph = Graph::new(message);
@@ -31,11 +34,16 @@ pub fn parse(message: &[u8]) -> Result<Graph, String> {
         Ok(graph)
     };
     // The parser takes some orders of keywords for impossible.
-    panic::catch_unwind(parse).unwrap_or_else(|_| Err("its keywords do not go together".to_owned()))
+    let parse = || panic::catch_unwind(parse).unwrap_or_else(|_| Err("its keywords do not go together".to_owned()));
+    if budget.deepest > SHALLOW { transcript::on_deep_stack(parse) } else { parse() }
 }
 
 /// The work that the parser may do. It has no limits of its own, so a document is weighed before it gets it.
-struct Budget(usize);
+struct Budget {
+    left: usize,
+    /// How far it will recurse.
+    deepest: usize,
+}
 
 /// What the contexts around a value make it cost.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +57,7 @@ struct Scope {
 
 impl Budget {
     fn spend(&mut self, work: usize) -> Done {
-        self.0 = self.0.checked_sub(work).ok_or(TOO_LARGE)?;
+        self.left = self.left.checked_sub(work).ok_or(TOO_LARGE)?;
         Ok(())
     }
 
@@ -57,6 +65,7 @@ impl Budget {
         if depth > DEEPEST {
             return Err(TOO_DEEP.to_owned());
         }
+        self.deepest = self.deepest.max(depth);
         if let Some(context) = value.get("@context") {
             self.context(context, &mut scope, depth)?;
         }
@@ -81,6 +90,7 @@ impl Budget {
         if longest > LONGEST_IRI || chain > LONGEST_CHAIN {
             return Err("a term of its context is too long, or rests on too many others".to_owned());
         }
+        self.deepest = self.deepest.max(depth + chain);
         scope.longest_iri += longest * (chain + 2);
         scope.size += terms.len() * (TERM + scope.longest_iri);
         self.spend(scope.size)?;

@@ -19,7 +19,7 @@ spec:
           defaultsToKey: true
   parameters:
     - {name: topic, type: string, description: "The topic. It may not start with `penstock.`."}
-    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `csv`."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json`, `avro` or `protobuf`."}
     - {name: broker, type: string, optional: true, description: A Broker; the installation's own Kafka unless stated.}
     - name: registry
       description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.

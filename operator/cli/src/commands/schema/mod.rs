@@ -1,3 +1,5 @@
+mod events;
+
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use penstock_model::resources::{
@@ -20,7 +22,7 @@ const RECURSIONS: [(&str, &str); 8] = [
     ("OutputField", "cases/items"),
 ];
 
-/// Print a JSON Schema of the manifests, with each element's parameters, for editors
+/// Print a JSON Schema of the manifests for editors, or the schema of a stream's or a step's events in any format
 #[derive(Debug, clap::Args)]
 pub struct Schema {
     #[command(flatten)]
@@ -31,6 +33,8 @@ pub struct Schema {
     /// The form of the output
     #[arg(short, long, value_name = "FORM", value_parser = ["json"], default_value = "json")]
     output: String,
+    #[command(flatten)]
+    events: events::Events,
 }
 
 fn kinds() -> impl TypedValueParser<Value = Kind> {
@@ -39,6 +43,9 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 
 impl Schema {
     pub fn run(self) -> Result<()> {
+        if self.events.is_wanted() {
+            return self.events.run(&self.sources);
+        }
         let project = self.sources.load()?.readable()?;
         let mut generator = SchemaSettings::draft07().into_generator();
         let kinds: Vec<_> = Kind::ALL.into_iter().filter(|&kind| self.kind.is_none_or(|only| only == kind)).collect();
