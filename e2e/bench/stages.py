@@ -42,6 +42,7 @@ class Replica:
 @dataclass(frozen=True)
 class Stage:
     invocation: Document
+    program: str = "penstock-standard"
 
     def start(self, processes: Processes, core: int | None = None) -> Replica:
         """Starts one more replica, with nothing on its disk; if a core is given, confined to it."""
@@ -53,18 +54,18 @@ class Stage:
         settings = {"INVOCATION": invocation, "SCRATCH": scratch, "LISTEN": f"127.0.0.1:{port}"}
         confinement: list[str | Path] = [] if core is None else ["taskset", "--cpu-list", str(core)]
         environment = {f"PENSTOCK_{name}": str(value) for name, value in settings.items()}
-        processes.start([*confinement, binary("penstock-standard")], environment)
+        processes.start([*confinement, binary(self.program)], environment)
         return Replica(port)
 
 
-def plan(manifest: str, partitions: Mapping[str, int], broker: Broker) -> list[Stage]:
-    """Plans the one pipeline of a manifest over input topics with these partitions, and creates its own topics."""
+def plan(manifest: str, partitions: Mapping[str, int], broker: Broker, among: str = "pipelines") -> list[Stage]:
+    """Plans a manifest's one pipeline (or ingest, among `adapters`) over these partitions, and creates its topics."""
     options = ["--output=json", f"--kafka={broker.address}"]
     options += [f"--partitions={topic}={number}" for topic, number in partitions.items()]
     with NamedTemporaryFile("w", suffix=".yaml") as file:
         print(manifest, file=file, flush=True)
-        [planned] = json.loads(output_of([binary("penstock"), "plan", file.name, *options]))["pipelines"]
+        [planned] = json.loads(output_of([binary("penstock"), "plan", file.name, *options]))[among]
     for topic in planned["topics"]:
         if topic["owned"]:
             broker.create_topic(topic["name"], topic["partitions"], compacted=topic["compacted"])
-    return [Stage(stage["invocation"]) for stage in planned["stages"]]
+    return [Stage(stage["invocation"], stage["image"]) for stage in planned["stages"]]

@@ -1,6 +1,6 @@
 //! What the benchmark holds MQTT ingest against: it copies messages to Kafka, and acknowledges them before Kafka has.
 //!
-//! Usage: `bare_mqtt MQTT_PORT FILTER KAFKA TOPIC`, with the MQTT broker on this machine.
+//! Usage: `bare_mqtt HOST:PORT FILTER KAFKA TOPIC`
 
 use std::{env, error::Error, thread, time::Duration};
 
@@ -17,7 +17,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let [port, filter, kafka, topic] = arguments.as_slice() else { return Err("it takes four arguments".into()) };
+    let [mqtt, filter, kafka, topic] = arguments.as_slice() else { return Err("it takes four arguments".into()) };
     let producer: ThreadedProducer<DefaultProducerContext> = ClientConfig::new()
         .set("bootstrap.servers", kafka)
         .set("acks", "1")
@@ -25,7 +25,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .set("delivery.report.only.error", "true")
         .create()?;
 
-    let mut options = MqttOptions::new("bare", Broker::tcp("127.0.0.1", port.parse()?));
+    let (host, port) = mqtt.rsplit_once(':').ok_or("the address has no port")?;
+    let mut options = MqttOptions::new("bare", Broker::tcp(host, port.parse()?));
     // The same window as Penstock's. The benchmark stops this process between its turns.
     options.set_receive_maximum(Some(8192)).set_keep_alive(3600);
     let (client, mut events) = AsyncClient::builder(options).capacity(8).build();

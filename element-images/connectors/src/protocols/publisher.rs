@@ -122,6 +122,7 @@ impl<O: Outlet> Sink for Publisher<O> {
     }
 
     fn check(&mut self) -> Result<(), Unavailable> {
+        self.writer.prepare()?;
         self.open()?;
         self.line.call(async |outlet, peer| outlet.check(peer).await)
     }

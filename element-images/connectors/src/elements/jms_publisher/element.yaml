@@ -6,7 +6,8 @@ spec:
   description: >-
     Sends each event to a JMS queue or topic over AMQP 1.0, at least once, as a persistent message with the id of its
     event in the property `penstock-id`. A text format makes a TextMessage, and any other a BytesMessage. A message that
-    the broker refuses for good, or at which it hangs up ten times in a row, is a dead letter.
+    the broker refuses for good, or at which it hangs up ten times in a row, is a dead letter. The AMQP connector of
+    ActiveMQ Classic needs `transport.transformer=jms`, or JMS consumers get the raw bytes of AMQP.
   category: sink
   role: sink
   image: penstock-connectors
@@ -14,7 +15,7 @@ spec:
   inputs:
     - {name: in}
   parameters:
-    - {name: broker, type: string, description: "A Broker that speaks `jms`."}
+    - {name: broker, type: string, optional: true, description: "A Broker of `jms`. The only one needs no naming."}
     - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
     - {name: topic, type: string, description: "`queue://NAME` or `topic://NAME`. A bare name is a queue."}
     - name: registry

@@ -22,7 +22,7 @@ spec:
           many: true
           optional: true
   parameters:
-    - {name: broker, type: string, description: "A Broker that speaks `mqtt`."}
+    - {name: broker, type: string, optional: true, description: "A Broker of `mqtt`. The only one needs no naming."}
     - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
     - {name: topic, type: string, description: "The topic, without wildcards."}
     - name: qos

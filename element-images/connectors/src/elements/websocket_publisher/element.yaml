@@ -14,7 +14,7 @@ spec:
   inputs:
     - {name: in}
   parameters:
-    - {name: broker, type: string, description: "A Broker that speaks `websocket`."}
+    - {name: broker, type: string, optional: true, description: "A Broker of `websocket`. The only one needs no naming."}
     - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
     - {name: topic, type: string, description: "The path, which is added to the address of the Broker."}
     - name: registry
