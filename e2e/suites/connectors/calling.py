@@ -1,4 +1,4 @@
-"""What the tests of notifications and of lookups share."""
+"""What the tests of sinks and of lookups share."""
 
 import json
 import os
@@ -46,17 +46,19 @@ class Outcome:
         return [(letter["original"]["device"], letter["reason"]) for letter in self.letters]
 
 
-def run_live(folder: Path, steps: list[Document], events: list[Document], **entries: str) -> Outcome:
-    """Runs the steps behind `PUMPS` in `penstock run --live`, with these entries in the Secret."""
+def run_live(
+    folder: Path, steps: list[Document], events: list[Document], source: Document = PUMPS, **entries: str
+) -> Outcome:
+    """Runs the steps in `penstock run --live`, with these entries in the Secret. A claim is `claims/NAME`."""
     (folder / "secrets/access").mkdir(parents=True, exist_ok=True)
     for key, value in entries.items():
         (folder / "secrets/access" / key).write_text(f"{value}\n")
     manifests, readings, letters = folder / "main.yaml", folder / "readings.jsonl", folder / "letters.jsonl"
-    manifests.write_text(yaml.safe_dump_all([PUMPS, pipeline(read(), *steps)], sort_keys=False))
+    manifests.write_text(yaml.safe_dump_all([source, pipeline(read(), *steps)], sort_keys=False))
     readings.write_text("".join(f"{json.dumps(event)}\n" for event in events))
     letters.write_text("")
     flags = ["--live", f"--secrets={folder / 'secrets'}", f"--input=readings={readings}", f"--dead-letters={letters}"]
-    done = attempt(Path(os.environ["PENSTOCK_BIN"], "penstock"), "run", manifests, *flags)
+    done = attempt(Path(os.environ["PENSTOCK_BIN"], "penstock"), "run", manifests, *flags, f"--volumes={folder}")
     printed, dead = ([json.loads(line) for line in text.splitlines()] for text in (done.stdout, letters.read_text()))
     return Outcome(done.returncode == 0, printed, dead, done.stderr)
 
