@@ -82,7 +82,7 @@ def test_ids_outlast_a_crash_and_neither_an_event_nor_an_outage_holds_things_up_
         copy = step("copy", "project", fields=["device", "value"])
         main = Deployed(namespace, kafka, [PUMPS, pipeline(read(), copy, step("hook", "webhook", url=web.url))])
         main.send([hot("first"), hot("held"), hot("cursed"), hot("last")])
-        main.apply()
+        main.start()
         wait_for("an attempt", lambda: ids(web, "held"))
         main.pods("hook")[0].crash()
         del statuses["held"]
@@ -95,7 +95,7 @@ def test_ids_outlast_a_crash_and_neither_an_event_nor_an_outage_holds_things_up_
 
         web.answer = lambda _: Reply(429, headers={"Retry-After": "600"})
         main.send([hot("never")])
-        assert "429" in wait_outage(main)
+        wait_for("the new outage", lambda: "429" in wait_outage(main))
         namespace.kubectl("delete", "pipeline", "main", "--timeout=120s")
         wait_for("its pods to end", lambda: not namespace.find("pods"))
         assert len(ids(web, "never")) == 1
@@ -276,16 +276,19 @@ def test_repeated_events_renew_one_alert_until_one_resolves_it(tmp_path):
 @pytest.mark.full
 def test_alerts_wait_for_alertmanager(namespace, kafka, tmp_path):
     def firing():
-        return {found["labels"]["hall_2__unit"] for found in alertmanager.firing()}
+        alerts = [found["labels"] for found in alertmanager.firing()]
+        assert all(labels["pipeline"] == "main" and "oil" in labels.values() for labels in alerts)
+        return {labels["hall_2_unit"] for labels in alerts}
 
     name = "hall 2: unit"
-    pumps = stream(key=[name], fields=[{"name": name, "type": "string"}, *FIELDS])
+    key = [name, "pipeline"]
+    pumps = stream(key=key, fields=[*({"name": part, "type": "string"} for part in key), *FIELDS])
     with Alertmanager(tmp_path) as alertmanager:
         main = Deployed(namespace, kafka, [pumps, pipeline(read(), alert(alertmanager))])
         main.apply()
         assert alertmanager.address in wait_outage(main)
         for unit in "ab":
-            main.send([hot("p1") | {name: unit}])
+            main.send([hot("p1") | {name: unit, "pipeline": "oil"}])
             wait_for("an attempt", lambda: "cannot be reached" in main.pods("alarm")[0].fetch("/findings"))
             alertmanager.start()
             wait_for("the alert", lambda unit=unit: unit in firing())

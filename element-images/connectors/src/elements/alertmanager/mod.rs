@@ -10,6 +10,7 @@ use penstock_sdk::{Evaluator, Event, Failure, Setup, SetupError, Slot, timestamp
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::prometheus::names::labels_for;
 use crate::notification::{Channel, Endpoint, Notice, Notify, Template, Wording, shortened};
 
 const LONGEST_TEXT: usize = 3000;
@@ -57,11 +58,14 @@ impl Channel for Alerts {
         };
         let alertname = with.alertname.as_ref().unwrap_or(&writing.step);
         let fixed = [("alertname", alertname), ("namespace", &writing.namespace), ("pipeline", &writing.pipeline)];
-        let mut taken: Vec<_> = with.labels.iter().map(|label| label.name.clone()).collect();
-        taken.extend(fixed.map(|(name, _)| name.to_owned()));
-        let key = with.key.iter().map(|field| {
-            Ok((label_name(field, &mut taken), setup.slot(0, field)?, ValueEncoder::new(setup.field(0, field)?)))
-        });
+        // These come first, so a field of the key that has one of their names gets another.
+        let taken = fixed.iter().map(|(name, _)| *name).chain(with.labels.iter().map(|label| label.name.as_str()));
+        let names = labels_for(taken.chain(with.key.iter().map(String::as_str)));
+        let key = names
+            .into_iter()
+            .skip(fixed.len() + with.labels.len())
+            .zip(&with.key)
+            .map(|(name, field)| Ok((name, setup.slot(0, field)?, ValueEncoder::new(setup.field(0, field)?))));
         Ok(Self {
             endpoint: Endpoint::new(setup)?,
             wording: Wording::new(setup, writing)?,
@@ -108,28 +112,5 @@ impl Channel for Alerts {
 
     fn is_all_clear(&self, event: Event<'_>) -> Result<bool, Failure> {
         self.resolve_when.as_ref().map_or(Ok(false), |condition| condition.holds(event.values))
-    }
-}
-
-/// The field's name as a label that is valid, and not yet taken.
-fn label_name(field: &str, taken: &mut Vec<String>) -> String {
-    let mut name = field.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-    while !name.starts_with(|first: char| first.is_ascii_alphabetic()) || taken.contains(&name) {
-        name.insert_str(0, "key_");
-    }
-    taken.push(name.clone());
-    name
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_field_gives_a_valid_label_of_its_own() {
-        let mut taken = vec!["pipeline".to_owned()];
-        let labels =
-            ["pump", "site.hall", "site hall", "pipeline", "2nd", "__name__"].map(|it| label_name(it, &mut taken));
-        assert_eq!(labels, ["pump", "site_hall", "key_site_hall", "key_pipeline", "key_2nd", "key___name__"]);
     }
 }

@@ -1,7 +1,7 @@
 //! Serves the latest values as gauges, for Prometheus to scrape.
 
 mod board;
-mod names;
+pub(super) mod names;
 
 use std::{
     net::Ipv4Addr,

@@ -28,11 +28,16 @@ pub fn gauges(leaves: &[Leaf]) -> Vec<String> {
 }
 
 pub fn labels(leaves: &[Leaf]) -> Vec<String> {
+    labels_for(leaves.iter().map(|leaf| leaf.field.name.as_str()))
+}
+
+/// Alerts are labelled by this too, so that they match the gauges of the same things.
+pub fn labels_for<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let clean = |name: &str| match plain(name) {
         name if name.starts_with(|it: char| it.is_ascii_digit()) => format!("_{name}"),
         name => name,
     };
-    Naming { clean, ..NAMING }.names(leaves.iter().map(|leaf| leaf.field.name.as_str()))
+    Naming { clean, ..NAMING }.names(names)
 }
 
 /// Its runs of ASCII letters and digits, joined by underscores.
