@@ -24,8 +24,10 @@ def publish(namespace, name="results"):
     return step(name, "kafka-publisher", topic=namespace.topic(name))
 
 
-def letters(cli, count):
-    return wait_for(f"{count} letters", lambda: len(found := cli.letters("main")) == count and found)
+def letters(cli, kafka, written):
+    """The open ones, once so many have been written."""
+    kafka.records(cli.namespace.wait_ready("main")["status"]["deadLetterTopic"], written)
+    return cli.letters("main")
 
 
 def test_the_events_of_a_record_keep_their_order_and_fail_and_are_resent_alone(namespace, kafka):
@@ -54,7 +56,7 @@ def test_the_events_of_a_record_keep_their_order_and_fail_and_are_resent_alone(n
     for record in (rows(0, 5, "n/a", 3, 0, 1), rows(0, 4, 2), rows(1, 6)):
         send(record)
         send(b"\xffnot even text", kind="status")
-    bad, failed = sorted(letters(cli, 2), key=lambda letter: letter["source"]["event"])
+    bad, failed = sorted(letters(cli, kafka, 2), key=lambda letter: letter["source"]["event"])
     assert (bad["reason"], bad["source"]["key"], bad["source"]["event"]) == ("undecodable", "hall/one", 1)
     assert json.loads(bad["original"]) == reading(0, "n/a") | {"kind": "level"}
     assert (failed["reason"], failed["source"]["offset"], failed["source"]["event"]) == ("failed", 0, 3)
@@ -69,7 +71,7 @@ def test_the_events_of_a_record_keep_their_order_and_fail_and_are_resent_alone(n
         (5, 5), (3, 8), (1, 9), (4, 13), (2, 15), (6, 21), (7, 28),
     ]  # fmt: skip
     assert {it["device"] for it in events} == {"one"}
-    [again] = letters(cli, 1)
+    [again] = letters(cli, kafka, 3)
     assert again["original"]["value"] == 0 and again["id"] > failed["id"]
     pods = namespace.pods("penstock.dev/pipeline,!penstock.dev/gateway")
     assert sum(pod.metrics().total("penstock_input_passed_over_total") for pod in pods) == 3
@@ -147,7 +149,7 @@ def test_bare_values_land_are_sent_tailed_and_resent_with_their_topic(namespace,
         namespace.wait_ready("main")
         server.publish("home/bath/heating", [b"ON", b"auto"])
         server.publish("penstock-sent:/cellar/heating", [{"room": "bath", "state": False}])
-        [letter] = letters(cli, 1)
+        [letter] = letters(cli, kafka, 1)
         assert (letter["original"], letter["source"]["key"]) == ("auto", "home/bath/heating")
         assert "from `home/bath/heating`" in cli.run("dead-letters", "main").stdout
 
@@ -175,10 +177,11 @@ def test_bare_values_land_are_sent_tailed_and_resent_with_their_topic(namespace,
 def test_a_binary_stream_is_sent_to_and_its_letters_are_mended_as_json(namespace, kafka):
     topic, cli = kafka.create_topic(namespace.topic("readings")), Cli(namespace)
     namespace.apply(stream(grounding={"topic": topic, "format": "cbor"}), pipeline(read(), publish(namespace)))
+    namespace.wait_ready("main")
     cli.run("send", "readings", "-", stdin=json.dumps(reading(0, 1)))
     bad = cbor2.dumps(reading(1, "two"))
     kafka.produce(topic, [bad])
-    [letter] = letters(cli, 1)
+    [letter] = letters(cli, kafka, 1)
     assert base64.b64decode(letter["originalBase64"]) == bad
     assert "in base64: " in cli.run("dead-letters", "main").stdout
     assert "`two`" in cli.run("dead-letters", "main", "--resend", status=1).stderr
