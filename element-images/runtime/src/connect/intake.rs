@@ -44,6 +44,8 @@ pub struct Inbox {
     /// outage is, but with no back-off, until the intake clears it.
     pub flaw: Option<Unavailable>,
     step: String,
+    /// What the topic is known to take, if that is less than any topic does.
+    pub(crate) largest: Option<usize>,
     pub(crate) bytes: Vec<u8>,
     pub(crate) records: Vec<Span>,
     /// For each record, once any has some.
@@ -65,8 +67,9 @@ impl Inbox {
         }
         let header_bytes: usize = headers.iter().map(|(name, value)| name.len() + value.len() + 8).sum();
         let size = key.map_or(0, <[u8]>::len) + header_bytes + payload.len();
-        if size > LARGEST_RECORD {
-            let why = format!("it has {size} bytes, and a message may have {LARGEST_RECORD}; send smaller ones");
+        let largest = self.largest.unwrap_or(LARGEST_RECORD);
+        if size > largest {
+            let why = format!("it has {size} bytes, and Kafka takes no more than {largest}; send smaller ones");
             return self.set_aside(Reason::Refused, why, payload);
         }
         if !headers.is_empty() {

@@ -10,7 +10,7 @@ use std::{
 
 use penstock_model::invocation::StepInvocation;
 
-use super::{restore::restore_logs, writer::Writer};
+use super::{refusals::Lessons, restore::restore_logs, writer::Writer};
 use crate::{
     Error,
     connect::{Inbox, Waiter},
@@ -29,6 +29,7 @@ struct Landing<'a> {
     /// For messages that must be stored together with a change to the intake's memory.
     transaction: Writer,
     log: Option<Log>,
+    lessons: Lessons,
 }
 
 pub fn run(stage: &Stage, step: &StepInvocation, stop: &Arc<AtomicBool>) -> Result<(), Error> {
@@ -39,14 +40,17 @@ pub fn run(stage: &Stage, step: &StepInvocation, stop: &Arc<AtomicBool>) -> Resu
     let port = step.outputs.first().map_or("out", |port| &port.name);
     let (landed, started) = (stage.metrics.events_out.with_label_values(&[&step.name, port]), Instant::now());
     let _running = stage.metrics.task_running();
-    while !stop.load(Ordering::Relaxed) {
+    while !stop.load(Ordering::Relaxed) && !landing.lessons.have_expired() {
         let received = intake.receive(&mut inbox, TICK);
         landing.store(&mut inbox)?;
         landed.inc_by(inbox.records.len() as u64);
         inbox.clear();
         let acknowledged = intake.acknowledge();
         match received.and(acknowledged) {
-            Ok(()) => waiter.succeeded(&step.name),
+            Ok(()) => match &inbox.flaw {
+                Some(flaw) => waiter.report(&step.name, flaw),
+                None => waiter.succeeded(&step.name),
+            },
             // Only a stop ends a wait early, and that ends the loop.
             Err(outage) => drop(waiter.wait(&step.name, &outage)),
         }
@@ -70,7 +74,8 @@ impl<'a> Landing<'a> {
         restore_logs(stage, 0, log.iter_mut(), stop)?;
         log.iter_mut().try_for_each(|log| log.restore(&mut [&mut inbox.memory.table]))?;
         let (topic, plain) = (&output.grounding.topic, Writer::plain(&stage.access, &lessons)?);
-        Ok(Self { stage, topic, plain, transaction, log })
+        inbox.largest = Some(plain.largest_for(topic));
+        Ok(Self { stage, topic, plain, transaction, log, lessons })
     }
 
     fn store(&mut self, inbox: &mut Inbox) -> Result<(), Error> {
