@@ -16,7 +16,7 @@ from support.operator import condition, wait_reason
 from support.waiting import wait_for
 
 ON_MQTT = {"protocol": "mqtt", "topic": "plant/+/pump"}
-INGEST = "penstock.dev/stream=readings"
+INGEST = "penstock.dev/stage=ingest"
 
 
 def outage(namespace, kind, name):
@@ -109,7 +109,7 @@ def test_an_element_that_speaks_only_mqtt_sits_between_two_on_kafka_and_misses_n
 
         mosquitto.stop()
         namespace.kubectl("delete", "pipeline/main")
-        assert kafka.topics(f"penstock.{namespace.name}.") == []
+        assert not kafka.topics(f"penstock.{namespace.name}.")
 
 
 @pytest.mark.full
@@ -138,7 +138,7 @@ def test_an_ingest_pod_is_never_there_twice_and_its_topics_go_with_its_stream(na
         mosquitto.stop()
         outage(namespace, "eventstream", "readings")
         namespace.kubectl("delete", "eventstream/readings")
-        assert kafka.topics(f"penstock.{namespace.name}.") == []
+        assert not kafka.topics(f"penstock.{namespace.name}.")
 
 
 @pytest.mark.full
@@ -149,7 +149,7 @@ def test_a_sink_whose_server_is_down_takes_edits_and_a_step_that_listens_has_a_s
 
     main = Deployed(namespace, kafka, [stream(), pipeline()])
     main.send([reading(1, 7)])
-    version("http://127.0.0.1:1/", step("gauges", "prometheus", "kept", fields=["value"]))
+    version("http://127.0.0.1:1/", step("gauges", "prometheus", "kept", prefix="pump", fields=["value"]))
     assert "127.0.0.1:1" in outage(namespace, "pipeline", "main")
     (listed,) = namespace.wait_ready("main")["status"]["services"]
     assert listed["step"] == "gauges"
@@ -165,5 +165,5 @@ def test_a_sink_whose_server_is_down_takes_edits_and_a_step_that_listens_has_a_s
     assert "services" not in namespace.wait_ready("main")["status"] and namespace.find("services") == []
     wait_for("the new address", lambda: "127.0.0.1:2" in outage(namespace, "pipeline", "main"))
 
-    main.apply(steps=[*main.spec["steps"][:2], publish()])
+    main.apply(steps=[*main.spec["steps"][:2], step("shown", "log")])
     namespace.wait_ready("main")

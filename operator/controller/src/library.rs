@@ -82,6 +82,7 @@ pub async fn plan(
         if is_complete {
             if let Some((plan, running)) = outcome.plan.as_mut().zip(running(object)) {
                 plan.succeed(&running.lineage, now());
+                plan.keep_positions(&running);
             }
             return Ok(Planned { outcome, started_at, lost_graphs });
         }

@@ -142,6 +142,9 @@ pub struct Stage {
     /// The stages that must be listening before it starts, since a Broker keeps nothing for an unknown subscriber.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
+    /// It runs the image that has the connectors.
+    #[serde(skip)]
+    pub is_connector: bool,
     /// It holds a session or a place at a server, which two pods would fight over.
     #[serde(skip)]
     pub is_ingest: bool,

@@ -102,6 +102,7 @@ fn export(owner: &Owner, planned: &Value) -> Export {
 /// A digest of what an upgrade can change in every pipeline at once.
 fn installation(settings: &Settings) -> String {
     let pod = pod::spec("", &settings.standard_image, settings);
-    let parts = json!([env!("CARGO_PKG_VERSION"), pod, settings.kafka, settings.kafka_security()]);
+    let parts =
+        json!([env!("CARGO_PKG_VERSION"), pod, settings.connectors_image(), settings.kafka, settings.kafka_security()]);
     digest(&[&parts.to_string()])
 }

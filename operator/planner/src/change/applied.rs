@@ -106,6 +106,9 @@ pub struct AppliedStage {
     /// The stages that must be listening before it starts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
+    /// It runs the image that has the connectors.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub connector: bool,
     /// It brings messages in from a server, and never has two pods.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ingest: bool,
@@ -221,6 +224,7 @@ impl AppliedStage {
             outputs: outputs.map(|it| it.topic.clone()).collect(),
             remote_topics: remote.map(|it| it.topic.clone()).collect(),
             after: stage.after.clone(),
+            connector: stage.is_connector,
             ingest: stage.is_ingest,
             state: state.collect(),
         }

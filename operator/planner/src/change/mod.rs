@@ -5,6 +5,7 @@
 mod applied;
 mod comparison;
 mod effects;
+mod positions;
 #[cfg(test)]
 mod tests;
 

@@ -10,7 +10,7 @@ mod pipeline;
 mod placement;
 mod stream;
 pub mod transport;
-mod wildcards;
+pub mod wildcards;
 
 pub use broker::{broker, published_topic};
 pub use element::element;

@@ -35,6 +35,16 @@ pub fn levels<'a>(topic: &'a str, protocol: &str) -> Option<(Vec<&'a str>, bool)
     Some((levels, is_open))
 }
 
+/// Whether a subscription gets what is published to a topic.
+pub fn covers(subscription: &str, topic: &str, protocol: &str) -> bool {
+    let Some((syntax, (wanted, is_open))) = syntax(protocol).zip(levels(subscription, protocol)) else {
+        return subscription == topic;
+    };
+    let given: Vec<_> = topic.split(syntax.separator).collect();
+    (given.len() == wanted.len() || is_open && given.len() > wanted.len())
+        && wanted.iter().zip(given).all(|(wanted, given)| *wanted == given || wanted.chars().eq([syntax.one_level]))
+}
+
 /// Returns whether they are fine.
 pub fn check(topic: &str, protocol: &str, path: &Path, cx: &mut Context<'_>) -> bool {
     if protocol == KAFKA && topic.contains(['*', '+', '#', '>', '^']) {

@@ -29,6 +29,7 @@ pub struct Speech<'a> {
 enum Barrier {
     Packed,
     ForeignBroker,
+    Queue,
 }
 
 impl<'a> Speech<'a> {
@@ -66,6 +67,7 @@ impl<'a> Speech<'a> {
                 barrier: match () {
                     () if reading.is_packed() => Some(Barrier::Packed),
                     () if reading.is_foreign && reading.transport.protocol != KAFKA => Some(Barrier::ForeignBroker),
+                    () if reading.is_queue() => Some(Barrier::Queue),
                     () => None,
                 },
             },
@@ -84,7 +86,9 @@ impl<'a> Speech<'a> {
     pub fn link_to(&self, consumer: &Self) -> Option<Link> {
         let is_barred = match self.barrier.filter(|_| !consumer.is_built_in) {
             Some(Barrier::Packed) => true,
-            Some(Barrier::ForeignBroker) => self.protocols.iter().any(|protocol| consumer.protocols.contains(protocol)),
+            Some(Barrier::ForeignBroker | Barrier::Queue) => {
+                self.protocols.iter().any(|protocol| consumer.protocols.contains(protocol))
+            }
             None => false,
         };
         if is_barred || self.other_kafka.is_some() && !consumer.protocols.contains(&ANY) {
@@ -118,6 +122,7 @@ impl fmt::Display for Speech<'_> {
         self.barrier.iter().try_for_each(|barrier| match barrier {
             Barrier::Packed => write!(f, ", in messages that only Penstock's own elements can read"),
             Barrier::ForeignBroker => write!(f, ", on a Broker of another namespace"),
+            Barrier::Queue => write!(f, ", in a queue whose messages are all for its ingest pod"),
         })
     }
 }

@@ -97,8 +97,19 @@ fn empty_stage(layout: &Layout<'_, '_>, streams: Streams, image: &str, tasks: u3
         outputs: streams.outputs.into_values().collect(),
         dead_letter_topic: dead_letter_topic.to_owned(),
     };
+    let is_connector = image == CONNECTORS_IMAGE;
     let (image, workload) = (options.installed(image), names.workload(&streams.name));
-    Stage { name: streams.name, workload, image, replicas: 1, max_replicas: 1, tasks, invocation, ..Stage::default() }
+    Stage {
+        name: streams.name,
+        workload,
+        image,
+        replicas: 1,
+        max_replicas: 1,
+        tasks,
+        is_connector,
+        invocation,
+        ..Stage::default()
+    }
 }
 
 fn attach(stage: &mut Stage, step: &str, running: &Running<'_>) {

@@ -183,6 +183,12 @@ impl Reading<'_> {
         Transport { protocol: KAFKA.to_owned(), topic, ..self.transport.clone() }
     }
 
+    /// Whether each message goes to only one of those who subscribe.
+    pub fn is_queue(&self) -> bool {
+        let Transport { protocol, topic, .. } = &self.transport;
+        protocol == "jms" && !topic.starts_with("topic://") || protocol == "mqtt" && topic.starts_with("$share/")
+    }
+
     /// Whether Penstock's own images can read it.
     pub fn is_readable(&self) -> bool {
         is_spoken(&self.transport.protocol) && is_readable(&self.transport.format)

@@ -4,11 +4,7 @@ use std::collections::BTreeSet;
 
 use penstock_model::{formats::is_readable, invocation::Transport};
 
-use super::{
-    Layout,
-    node::{Node, Reading},
-    parameters::objection_to,
-};
+use super::{Layout, node::Node, parameters::objection_to};
 use crate::{
     Stage,
     checks::transport::{KAFKA, is_spoken},
@@ -30,7 +26,8 @@ pub fn find(layout: &Layout<'_, '_>, stages: &[Stage]) -> BTreeSet<String> {
     let inputs = stages.iter().flat_map(|stage| &stage.invocation.inputs);
     let landed: BTreeSet<_> = inputs.filter(|input| input.grounding.protocol == KAFKA).map(|it| &it.step).collect();
     for node in &graph.nodes {
-        reasons.extend(node.reading().filter(|_| landed.contains(&node.name)).and_then(beyond_reach));
+        let to_land = node.reading().filter(|it| it.ingest_topic.is_some() && landed.contains(&node.name));
+        reasons.extend(to_land.and_then(|reading| beyond_penstock(&reading.transport)));
         reasons.extend(beyond_its_contract(layout, node));
     }
     reasons
@@ -43,18 +40,6 @@ fn beyond_penstock(Transport { protocol, format, .. }: &Transport) -> Option<Str
         () => return None,
     };
     Some(format!("Penstock does not speak the {unknown}, so only an element that does can be at either end"))
-}
-
-/// For a stream that is read on the installation's Kafka.
-fn beyond_reach(reading: &Reading<'_>) -> Option<String> {
-    // Its author could have any Secret of the reader's sent to a server of their choice.
-    if reading.is_foreign && reading.transport.secrets().next().is_some() {
-        return Some(format!(
-            "to read the stream `{}` takes a Secret of its namespace; let a pipeline there export it",
-            reading.reference
-        ));
-    }
-    beyond_penstock(&reading.transport).filter(|_| reading.ingest_topic.is_some())
 }
 
 /// An image passes over the keys of its invocation that it does not know, so it must not be given such work.

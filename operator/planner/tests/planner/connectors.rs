@@ -73,15 +73,36 @@ fn only_a_reader_of_its_own_namespace_subscribes_to_a_stream_itself() {
 }
 
 #[test]
+fn no_element_competes_with_an_ingest_pod_for_a_queue() {
+    let is_bridged = |topic: &str| {
+        let on_jms = stream("s", &format!("grounding: {{protocol: jms, topic: '{topic}'}}"));
+        planned(&[on_jms, probe("groundings: {protocols: [jms]}"), pipeline(&[PROBE], "")]).steps.len() == 3
+    };
+    assert_eq!([is_bridged("orders"), is_bridged("topic://orders")], [true, false]);
+}
+
+#[test]
+fn publishing_under_a_wildcard_that_the_pipeline_reads_is_a_warning() {
+    let publishes = "parameters: [{name: to, type: string}], publishes: {protocol: mqtt, topic: to}";
+    let warns = |topic: &str| {
+        let steps = [&*format!("{PROBE}, with: {{to: {topic}}}")];
+        said(&[stream("s", ON_MQTT), probe(publishes), pipeline(&steps, "")]).contains("also reads")
+    };
+    assert_eq!(["plant/all/pump", "plant/all", "plant/all/pump/hot"].map(warns), [true, false, false]);
+}
+
+#[test]
 fn a_registry_takes_a_bridge_for_other_images_and_its_secret_stays_in_its_namespace() {
     let registry = "registry: {url: 'https://registry.example', token: {name: registry, key: token}}";
-    let avro = |name| stream(name, &format!("readers: [default], grounding: {{topic: s, format: avro, {registry}}}"));
-    let own = planned(&[avro("s"), probe("groundings: {formats: [avro]}"), pipeline(&[PROBE], "")]);
+    let avro = |name, readers| {
+        stream(name, &format!("readers: [{readers}], grounding: {{topic: s, format: avro, {registry}}}"))
+    };
+    let own = planned(&[avro("s", ""), probe("groundings: {formats: [avro]}"), pipeline(&[PROBE], "")]);
     assert_eq!(secrets(stage_of(&own, "src:bridge")), ["registry/token"]);
     assert!(secrets(stage_of(&own, "end")).is_empty());
 
-    let foreign = planned(&[avro("plant/s"), named_pipeline("p", "plant/s", &[LOG], "")]);
-    assert!(foreign.cannot_run[0].contains("takes a Secret of its namespace"));
+    let foreign = plan(&[avro("plant/s", "default"), named_pipeline("p", "plant/s", &[LOG], "")]);
+    assert!(foreign.pipelines.is_empty());
 }
 
 #[test]
@@ -172,6 +193,34 @@ fn connectors_fuse_with_nothing_and_only_a_sink_uses_every_field() {
 }
 
 #[test]
+fn a_sink_keeps_its_place_while_others_come_and_go() {
+    let sink = |name: &str, from: &str| format!("name: {name}, element: probe, from: [{from}]");
+    let (a, b, c, hot) = (sink("a", "src"), sink("b", "src"), sink("c", "src"), format!("{HOT}, from: [src]"));
+    let (log, filtered) = (format!("{LOG}, from: [src]"), sink("b", "hot"));
+    let versions: [&[&str]; 7] =
+        [&[&log], &[&a, &log], &[&b, &a, &log], &[&b, &a], &[&b, &c], &[&hot, &filtered, &c], &[&c]];
+    let mut running = Applied::default();
+    let mut places = Vec::new();
+    for steps in versions {
+        let mut plan = planned(&[stream("s", ""), probe(CONNECTOR), pipeline(steps, "")]);
+        plan.keep_positions(&running);
+        let next = Applied { generation: running.generation + 1, ..Applied::of(&plan) };
+        assert_eq!(Change::between(&running, &next, OnStateChange::Refuse).objection(), None, "{steps:?}");
+
+        let mut listed = plan.topics.iter().filter(|it| it.role == TopicRole::Position).map(|it| it.name.clone());
+        let mut used: Vec<_> = next.stages.iter().map(|stage| stage.inputs[0].position_topic.clone()).collect();
+        places.push(used[0].clone());
+        used.sort();
+        used.dedup();
+        assert!(used.len() == next.stages.len() && listed.by_ref().eq(used), "{steps:?}");
+        running = next;
+    }
+    // `b` and then the filter before it, and last `c`, which has taken over from `a`.
+    let endings: Vec<_> = places[3..].iter().map(|place| place.rsplit('.').next().unwrap()).collect();
+    assert_eq!(endings, ["b", "b", "b", "a"]);
+}
+
+#[test]
 fn an_adapters_format_reaches_its_readers_and_its_memory_holds_no_edit_back() {
     let source = probe(
         "image: penstock-connectors, contract: native, role: source, inputs: [], state: {}, listens: {port: 8090}, \
@@ -212,7 +261,7 @@ fn a_stage_is_handed_what_its_parameters_name_and_restarts_when_that_changes() {
     let stage = &old.stages[0];
     assert_eq!(secrets(stage), ["api/old", "more/a"]);
     assert!(stage.attachments.claims["archive"] && stage.attachments.config_maps.contains("codes"));
-    assert!(old.cannot_run.is_empty() && step(&old, "end").with["headers"][0]["text"]["program"].is_object());
+    assert!(old.cannot_run.is_empty() && step(&old, "end").with["headers"][0]["text"]["source"] == "at {site}");
     assert_ne!(Applied::of(&old).stages[0].digest, Applied::of(&new).stages[0].digest);
 }
 

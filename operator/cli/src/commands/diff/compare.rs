@@ -121,6 +121,7 @@ fn following(plan: &PipelinePlan, former: Option<&Applied>) -> Applied {
     let mut plan = plan.clone();
     if let Some(former) = former.filter(|former| former.run == plan.run) {
         plan.succeed(&former.lineage, Timestamp::now());
+        plan.keep_positions(former);
     }
     Applied::of(&plan)
 }
