@@ -198,6 +198,8 @@ def test_mail_keeps_values_out_of_headers_and_tells_a_delay_from_a_refusal(tmp_p
         outcome = run_live(tmp_path, [mail(smtp, to=["gone@plant.example", "shift@plant.example"])], [hot("p4")])
         assert outcome.reasons() == [("p4", "refused")] and "gone@plant.example" in outcome.letters[0]["message"]
         assert smtp.mail[2][0] == ["shift@plant.example"]
+        outcome = run_live(tmp_path, [mail(smtp, to=["gone@plant.example"])], [hot("p5")])
+        assert "refuses every recipient" in outcome.errors and (outcome.succeeded, outcome.letters) == (False, [])
 
 
 def test_a_password_travels_in_the_clear_only_if_asked(tmp_path, certificates):

@@ -66,7 +66,12 @@ impl<S: Sink> Operator for SinkStep<S> {
         while first < events.len() && work.waiter.goes_on(work.step) {
             let offered = &events[first..][..(events.len() - first).min(at_once)];
             let mut receipt = Receipt::new(offered.len());
-            let sent = self.sink.send(offered, &mut receipt);
+            let sent = match S::AT_ONCE {
+                1 => work
+                    .guarded_call((stamps[first], offered[0].event.values), |_| self.sink.send(offered, &mut receipt))
+                    .unwrap_or_else(|deadly| receipt.settle(0, Err(deadly.into()))),
+                _ => self.sink.send(offered, &mut receipt),
+            };
             let mut outcomes = receipt.0;
             let has_advanced = outcomes.iter().any(|outcome| !matches!(outcome, Outcome::Open));
             // A sink may refuse without asking its server, so a refusal does not show that an outage is over.
@@ -148,7 +153,10 @@ impl<L: Lookup> Operator for LookupStep<L> {
             let event = Event { input, time: stamp.time, values };
             let mut is_open = work.admits(input, (stamp, values));
             while is_open && work.waiter.goes_on(work.step) {
-                let failure = match self.lookup.on_event(event, &mut Output::new(&mut work.outlet.ports, &[], stamp)) {
+                let answer = work.guarded_call((stamp, values), |outlet| {
+                    self.lookup.on_event(event, &mut Output::new(&mut outlet.ports, &[], stamp))
+                });
+                let failure = match answer.unwrap_or_else(|deadly| Err(deadly.into())) {
                     Ok(()) => {
                         self.next_check.succeeded(work);
                         break;

@@ -16,6 +16,7 @@ use crate::{
 /// When time moves for a whole fleet, a step stops after about this many results, which then stay in the
 /// processor's cache on their way out.
 const RESULTS_AT_ONCE: usize = 512;
+const DEADLY: &str = "the process died each time that the element was given this event";
 
 /// An element, as the engine drives it.
 pub trait Operator {
@@ -195,12 +196,20 @@ impl Work<'_> {
         call: impl FnOnce(&mut Outlet) -> Result<(), Failure>,
     ) -> Result<(), (Reason, String)> {
         if !self.guard.enter(self.step, event) {
-            return Err((
-                Reason::Failed,
-                "the process died each time that the element was given this event".to_owned(),
-            ));
+            return Err((Reason::Failed, DEADLY.to_owned()));
         }
         call(self.outlet).map_err(dead_letter::cause)
+    }
+
+    /// Like [`Self::guarded`], for a call to a server. A death in the wait that may follow is not the event's doing.
+    pub fn guarded_call<T>(
+        &mut self,
+        event: (Stamp, &[Value]),
+        call: impl FnOnce(&mut Outlet) -> T,
+    ) -> Result<T, Failure> {
+        let outcome = self.guard.enter(self.step, event).then(|| call(self.outlet));
+        self.guard.leave();
+        outcome.ok_or_else(|| Failure::Failed(DEADLY.to_owned()))
     }
 
     pub fn set_aside(&mut self, input: usize, event: (Stamp, &[Value]), cause: (Reason, String)) {

@@ -5,9 +5,10 @@ spec:
   title: E-mail
   description: >-
     Sends a plain-text e-mail for each event, at least once. A repeated one has the same `Message-ID`. The connection is
-    encrypted unless `plaintext` is set. While the server cannot be reached, answers 4xx, or refuses the login or the
-    sender, the step waits. A 5xx for the message or for a recipient makes a dead letter; the other recipients still get
-    the e-mail. An event older than `maxAge` and one that the `rateLimit` holds back are dead letters too.
+    encrypted unless `plaintext` is set. While the server cannot be reached, answers 4xx, or refuses the login, the
+    sender or every recipient, the step waits. A 5xx for the message or for some recipients makes a dead letter; the
+    other recipients still get the e-mail. An event older than `maxAge` and one that the `rateLimit` holds back are dead
+    letters too.
   category: sink
   role: sink
   image: penstock-connectors

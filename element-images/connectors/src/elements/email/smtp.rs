@@ -86,20 +86,19 @@ impl Server {
                 Err(why) => return Err(self.outage(&format!("does not take the recipient {recipient}"), why).into()),
             }
         }
-        let has_recipients = refused.len() < envelope.to().len();
-        if has_recipients {
-            match session.command(Data).and_then(|_| session.message(&message.formatted())) {
-                Ok(_) => {}
-                Err(why) if is_for_good(&why) => return Err(Setback::refused(self.says("refuses the message", why))),
-                Err(why) => return Err(self.outage("does not take the message", why).into()),
-            }
+        // The recipients are fixed too, and to refuse them all is how a server says that it does not relay for us.
+        if refused.len() == envelope.to().len() {
+            return Err(self.outage("refuses every recipient", refused.join(", ")).into());
         }
-        quit(session);
-        if refused.is_empty() {
-            return Ok(());
+        match session.command(Data).and_then(|_| session.message(&message.formatted())) {
+            Ok(_) => quit(session),
+            Err(why) if is_for_good(&why) => return Err(Setback::refused(self.says("refuses the message", why))),
+            Err(why) => return Err(self.outage("does not take the message", why).into()),
         }
-        let what = if has_recipients { "took it for some recipients, but not for" } else { "refuses every recipient" };
-        Err(Setback::refused(self.says(what, refused.join(", "))))
+        match refused.is_empty() {
+            true => Ok(()),
+            false => Err(Setback::refused(self.says("took it for some recipients, but not for", refused.join(", ")))),
+        }
     }
 
     fn connect(&self) -> Result<SmtpConnection, Unavailable> {

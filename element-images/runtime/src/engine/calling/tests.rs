@@ -1,7 +1,11 @@
 //! Sinks and lookups whose servers follow a script.
 
-use std::cell::RefCell;
+use std::{
+    cell::RefCell,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
+use penstock_model::invocation::Invocation;
 use penstock_sdk::{Setup, SetupError, Value};
 use serde_json::{Value as Json, json};
 
@@ -9,6 +13,8 @@ use super::*;
 use crate::{
     Catalog, Error,
     connect::Writing,
+    engine::{Engine, Guard, Place},
+    formats::decoder::Raw,
     local::{Local, Options},
 };
 
@@ -105,8 +111,7 @@ impl Lookup for Single {
 
 const ELEMENTS: [&str; 4] = ["single", "whole", "bulk", "lookup"];
 
-/// Gives what the server saw, and the number and message of each dead letter.
-fn run(element: &str, numbers: &[i64], script: Script) -> (Server, Result<Vec<(i64, String)>, Error>) {
+fn stage(element: &str) -> (Invocation, Catalog) {
     let fields = json!([{"name": "n", "type": "integer"}]);
     let invocation = json!({
         "version": 1, "namespace": "plant", "pipeline": "test", "stage": "test", "run": 1, "kafka": "", "group": "",
@@ -119,9 +124,13 @@ fn run(element: &str, numbers: &[i64], script: Script) -> (Server, Result<Vec<(i
             "outputs": [{"name": "out", "fields": fields, "origins": [{"field": {"input": 0, "name": "n"}}]}]}],
     });
     let catalog = Catalog::default().sink::<Single>("single", "").sink::<Whole>("whole", "").sink::<Bulk>("bulk", "");
-    let options = Options { live: true, ..Options::default() };
-    let invocation = serde_json::from_value(invocation).unwrap();
-    let mut local = Local::new(&invocation, &catalog.lookup::<Single>("lookup", ""), options).unwrap();
+    (serde_json::from_value(invocation).unwrap(), catalog.lookup::<Single>("lookup", ""))
+}
+
+/// Gives what the server saw, and the number and message of each dead letter.
+fn run(element: &str, numbers: &[i64], script: Script) -> (Server, Result<Vec<(i64, String)>, Error>) {
+    let (invocation, catalog) = stage(element);
+    let mut local = Local::new(&invocation, &catalog, Options { live: true, ..Options::default() }).unwrap();
     SERVER.set(Server { script: Some(script), ..Server::default() });
     for (line, number) in (1..).zip(numbers) {
         local.push_json(0, json!({"n": number}).to_string().as_bytes(), line);
@@ -205,4 +214,26 @@ fn the_wait_that_a_server_asks_for_is_kept() {
 fn equal_events_have_different_ids() {
     let (server, _) = run("single", &[7, 7], |_, _| Ok(()));
     assert_ne!(server.tried[0].1, server.tried[1].1);
+}
+
+#[test]
+fn an_event_that_kills_the_process_is_set_aside_in_the_end() {
+    for element in ["single", "lookup"] {
+        let ((invocation, catalog), folder) = (stage(element), tempfile::tempdir().unwrap());
+        let life = || {
+            let mut engine = Engine::new(&invocation, &catalog, 0).unwrap();
+            engine.guard = Guard::open(&folder.path().join("guard"), Duration::ZERO).unwrap();
+            let deadly: Script = |n, _| if n == 2 { panic!("poison") } else { Ok(()) };
+            SERVER.set(Server { script: Some(deadly), ..Server::default() });
+            let (input, outlet, _) = engine.entry(0).unwrap();
+            for offset in 1..=3 {
+                let (json, at) = (json!({"n": offset}).to_string(), Place { partition: 0, offset, arrival: 0 });
+                input.take_bare(Raw::Json(json.as_bytes()), at, None, 0, outlet).unwrap();
+            }
+            engine.process(0);
+            (SERVER.take().taken, engine.dead_letters.len())
+        };
+        let lives: Vec<_> = (0..4).map(|_| catch_unwind(AssertUnwindSafe(&life)).ok()).collect();
+        assert_eq!(lives, [None, None, None, Some((vec![1, 3], 1))], "{element}");
+    }
 }
