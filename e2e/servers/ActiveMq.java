@@ -12,13 +12,11 @@ import jakarta.jms.Topic;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Map;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.command.ActiveMQDestination;
-import org.apache.activemq.security.AuthenticationUser;
 import org.apache.activemq.security.SimpleAuthenticationPlugin;
 
 /** For activemq.py: `broker AMQP_URL OPENWIRE_URL [USER PASSWORD]`, or ActiveMQ's own JMS `client OPENWIRE_URL`. */
@@ -39,9 +37,10 @@ public class ActiveMq {
     broker.setAdvisorySupport(false);
     broker.getSystemUsage().getMemoryUsage().setLimit(64 << 20);
     if (arguments.length > 3) {
-      var users =
-          List.of(new AuthenticationUser(arguments[3], arguments[4], "all"), new AuthenticationUser("test", "x", "all"));
-      broker.setPlugins(new BrokerPlugin[] {new SimpleAuthenticationPlugin(users)});
+      var logins = new SimpleAuthenticationPlugin();
+      logins.setUserPasswords(Map.of(arguments[3], arguments[4], "test", "x"));
+      logins.setUserGroups(Map.of());
+      broker.setPlugins(new BrokerPlugin[] {logins});
     }
     broker.addConnector(arguments[2]);
     broker.addConnector(arguments[1]);

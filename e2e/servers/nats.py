@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import threading
 from collections.abc import Coroutine, Iterable, Mapping
 from pathlib import Path
@@ -67,6 +68,14 @@ class Nats(Server):
             await client.close()
 
         self._do(send(self._connect()))
+
+    def publish_raw(self, topic: str, header: bytes, payload: bytes) -> None:
+        """As a device would whose client checks nothing. Not for a `secure` server."""
+        head = b"NATS/1.0\r\n%s\r\n\r\n" % header
+        message = b"HPUB %s %d %d\r\n%s\r\n" % (topic.encode(), len(head), len(head + payload), head + payload)
+        with socket.create_connection((HOST, self.port), PATIENCE) as connection, connection.makefile("rb") as lines:
+            connection.sendall(b'CONNECT {"headers": true}\r\n%sPING\r\n' % message)
+            assert b"PONG\r\n" in lines
 
     def subscribe(self, topic: str, stored: bool = True) -> Heard:
         """If `stored`, it reads the stream that has the subject, and so misses nothing across a restart."""

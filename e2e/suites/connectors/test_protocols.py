@@ -1,6 +1,7 @@
 """Every protocol in and out, on the cluster, against its real server."""
 
 import json
+import time
 from contextlib import ExitStack
 from signal import Signals
 
@@ -13,6 +14,7 @@ from servers.mosquitto import Mosquitto
 from servers.nats import Nats
 from servers.websocket import WebSocketServer
 from support.deployed import Deployed
+from support.faults import cut_off
 from support.manifests import READING_FIELDS, pipeline, publish, read, reading, resource, step, stream
 from support.operator import condition
 from support.waiting import wait_for
@@ -106,7 +108,8 @@ def test_nothing_is_lost_in_or_out(namespace, kafka, tmp_path, protocol, source,
         wait_values(heard.events, range(100))
 
         # The publisher has events in hand while the server is away.
-        (publisher,) = namespace.pods("penstock.dev/pipeline=main")
+        namespace.wait_ready("main")
+        (publisher,) = namespace.pods("penstock.dev/stage=sent")
         publisher.signal(Signals.SIGSTOP)
         server.publish(source, readings(100, 200))
         landed(namespace, kafka, at_least=200)
@@ -119,11 +122,12 @@ def test_nothing_is_lost_in_or_out(namespace, kafka, tmp_path, protocol, source,
         server.publish(source, readings(200, 300))
         wait_values(heard.events, range(300))
 
-        # These are sent to the pod, which dies before Kafka has them. A WebSocket cannot keep them.
-        pod.signal(Signals.SIGSTOP)
-        if protocol != "websocket":
-            server.publish(source, readings(300, 400))
-        pod.crash()
+        # The pod takes these, and dies without having reached Kafka. A WebSocket cannot keep them.
+        with cut_off(pod):
+            if protocol != "websocket":
+                server.publish(source, readings(300, 400))
+                time.sleep(1)
+            pod.crash()
         wait_server(pod, up=True)
         server.publish(source, readings(300 if protocol == "websocket" else 400, 500))
         wait_values(heard.events, range(500))
@@ -144,7 +148,7 @@ def test_nothing_is_lost_in_or_out(namespace, kafka, tmp_path, protocol, source,
 @pytest.mark.parametrize(
     "pairs",
     [
-        [("websocket", "nats"), ("nats", "mqtt")],
+        [("jms", "nats"), ("nats", "websocket")],
         full([(source, target) for source in SERVERS for target in SERVERS]),
     ],
     ids=["some", "all"],
@@ -215,6 +219,8 @@ def test_a_retained_message_counts_once_and_a_former_topic_is_given_up(namespace
         compare()
 
         # The broker loses all, and devices retain their values again before the pods are back.
+        for name in versions:
+            namespace.wait_condition("eventstream", name)
         pods = [ingest(namespace, name) for name in versions]
         for pod in pods:
             pod.signal(Signals.SIGSTOP)
@@ -234,9 +240,16 @@ def test_a_retained_message_counts_once_and_a_former_topic_is_given_up(namespace
         send("plant/live", 7, counts=False)
         compare("works")
 
+        del versions["old"], expected[:]
+        namespace.kubectl("delete", "eventstream/new")
+        wait_for("its pod to end", lambda: not namespace.find("pods", "penstock.dev/stream=new"))
+        send("works/before", 8, counts=False)
+        subscribe_to("yard/+")
+        compare("yard")
+
 
 @pytest.mark.full
-def test_a_jms_client_sends_text_bytes_and_maps_with_properties(namespace, kafka, tmp_path):
+def test_a_jms_client_sends_text_bytes_and_maps_and_a_topic_keeps_them(namespace, kafka, tmp_path):
     fields = [*READING_FIELDS, {"name": "line", "type": "integer"}, {"name": "queue", "type": "string"}]
     message = {"fields": {"line": "header.line", "queue": "topic.2"}}
     with ActiveMq(tmp_path) as activemq:
@@ -248,10 +261,23 @@ def test_a_jms_client_sends_text_bytes_and_maps_with_properties(namespace, kafka
         main.apply()
         assert main.results(3) == [event | {"line": 7, "queue": "a"} for event in events]
 
+        # The library would end a durable subscription together with its connection.
+        namespace.apply(on("jms", "topic://plant.b", "durable"))
+        wait_server(ingest(namespace, "durable"), up=True)
+        namespace.kubectl("delete", "eventstream/durable")
+        wait_for("its pod to end", lambda: not namespace.find("pods", "penstock.dev/stream=durable"))
+        activemq.publish("topic://plant.b", [1])
+        namespace.apply(on("jms", "topic://plant.b", "durable"))
+        landed(namespace, kafka, "durable", 1)
+
+        activemq.publish("queue://works", [2])
+        namespace.apply(on("jms", "queue://works", "durable"))
+        assert [it.value() for it in landed(namespace, kafka, "durable", 2)] == [b"1", b"2"]
+
 
 @pytest.mark.full
 def test_nats_is_core_until_a_stream_covers_the_subject_and_then_never_falls_back(namespace, kafka, tmp_path):
-    with Nats(tmp_path, secure=True) as nats:
+    with Nats(tmp_path) as nats:
         nats.start()
         namespace.apply(*nats.manifests(), on("nats", "plant.*.level"))
         pod = ingest(namespace)
@@ -268,6 +294,7 @@ def test_nats_is_core_until_a_stream_covers_the_subject_and_then_never_falls_bac
         wait_for("an outage", lambda: "has no JetStream" in pod.fetch("/findings"))
         nats.stop()
         nats.configure()
+        namespace.wait_condition("eventstream", "readings")
         pod.signal(Signals.SIGSTOP)
         nats.start()
         nats.publish("plant.b.level", [2])
@@ -277,6 +304,11 @@ def test_nats_is_core_until_a_stream_covers_the_subject_and_then_never_falls_bac
         nats.publish("plant.b.flow", [3])
         namespace.apply(on("nats", "plant.*.flow"))
         assert [it.value() for it in landed(namespace, kafka, at_least=3)] == [b"1", b"2", b"3"]
+
+        nats.publish_raw("plant.b.flow", "unit: °C".encode("latin-1"), b"4")
+        nats.publish("plant.b.flow", [5])
+        assert [it.value() for it in landed(namespace, kafka, at_least=4)][3:] == [b"5"]
+        assert [(it["reason"], it["original"]) for it in letters(namespace, kafka, 1)] == [("undecodable", "4")]
 
 
 @pytest.mark.full

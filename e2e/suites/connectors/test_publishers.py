@@ -67,9 +67,12 @@ def test_mqtt_takes_levels_and_retains_and_refuses(tmp_path):
 @pytest.mark.parametrize("stored", [False, True], ids=["core", "jetstream"])
 def test_nats_takes_levels_and_refuses(tmp_path, stored):
     with Nats(tmp_path, secure=True) as nats:
+        nats.configure(jetstream=stored)
         nats.start()
         if stored:
             nats.store("plant", "plant.>", largest=1000)
+        else:
+            nats.subscribe(">", stored)
         heard = nats.subscribe("plant.>", stored)
         events = of("a.* >\r\nPUB", "forbidden", "x" * 1500, "p1")
         refused = publish(tmp_path, nats.manifests(), events, topic="plant", levels=["device"])

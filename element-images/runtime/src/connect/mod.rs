@@ -26,6 +26,7 @@ pub(crate) use self::{sink::Outcome, waiter::Waiter};
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(600);
 /// In bytes. A server's words end up in a resource's status.
 const LONGEST_REASON: usize = 1000;
+pub use crate::kafka::headers_of;
 
 /// A processor that needs a server's answer for each event.
 pub trait Lookup: Sized + 'static {

@@ -139,22 +139,8 @@ impl Record {
 
     /// To ask costs an allocation, even if it has none. One without a value is left out.
     pub fn headers(&self) -> Vec<(String, Vec<u8>)> {
-        let (mut all, mut found) = (ptr::null_mut(), Vec::new());
-        // SAFETY: the message is alive and owns its headers. Each has a name that ends with a zero, and `size` bytes.
-        unsafe {
-            if c::rd_kafka_message_headers(self.0.as_ptr(), &mut all) != NO_ERROR {
-                return found;
-            }
-            let (mut index, mut name, mut value, mut size) = (0, ptr::null(), ptr::null(), 0);
-            while c::rd_kafka_header_get_all(all, index, &mut name, &mut value, &mut size) == NO_ERROR {
-                if !value.is_null() {
-                    let name = std::ffi::CStr::from_ptr(name).to_string_lossy().into_owned();
-                    found.push((name, slice::from_raw_parts(value.cast::<u8>(), size).to_vec()));
-                }
-                index += 1;
-            }
-        }
-        found
+        // SAFETY: the message is alive.
+        unsafe { headers_at(self.0.as_ptr()) }
     }
 
     pub fn payload(&self) -> &[u8] {
@@ -162,6 +148,32 @@ impl Record {
         // SAFETY: the message holds on to the `len` bytes at `payload`.
         if payload.is_null() { &[] } else { unsafe { slice::from_raw_parts(payload.cast(), len) } }
     }
+}
+
+/// Those with a value. The `rdkafka` crate's own way panics on a name that is not UTF-8.
+pub fn headers_of(record: &rdkafka::message::BorrowedMessage<'_>) -> Vec<(String, Vec<u8>)> {
+    // SAFETY: the message is alive.
+    unsafe { headers_at(record.ptr()) }
+}
+
+/// `message` must be alive.
+unsafe fn headers_at(message: *const c::rd_kafka_message_t) -> Vec<(String, Vec<u8>)> {
+    let (mut all, mut found) = (ptr::null_mut(), Vec::new());
+    // SAFETY: the message is alive and owns its headers. Each has a name that ends with a zero, and `size` bytes.
+    unsafe {
+        if c::rd_kafka_message_headers(message, &mut all) != NO_ERROR {
+            return found;
+        }
+        let (mut index, mut name, mut value, mut size) = (0, ptr::null(), ptr::null(), 0);
+        while c::rd_kafka_header_get_all(all, index, &mut name, &mut value, &mut size) == NO_ERROR {
+            if !value.is_null() {
+                let name = std::ffi::CStr::from_ptr(name).to_string_lossy().into_owned();
+                found.push((name, slice::from_raw_parts(value.cast::<u8>(), size).to_vec()));
+            }
+            index += 1;
+        }
+    }
+    found
 }
 
 impl Drop for Record {

@@ -19,6 +19,7 @@ mod task;
 mod writer;
 
 pub(crate) use access::Access;
+pub use bulk::headers_of;
 pub(crate) use bulk::{Span, partition_for};
 pub(crate) use ends::{Ends, Surveyor, unusable};
 pub(crate) use group::run_stage;

@@ -24,7 +24,7 @@ pub(crate) use self::{health::Health, live::Live, metrics::TaskRunning, observer
 use crate::{Catalog, Error, kafka};
 
 /// Kafka's clients log each failed attempt of an outage. What matters reaches us as an error, and is logged once.
-const LOG: &str = "info,rdkafka=off,librdkafka=off";
+const LOG: &str = "info,rdkafka=off,librdkafka=off,opcua=off,async_nats=off";
 
 /// The whole of an element image's `main`. Runs until SIGTERM, then commits and stops.
 pub fn serve(catalog: Catalog) -> ExitCode {
@@ -32,8 +32,10 @@ pub fn serve(catalog: Catalog) -> ExitCode {
     tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).with_writer(std::io::stderr).init();
     // An element that panicked may have left its state half changed. A restart restores it, and finds the event.
     std::panic::set_hook(Box::new(|panic| {
-        tracing::error!("{panic}");
-        std::process::abort();
+        if !crate::formats::guard::is_guarded() {
+            tracing::error!("{panic}");
+            std::process::abort();
+        }
     }));
     match run(catalog) {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,7 +7,7 @@ use std::{
 
 use penstock_runtime::{
     Reason,
-    connect::{Inbox, Message, Unavailable},
+    connect::{Inbox, Message, Unavailable, headers_of},
 };
 use rdkafka::{
     ClientContext, Message as _, Offset, TopicPartitionList,
@@ -15,7 +15,7 @@ use rdkafka::{
     error::{KafkaError, RDKafkaErrorCode},
 };
 
-use super::{Cause, config, headers::headers_of, partitions, unusable};
+use super::{Cause, config, partitions, unusable};
 use crate::protocols::{
     line::Connection,
     peer::{DIAL_WITHIN, PING_EVERY, Peer},

@@ -1,6 +1,5 @@
 //! A Kafka other than the installation's own. Its client blocks, which is fine on the step's thread.
 
-mod headers;
 mod inlet;
 mod outlet;
 

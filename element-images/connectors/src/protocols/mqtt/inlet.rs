@@ -25,7 +25,7 @@ use crate::{
     io::PATIENCE,
     protocols::{
         line::Connection,
-        peer::{DEAD_AFTER, Peer},
+        peer::{DEAD_AFTER, DIAL_WITHIN, Peer},
         sparkplug::Host,
         subscriber::Inlet,
     },
@@ -64,6 +64,10 @@ impl Inlet for MqttInlet {
     type Lasting = Lasting;
 
     async fn open(peer: &Peer, inbox: &mut Inbox) -> Result<Self, Unavailable> {
+        if inbox.memory.get(SUBSCRIBED).is_none() {
+            // A deleted stream of this name may have left a session, with a subscription that nobody remembers.
+            let _ = timeout(DIAL_WITHIN, Link::open(peer, Purpose::Passing).await?.close()).await;
+        }
         let mut link = Link::open(peer, Purpose::Receiving).await?;
         let mut requests = Vec::new();
         if let Some(former) = inbox.memory.get(SUBSCRIBED).filter(|former| *former != peer.topic()) {

@@ -30,7 +30,8 @@ const PING: [u8; 2] = [0xc0, 0];
 pub enum Purpose {
     /// Its session outlasts it, and it pings by itself.
     Receiving,
-    Sending,
+    /// It ends any session of its name, and leaves none.
+    Passing,
 }
 
 pub struct Link {

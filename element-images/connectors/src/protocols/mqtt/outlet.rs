@@ -39,7 +39,7 @@ impl Outlet for MqttOutlet {
     const LEVELS: (char, &'static str) = ('/', "+#");
 
     async fn open(peer: &Peer, manner: &Manner, (): &mut ()) -> Result<Self, Unavailable> {
-        let link = Link::open(peer, Purpose::Sending).await?;
+        let link = Link::open(peer, Purpose::Passing).await?;
         let limits = link.limits.as_ref();
         if manner.qos > 0 && limits.is_some_and(|it| it.max_qos == Some(0)) {
             return Err(peer.outage("takes only QoS 0; set `qos: 0`"));

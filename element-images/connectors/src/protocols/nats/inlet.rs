@@ -1,6 +1,6 @@
 //! Reads through a durable consumer of JetStream, or subscribes to core NATS.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use async_nats::{
     Subject, Subscriber,
@@ -17,7 +17,10 @@ use penstock_runtime::{
 };
 use tokio::time::{Instant, sleep};
 
-use super::link::{LOOK_EVERY, Link};
+use super::{
+    link::{LOOK_EVERY, Link},
+    unreadable,
+};
 use crate::protocols::{
     line::Connection,
     peer::{PING_EVERY, Peer},
@@ -29,6 +32,8 @@ const STREAM: &str = "nats stream";
 const SUBJECT: &str = "nats subject";
 /// After this the server sends a message again that was not acknowledged.
 const ACK_WAIT: Duration = Duration::from_secs(10);
+/// How many may be unacknowledged, and so how many can come again.
+const MOST_PENDING: usize = 1000;
 const PULL_MESSAGES: usize = 500;
 const PULL_BYTES: usize = 4 * 1024 * 1024;
 
@@ -59,7 +64,8 @@ impl Connection for NatsInlet {
 }
 
 impl Inlet for NatsInlet {
-    type Lasting = ();
+    /// The sequence numbers and times of the last messages that landed. They come again if Kafka was slow.
+    type Lasting = VecDeque<(u64, i128)>;
 
     async fn open(peer: &Peer, inbox: &mut Inbox) -> Result<Self, Unavailable> {
         let mut link = Link::open(peer).await?;
@@ -76,13 +82,18 @@ impl Inlet for NatsInlet {
             Some(stream) => consume(peer, &link, &stream, inbox).await?,
             None => subscribe(peer, &mut link).await?,
         };
-        Ok(Self { link, source, unacknowledged: Vec::new() })
+        let mut unacknowledged = Vec::new();
+        if let Source::Waiting { consumer, .. } = &source {
+            let search = unreadable::set_aside(&link.client, consumer.cached_info(), inbox, &mut unacknowledged);
+            let _ = peer.awaited(search).await;
+        }
+        Ok(Self { link, source, unacknowledged })
     }
 
     async fn receive(
         &mut self,
         peer: &Peer,
-        (): &mut (),
+        landed: &mut Self::Lasting,
         inbox: &mut Inbox,
         wait: Duration,
     ) -> Result<(), Unavailable> {
@@ -97,15 +108,23 @@ impl Inlet for NatsInlet {
             }
             Source::Pulling(messages) => {
                 while let Some(next) = gathering.next(inbox, messages.next()).await {
-                    let message =
-                        next.ok_or_else(|| peer.lost("it has hung up"))?.map_err(|why| pulling(&why))?.message;
-                    land(&message, inbox);
-                    self.unacknowledged.extend(message.reply);
+                    let message = next.ok_or_else(|| peer.lost("it has hung up"))?.map_err(|why| pulling(&why))?;
+                    let info = message.info().map_err(|why| pulling(&why))?;
+                    let mark = (info.stream_sequence, info.published.unix_timestamp_nanos());
+                    if info.delivered == 1 || !landed.contains(&mark) {
+                        landed.truncate(2 * MOST_PENDING);
+                        landed.push_front(mark);
+                        land(&message, inbox);
+                    }
+                    self.unacknowledged.extend(message.message.reply);
                 }
             }
             Source::Core { messages, look_at } => {
                 while let Some(Some(message)) = gathering.next(inbox, messages.next()).await {
-                    land(&message, inbox);
+                    // A wide subscription also gets the clients' own questions and answers.
+                    if !message.subject.starts_with("_INBOX.") && !message.subject.starts_with("$JS.") {
+                        land(&message, inbox);
+                    }
                 }
                 if self.link.has_dropped() {
                     let why =
@@ -141,6 +160,7 @@ async fn consume(peer: &Peer, link: &Link, stream: &str, inbox: &mut Inbox) -> R
         filter_subject: peer.topic().to_owned(),
         ack_policy: AckPolicy::Explicit,
         ack_wait: ACK_WAIT,
+        max_ack_pending: MOST_PENDING as i64,
         ..pull::Config::default()
     };
     let made = jetstream::new(link.client.clone()).create_consumer_on_stream(config, stream).await;

@@ -9,9 +9,7 @@ use std::{
     time::Duration,
 };
 
-use async_nats::{
-    Client, ConnectOptions, Event, Message, RequestErrorKind, ServerError, Subscriber, connection::State,
-};
+use async_nats::{Client, ConnectOptions, Event, Message, Request, ServerError, Subscriber, connection::State};
 use bytes::Bytes;
 use futures::StreamExt;
 use penstock_runtime::connect::Unavailable;
@@ -19,7 +17,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use crate::protocols::peer::{DIAL_WITHIN, PING_EVERY, Peer};
+use crate::{
+    io::PATIENCE,
+    protocols::peer::{DIAL_WITHIN, PING_EVERY, Peer},
+};
 
 /// How often a step on core NATS looks whether a stream has come to cover its subject.
 pub const LOOK_EVERY: Duration = Duration::from_secs(5);
@@ -27,6 +28,7 @@ pub const LOOK_EVERY: Duration = Duration::from_secs(5);
 const MOST_WAITING: usize = 16_384;
 const MOST_COMPLAINTS: usize = 1000;
 const LIST_STREAMS: &str = "$JS.API.STREAM.LIST";
+const ASK_OTHERS_WITHIN: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_millis(50);
 /// The codes by which a server says that it, or the account, has no JetStream.
 const NOT_ENABLED: [u64; 2] = [10039, 10076];
@@ -37,8 +39,8 @@ pub struct Link {
     /// All of `INBOX.*`.
     replies: Subscriber,
     inbox: String,
-    /// The user may not ask about streams, which the server logs each time.
-    is_barred: bool,
+    /// Why it is no use to ask about streams again.
+    lack: Option<&'static str>,
 }
 
 #[derive(Default)]
@@ -82,7 +84,7 @@ impl Link {
             options.connect(addresses).await.map_err(|why| peer.outage(format!("cannot be reached: {why}")))?;
         let inbox = client.new_inbox();
         let replies = client.subscribe(format!("{inbox}.*")).await.map_err(|why| peer.lost(why))?;
-        Ok(Self { client, reports, replies, inbox, is_barred: false })
+        Ok(Self { client, reports, replies, inbox, lack: None })
     }
 
     pub fn check(&self, peer: &Peer) -> Result<(), Unavailable> {
@@ -155,30 +157,28 @@ impl Link {
     ) -> Result<Option<String>, Unavailable> {
         let down = |why: &str| peer.outage(format!("has no JetStream for `{subjects}` at the moment: {why}"));
         let absent = |why: &str| if had_stream { Err(down(why)) } else { Ok(None) };
-        let barred = || absent(&format!("this user may not publish to `{LIST_STREAMS}`"));
-        if self.is_barred {
-            return barred();
+        if let Some(why) = self.lack {
+            return absent(why);
         }
-        let question = self.client.request(LIST_STREAMS, json!({"subject": subjects}).to_string().into());
+        // Another server of its cluster may have JetStream. If none has, a subscriber to `>` makes for silence.
+        let is_here = self.client.server_info().jetstream;
+        let question = Request::new().payload(json!({"subject": subjects}).to_string().into());
+        let question = question.timeout(Some(if is_here { PATIENCE } else { ASK_OTHERS_WITHIN }));
         let refusal = async {
             while !self.is_refused("Publish", LIST_STREAMS) {
                 tokio::time::sleep(TICK).await;
             }
         };
         let answer = tokio::select! {
-            answer = question => Some(answer),
+            answer = self.client.send_request(LIST_STREAMS, question) => Some(answer),
             () = refusal => None,
         };
+        self.check(peer)?;
         let answer = match answer {
             Some(Ok(answer)) => answer,
-            Some(Err(why)) if why.kind() == RequestErrorKind::NoResponders && !self.client.server_info().jetstream => {
-                return absent("it is switched off");
-            }
-            Some(Err(why)) => return self.check(peer).and(Err(down(&why.to_string()))),
-            None => {
-                self.is_barred = true;
-                return barred();
-            }
+            Some(Err(why)) if is_here => return Err(down(&why.to_string())),
+            Some(Err(_)) => return absent(self.lack.insert("it is switched off")),
+            None => return absent(self.lack.insert("this user may not publish to `$JS.API.>`")),
         };
         let listing: Listing = serde_json::from_slice(&answer.payload).map_err(|why| down(&why.to_string()))?;
         match listing.error {

@@ -3,5 +3,6 @@
 mod inlet;
 mod link;
 mod outlet;
+mod unreadable;
 
 pub use self::{inlet::NatsInlet, outlet::NatsOutlet};
