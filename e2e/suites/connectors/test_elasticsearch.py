@@ -6,7 +6,7 @@ import time
 
 import pytest
 from calling import secret
-from storing import ODD_EVENT, Storing, run_step
+from storing import ODD_EVENT, ODD_FIELDS, Storing, run_step
 
 from servers.broker import PASSWORD
 from servers.opensearch import OpenSearch
@@ -24,10 +24,10 @@ def test_only_what_a_bulk_reply_puts_off_is_sent_again(tmp_path):
         lines = [json.loads(line) for line in request.body.splitlines()]
         bulks.append({it["value"]: head["create"]["_id"] for head, it in zip(lines[::2], lines[1::2], strict=True)})
         times.append(time.monotonic())
-        if len(bulks) == 1:
+        if len(bulks) == 2:
             return Reply(429, headers={"Retry-After": "1"})
         errors = (
-            {1: (429, "es_rejected_execution_exception"), 3: (400, "index_closed_exception")} if len(bulks) == 2 else {}
+            {1: (429, "es_rejected_execution_exception"), 3: (400, "index_closed_exception")} if len(bulks) == 1 else {}
         )
         errors |= {2: (400, "document_parsing_exception"), 4: (409, "version_conflict_engine_exception")}
         outcomes = (errors.get(value, (201, "")) for value in bulks[-1])
@@ -36,8 +36,8 @@ def test_only_what_a_bulk_reply_puts_off_is_sent_again(tmp_path):
     with Web(answer) as web:
         parameters = {"url": web.start().url, "index": "readings", "apiKey": secret("password")}
         outcome = run_step(tmp_path, "elasticsearch", parameters, [reading(0, value) for value in range(5)])
-    assert [list(bulk) for bulk in bulks] == [[0, 1, 2, 3, 4], [0, 1, 2, 3, 4], [1, 3]], outcome.errors
-    assert bulks[0] == bulks[1] and bulks[2][3] == bulks[0][3] and times[1] - times[0] >= 1
+    assert [list(bulk) for bulk in bulks] == [[0, 1, 2, 3, 4], [1, 3], [1], [3]], outcome.errors
+    assert bulks[3][3] == bulks[0][3] and times[2] - times[1] >= 1
     assert [letter["original"]["value"] for letter in outcome.letters] == [2]
     assert {request.headers["authorization"] for request in web.requests} == {f"ApiKey {PASSWORD}"}
 
@@ -61,13 +61,6 @@ def test_opensearch_gets_each_document_once_while_it_comes_and_goes(namespace, k
         (mapping,) = server.ask("read-ings/_mapping").values()
         assert mapping["mappings"]["properties"]["heat"] == {"type": "double", "meta": {"unit": "Cel"}}
 
-        run.feed(range(500, 3000))
-        server.stop(signal.SIGKILL)
-        run.feed(range(3000, 3500))
-        server.start()
-        wait_values(3500)
-        assert not run.dead_letters()
-
         # Somebody else's index, in which `value` is too small for some. The server takes requests of 256 kB.
         server.ask("theirs", "PUT", {"mappings": {"properties": {"value": {"type": "byte"}}}})
         odd = ODD_EVENT | {"value": 1}
@@ -79,3 +72,13 @@ def test_opensearch_gets_each_document_once_while_it_comes_and_goes(namespace, k
         first, last = sorted(server.documents("theirs").values(), key=lambda document: document["value"])
         assert first == odd | dict.fromkeys(["time", "@timestamp"], "2020-09-13T13:00:00Z") and last["value"] == 3
         assert server.ask("theirs/_mapping")["theirs"]["mappings"]["properties"]["device"]["type"] == "keyword"
+        fields = [field | {"unit": "°F"} if field["name"] == "heat" else field for field in ODD_FIELDS]
+        outcome = run_step(tmp_path, "elasticsearch", {"url": server.url, "index": "theirs"}, [odd], fields)
+        assert "holds `heat` in Cel" in outcome.errors
+
+        run.feed(range(500, 3000))
+        server.stop(signal.SIGKILL)
+        run.feed(range(3000, 3500))
+        server.start()
+        wait_values(3500)
+        assert not run.dead_letters()

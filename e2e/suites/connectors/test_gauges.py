@@ -1,5 +1,6 @@
 """The `prometheus` sink, scraped by a real Prometheus."""
 
+import pytest
 from storing import ODD_EVENT, ODD_NAME, ODD_TEXT, Storing
 
 from servers.prometheus import Prometheus
@@ -7,6 +8,7 @@ from support.manifests import START, reading, step
 from support.waiting import wait_for
 
 
+@pytest.mark.full
 def test_prometheus_reads_the_latest_values_of_a_bounded_number_of_series(namespace, kafka, tmp_path):
     gauges = step("gauges", "prometheus", prefix="pump", labels=["device", ODD_NAME], maxSeries=10, expireAfter="1h")
     run = Storing(namespace, kafka, gauges)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import psycopg
 import pytest
 from calling import secret
 from storing import ODD_EVENT, ODD_FIELDS, ODD_NAME, ODD_TEXT, Storing, run_step
@@ -85,6 +86,18 @@ def test_a_table_that_does_not_fit_is_left_alone(server, tmp_path, table, column
     assert not server.sql(f"SELECT FROM pg_attribute WHERE attrelid = '{table}'::regclass AND attname = 'device'")
 
 
+def test_a_user_who_may_only_insert_fills_a_table_that_is_there(server, tmp_path):
+    assert run_step(
+        tmp_path, "postgresql", login(server, table="theirs", username="postgres"), [reading(0, 1)]
+    ).succeeded
+    with psycopg.connect(server.url, user="postgres") as owner:
+        owner.execute(
+            "GRANT SELECT, INSERT ON theirs TO plant; GRANT SELECT, INSERT, UPDATE ON penstock_positions TO plant"
+        )
+    outcome = run_step(tmp_path, "postgresql", login(server, table="theirs"), [reading(0, 2)])
+    assert server.sql("SELECT value FROM theirs ORDER BY value") == [(1,), (2,)], outcome.errors
+
+
 def test_a_commit_whose_reply_is_lost_is_not_made_again(server, tmp_path):
     server.sql("""
         CREATE TABLE slow (value bigint);
@@ -154,13 +167,15 @@ def test_rows_are_looked_up_and_stored_once_over_tls_while_the_server_comes_and_
         wait_values(server, "readings", range(700))
         assert server.sql("SELECT count(DISTINCT penstock_id) FROM readings WHERE twice = 2 * value") == [(700,)]
         assert not run.dead_letters()
+        unverified = login(server, table="readings", url=f"{server.url}?sslmode=verify-full")
+        assert "UnknownIssuer" in run_step(tmp_path, "postgresql", unverified, [reading(0)]).errors
         run.assert_no_secret_shows()
 
 
 @pytest.mark.full
 def test_a_kill_a_freeze_and_a_new_topic_double_nothing_and_lose_nothing(namespace, kafka, server):
     server.sql("CREATE TABLE once (value bigint CHECK (value <> 13))")
-    run = Storing(namespace, kafka, step("stored", "postgresql", **login(server, table="once", timeout="5s")))
+    run = Storing(namespace, kafka, step("stored", "postgresql", **login(server, table="once")))
     expected = [value for value in range(3000) if value != 13]
 
     # The pod dies after PostgreSQL's commit and before Kafka's, which is far off.
@@ -170,21 +185,23 @@ def test_a_kill_a_freeze_and_a_new_topic_double_nothing_and_lose_nothing(namespa
     wait_values(server, "once", expected[:999])
     (pod,) = run.pods("stored")
     pod.crash()
+    run.step("stored")["replicas"] = 2
     run.apply(commitInterval="100ms")
     assert [letter["original"]["value"] for letter in run.dead_letters(1)] == [13]
 
     # It freezes in a transaction, with the position locked, and thaws after another pod has gone on.
+    namespace.wait_ready(run.name)
+    wait_for("two pods to share the tasks", lambda: run.metric("stored", "penstock_tasks_running") == [1, 1])
+    restarts = pod.metrics().total("penstock_task_restarts_total")
     waiting = "SELECT 1 FROM pg_locks WHERE relation = 'once'::regclass AND NOT granted"
     with server.connect() as blocker:
         blocker.execute("BEGIN; LOCK once")
         run.feed(range(1000, 2000))
-        wait_for("an insert to wait", lambda: server.sql(waiting), every=0.05)
+        wait_for("both inserts to wait", lambda: len(server.sql(waiting)) >= 2, every=0.05)
         with frozen(pod):
             blocker.execute("ROLLBACK")
-            (deployment,) = namespace.find("deployments")
-            namespace.kubectl("scale", "deployment", deployment["metadata"]["name"], "--replicas=2")
             wait_values(server, "once", expected[:1999])
-    wait_for("the thawed pod to learn", lambda: pod.metrics().total("penstock_task_restarts_total"))
+    wait_for("the thawed pod to learn", lambda: pod.metrics().total("penstock_task_restarts_total") > restarts)
     run.feed(range(2000, 3000))
     wait_values(server, "once", expected)
 
@@ -194,4 +211,4 @@ def test_a_kill_a_freeze_and_a_new_topic_double_nothing_and_lose_nothing(namespa
     kafka.create_topic(namespace.topic("readings"), 2)
     run.feed(range(3000, 3100))
     wait_values(server, "once", [*expected, *range(3000, 3100)])
-    assert len(run.dead_letters()) == 1
+    assert [letter["original"]["value"] for letter in run.dead_letters() if letter["step"] == "stored"] == [13]

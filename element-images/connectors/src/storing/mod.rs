@@ -3,7 +3,10 @@
 mod naming;
 mod portion;
 
-use penstock_model::schema::{Field, TimeEncoding};
+use penstock_model::{
+    schema::{Field, TimeEncoding},
+    units::Unit,
+};
 use penstock_runtime::formats::json::ValueEncoder;
 use penstock_sdk::Value;
 
@@ -90,6 +93,11 @@ pub fn caption(field: &Field) -> String {
 }
 
 pub const UNIT_LINE: &str = "Unit: ";
+
+/// Whether both are units, and not two spellings of one.
+pub fn units_differ(one: &str, other: &str) -> bool {
+    matches!((Unit::parse(one), Unit::parse(other)), (Ok(one), Ok(other)) if one != other)
+}
 
 #[cfg(test)]
 pub mod testing {

@@ -18,6 +18,8 @@ impl Default for Portion {
 impl Portion {
     /// Gives `attempt` the first events, and half as many each time that it is refused. One that is refused alone
     /// becomes a dead letter. What `attempt` gets through, it settles itself.
+    ///
+    /// An outage halves the next request too, since this one may have been too much for the time-out.
     pub fn send(
         &mut self,
         events: &[Numbered<'_>],
@@ -32,7 +34,10 @@ impl Portion {
                     return Ok(());
                 }
                 Err(Setback::Final(_)) if offered.len() > 1 => self.0 = offered.len() / 2,
-                failed => return receipt.settle(0, failed),
+                failed => {
+                    self.0 = (offered.len() / 2).max(1);
+                    return receipt.settle(0, failed);
+                }
             }
         }
     }

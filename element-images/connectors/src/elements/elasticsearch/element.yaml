@@ -8,6 +8,7 @@ spec:
     once, and an index ignores the repeat of a document that it has. It creates the index, and maps the fields that are
     missing. Of a bulk request, only the documents that the server put off are sent again, after any wait that it asks
     for. A document that does not fit the mapping, or is too large by itself, is a dead letter.
+    While the index has a field in another unit, the step waits and says why.
   category: sink
   role: sink
   image: penstock-connectors

@@ -5,7 +5,7 @@ use penstock_runtime::{connect::Numbered, formats::json::Encoder};
 use penstock_sdk::timestamp_of;
 use serde_json::{Map, Value, json};
 
-use crate::storing::{Naming, innermost, with_text_times};
+use crate::storing::{Naming, innermost, units_differ, with_text_times};
 
 /// Where dashboards and data streams look for it.
 const TIME: &str = "@timestamp";
@@ -32,11 +32,31 @@ impl Mapping {
         Self { properties: properties(&fields), encoder: Encoder::new(&fields) }
     }
 
+    /// Refuses an index that has a field in another unit. `reply` holds the mapping of each index behind a name.
+    pub fn compare(&self, reply: &[u8]) -> Result<(), String> {
+        let indexes: Map<String, Value> = serde_json::from_slice(reply).unwrap_or_default();
+        indexes.values().try_for_each(|index| compare(&self.properties, &index["mappings"]))
+    }
+
     /// Writes the event as one line.
     pub fn write(&self, Numbered { event, .. }: &Numbered<'_>, out: &mut Vec<u8>) {
         self.encoder.encode(&[&[timestamp_of(event.time).into()], event.values].concat(), out);
         out.push(b'\n');
     }
+}
+
+fn compare(ours: &Map<String, Value>, theirs: &Value) -> Result<(), String> {
+    for (name, ours) in ours {
+        let theirs = &theirs["properties"][name];
+        let units = theirs["meta"]["unit"].as_str().zip(ours["meta"]["unit"].as_str());
+        if let Some((theirs, ours)) = units.filter(|(theirs, ours)| units_differ(theirs, ours)) {
+            return Err(format!(
+                "the index holds `{name}` in {theirs}, but the field is in {ours}; convert it, or name another index"
+            ));
+        }
+        ours["properties"].as_object().into_iter().try_for_each(|inner| compare(inner, theirs))?;
+    }
+    Ok(())
 }
 
 fn properties(fields: &[Field]) -> Map<String, Value> {

@@ -108,10 +108,13 @@ impl Index {
 
     /// Creates the index, or adds the fields that it lacks. A user who may only write leaves that to a template.
     fn check(&mut self) -> Result<(), Unavailable> {
-        let found = self.request(Method::GET, "/_mapping?filter_path=none", &[])?;
+        let found = self.request(Method::GET, "/_mapping?filter_path=**.meta.unit", &[])?;
         match found.status {
             200 if self.is_mapped => {}
-            200 => self.extend()?,
+            200 => {
+                self.mapping.compare(&found.body).map_err(Unavailable::new)?;
+                self.extend()?;
+            }
             403 if says(&found, "security_exception") => {}
             404 => self.create()?,
             _ => return Err(found.outage()),
@@ -183,10 +186,11 @@ impl Outcome {
         let is_general = NOT_THE_DOCUMENT.iter().any(|sign| kind == *sign || reason.starts_with(sign));
         let mut why = secrets::scrub(format!("the index answers {status} for a document: {kind}: {reason}"));
         why.truncate(why.floor_char_boundary(LONGEST_REASON));
-        Err(if matches!(status, 400 | 413) && !is_general {
-            Setback::refused(why)
-        } else {
-            Unavailable::new(why).into()
+        Err(match status {
+            400 | 413 if !is_general => Setback::refused(why),
+            // As from a script in an ingest pipeline.
+            500 => Unavailable::new(why).blaming_event().into(),
+            _ => Unavailable::new(why).into(),
         })
     }
 }

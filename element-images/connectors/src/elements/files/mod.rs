@@ -22,6 +22,10 @@ use self::{format::Format, s3::S3, volume::Volume};
 
 const DAY: Time = 86_400 * 1_000_000_000;
 const MOST_OPEN: usize = 128;
+/// If one of so many bytes cannot be written, its size is not the cause.
+const SMALL_FILE: usize = 256 * 1024;
+/// After this it hands back, so that its task does not count as stuck.
+const LONGEST_CALL: Duration = Duration::from_secs(30);
 /// The id of a file's last event is within so many bytes of its end.
 const TAIL: u64 = 64 * 1024;
 
@@ -60,6 +64,8 @@ pub struct Files {
     every: Duration,
     open: BTreeMap<Chain, Vec<Row>>,
     bytes: usize,
+    /// For one file. It falls when a large one fails, which may be too much for a slow link.
+    most_rows: usize,
     /// When the open files are written, and the input's position moves.
     due: Option<Instant>,
     /// Events that are yet to come, and already in a file: those after the first place, up to the second.
@@ -88,6 +94,7 @@ impl Sink for Files {
             every: every.into(),
             open: BTreeMap::new(),
             bytes: 0,
+            most_rows: usize::MAX,
             due: None,
             written: BTreeMap::new(),
             is_reached: false,
@@ -106,7 +113,7 @@ impl Sink for Files {
                     break;
                 }
                 let largest = self.open.iter().max_by_key(|(_, rows)| rows.len()).map(|(chain, _)| *chain);
-                largest.into_iter().try_for_each(|chain| self.write(chain))?;
+                largest.into_iter().try_for_each(|chain| self.write(chain, Instant::now()))?;
                 self.due = Some(Instant::now());
             }
             self.gather(numbered);
@@ -122,8 +129,9 @@ impl Sink for Files {
         if self.due.is_some_and(|due| due > Instant::now()) {
             return Ok(Flushed::NotYet);
         }
+        let started = Instant::now();
         while let Some(chain) = self.open.keys().next().copied() {
-            self.write(chain)?;
+            self.write(chain, started)?;
         }
         self.due = None;
         // From a position inside a file, a restart would not find its name.
@@ -151,24 +159,32 @@ impl Files {
     }
 
     /// Writes an open file, or as much of it as no other attempt has.
-    fn write(&mut self, chain: Chain) -> Result<(), Unavailable> {
+    fn write(&mut self, chain: Chain, started: Instant) -> Result<(), Unavailable> {
         while let Some(rows) = self.open.get_mut(&chain)
             && let Some((first, last)) = rows.first().zip(rows.last())
         {
+            if started.elapsed() > LONGEST_CALL {
+                return Err(Unavailable::new(format!("its files take more than {LONGEST_CALL:?} to write")));
+            }
             let (id, ours) = (first.numbered(&self.origin).id(), place_of(&last.position));
             let date = timestamp_of(first.time).strftime("%Y-%m-%d");
             let path = format!("{}/penstock_date={date}/{id}.{}", self.folder, self.format.ending());
-            let mut tail = self.store.tail(&path)?;
+            let (mut tail, mut count) = (self.store.tail(&path)?, rows.len().min(self.most_rows));
             if tail.is_none() {
-                let events: Vec<Numbered<'_>> = rows.iter().map(|row| row.numbered(&self.origin)).collect();
+                let events: Vec<Numbered<'_>> = rows[..count].iter().map(|row| row.numbered(&self.origin)).collect();
                 let content = self.format.write(&events);
                 let content = content.map_err(|why| Unavailable::new(format!("{path} cannot be encoded: {why}")))?;
-                if !self.store.create(&path, &content)? {
+                let created = self.store.create(&path, &content);
+                self.most_rows = match created {
+                    Err(_) if content.len() > SMALL_FILE => count.div_ceil(2),
+                    Err(_) => self.most_rows,
+                    Ok(_) => self.most_rows.saturating_add(self.most_rows.div_ceil(8)),
+                };
+                if !created? {
                     let busy = || Unavailable::new(format!("another pod is writing {path}"));
                     tail = Some(self.store.tail(&path)?.ok_or_else(busy)?);
                 }
             }
-            let mut count = rows.len();
             if let Some(tail) = tail {
                 let theirs = last_place(&tail, &self.origin).filter(|theirs| *theirs >= place_of(&first.position));
                 let theirs = theirs.ok_or_else(|| Unavailable::new(format!("{path} is damaged; remove it")))?;

@@ -6,6 +6,7 @@ use super::{format::Kind, *};
 use crate::storing::testing::{ORIGIN, fields, numbered};
 
 /// Files in memory. Now and then it does not see one that is there, or loses its reply to a write.
+/// It never takes a large one.
 #[derive(Clone)]
 struct Flaky(Rc<RefCell<BTreeMap<String, Vec<u8>>>>, fastrand::Rng);
 
@@ -15,6 +16,9 @@ impl Store for Flaky {
     }
 
     fn create(&mut self, path: &str, content: &[u8]) -> Result<bool, Unavailable> {
+        if content.len() > 2 * SMALL_FILE {
+            return Err(Unavailable::new("too slow"));
+        }
         let is_new = !self.0.borrow().contains_key(path);
         self.0.borrow_mut().entry(path.to_owned()).or_insert_with(|| content.to_vec());
         if self.1.u8(..5) == 0 { Err(Unavailable::new("no reply")) } else { Ok(is_new) }
@@ -39,6 +43,7 @@ fn sink(store: impl Store + 'static, max_bytes: usize) -> Files {
         every: Duration::from_secs(3600),
         open: BTreeMap::new(),
         bytes: 0,
+        most_rows: usize::MAX,
         due: None,
         written: BTreeMap::new(),
         is_reached: false,
@@ -69,7 +74,7 @@ fn every_event_is_in_one_file_whatever_crashes_or_runs_on_after_it_was_replaced(
                 assert!(pod.bytes <= 2 * pod.max_bytes + 200);
             }
             if random.u8(..4) == 0 {
-                pod.due = None;
+                (pod.due, pod.most_rows) = (None, random.usize(1..9));
             }
             if matches!(pod.flush(false), Ok(Flushed::All)) && turn == owner && random.bool() {
                 committed = *next;
@@ -80,6 +85,17 @@ fn every_event_is_in_one_file_whatever_crashes_or_runs_on_after_it_was_replaced(
         found.sort();
         assert_eq!(found, Vec::from_iter(0..EVENTS as i64), "seed {seed}");
     }
+}
+
+#[test]
+fn a_file_that_is_too_large_for_the_link_goes_in_parts() {
+    let files = Rc::new(RefCell::default());
+    let mut pod = sink(Flaky(files.clone(), fastrand::Rng::with_seed(1)), 64 * SMALL_FILE);
+    let values = [Value::from("x".repeat(SMALL_FILE / 8).as_str())];
+    let events: Vec<_> = (0..64).map(|offset| numbered(offset, 0, &values)).collect();
+    pod.send(&events, &mut Receipt::new(64)).unwrap();
+    assert!((0..50).any(|_| pod.flush(true).is_ok()));
+    assert_eq!(files.take().into_values().flatten().filter(|byte| *byte == b'\n').count(), 64);
 }
 
 #[test]

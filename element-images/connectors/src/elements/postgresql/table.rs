@@ -2,10 +2,7 @@
 
 use std::{collections::HashMap, io::Write};
 
-use penstock_model::{
-    schema::{Field, FieldType},
-    units::Unit,
-};
+use penstock_model::schema::{Field, FieldType};
 use penstock_runtime::connect::Numbered;
 use penstock_sdk::timestamp_of;
 use tokio_postgres::{
@@ -15,7 +12,7 @@ use tokio_postgres::{
 
 use crate::{
     postgres::Fault,
-    storing::{ID, Leaf, Naming, Portion, TIME, UNIT_LINE, caption, innermost},
+    storing::{ID, Leaf, Naming, Portion, TIME, UNIT_LINE, caption, innermost, units_differ},
 };
 
 const NAMING: Naming = Naming {
@@ -153,9 +150,9 @@ impl Table {
             if !fits(field, &column.r#type) {
                 return Err(format!("{at} is {}, but its field needs {}; {FIX}", column.declared, type_of(field)));
             }
-            let theirs = column.comment.lines().rev().find_map(|line| Unit::parse(line.strip_prefix(UNIT_LINE)?).ok());
-            let ours = innermost(field).unit.as_deref().and_then(|unit| Unit::parse(unit).ok());
-            if let Some((theirs, ours)) = theirs.zip(ours).filter(|(theirs, ours)| theirs != ours) {
+            let theirs = column.comment.lines().rev().find_map(|line| line.strip_prefix(UNIT_LINE));
+            let units = theirs.zip(innermost(field).unit.as_deref());
+            if let Some((theirs, ours)) = units.filter(|(theirs, ours)| units_differ(theirs, ours)) {
                 return Err(format!("{at} holds {theirs}, as its comment says, but its field is in {ours}; {FIX}"));
             }
         }
