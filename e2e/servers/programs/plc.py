@@ -11,9 +11,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from asyncua import Node, Server, ua
+from asyncua import ua
+from asyncua.common.node import Node
 from asyncua.crypto.permission_rules import User, UserRole
+from asyncua.server.server import Server
 from asyncua.server.user_managers import UserManager
+from asyncua.ua.status_codes import StatusCodes
 
 START = 1_600_002_000
 POLICIES = {
@@ -64,7 +67,7 @@ class Plant:
     async def write(self, name: str, value: Any, second: int, status: str = "Good") -> None:
         kind = await self.server.get_node(self.node(name)).read_data_type_as_variant_type()
         time: Any = datetime.fromtimestamp(START + second, UTC)
-        written = ua.DataValue(ua.Variant(value, kind), ua.StatusCode(getattr(ua.StatusCodes, status)), time)
+        written = ua.DataValue(ua.Variant(value, kind), ua.StatusCode(getattr(StatusCodes, status)), time)
         await self.server.write_attribute_value(self.node(name), written)
 
     async def cut(self) -> None:

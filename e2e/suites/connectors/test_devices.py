@@ -61,25 +61,31 @@ def test_opc_ua_gives_every_change_in_the_declared_unit_and_outlasts_its_server(
 @pytest.mark.full
 def test_opc_ua_trusts_only_the_named_server_and_takes_rotated_secrets(namespace, kafka, tmp_path):
     def access(password, server):
-        files = {"certificate": "client.pem", "key": "client.key", "serverCertificate": server}
+        files = {"certificate": "client.pem", "privateKey": "client.key", "serverCertificate": server}
         data = {key: base64.b64encode((tmp_path / name).read_bytes()).decode() for key, name in files.items()}
         namespace.apply(secrets(password=password) | {"data": data})
         for pod in namespace.pods():
             pod.hurry()
 
     with Plc(tmp_path, "encrypt").start() as plc:
+        plc.order(["write", "Flow rate.EngineeringUnits", None, 0, "BadWaitingForInitialData"])
         access("not the password", "other.der")
-        login = {key: secret(key) for key in ("password", "certificate", "key", "serverCertificate")}
+        login = {key: secret(key) for key in ("password", "certificate", "privateKey", "serverCertificate")}
         fields = [TIME, optional("heat", "float", unit="bar"), optional("on", "boolean"), optional("text", "float")]
-        mapped = nodes(heat="Heat", on="Running", text="State")
+        fields.append(optional("flow", "float", unit="L/min"))
+        mapped = nodes(heat="Heat", on="Running", text="State", flow="Flow rate")
         parameters = {"url": plc.url, "nodes": mapped, "username": "operator", **login}
         stream = Fed(namespace, kafka, fed("opc-ua", fields, parameters))
         stream.wait_outage("shows another certificate")
         access("not the password", "server.der")
         stream.wait_outage("BadUserAccessDenied", "password")
         access(PASSWORD, "server.der")
-        assert stream.landed(1) == [{"time": START, "heat": None, "on": True, "text": None}]
-        stream.wait_outage("does not convert to the declared bar", "`text` is not of the type float")
+        assert stream.landed(1) == [{"time": START, "heat": None, "on": True, "text": None, "flow": None}]
+        stream.wait_outage(
+            "does not convert to the declared bar",
+            "`text` is not of the type float",
+            "`flow` has a unit that cannot be read",
+        )
         assert PASSWORD not in stream.all_that_shows()
 
 
@@ -88,7 +94,7 @@ def test_infer_writes_a_stream_that_runs(namespace, kafka, tmp_path, monkeypatch
     with Plc(tmp_path, "sign").start() as plc:
         assert "only Sign by Basic256Sha256" in attempt(PENSTOCK, "infer", plc.url).stderr
         monkeypatch.setenv("PENSTOCK_OPC_UA_PASSWORD", PASSWORD)
-        files = {"certificate": "client.der", "key": "client.key", "server-certificate": "server.pem"}
+        files = {"certificate": "client.der", "private-key": "client.key", "server-certificate": "server.pem"}
         flags = [f"--{flag}={tmp_path / name}" for flag, name in files.items()]
         infer = [PENSTOCK, "infer", plc.url, "--username=operator", "--sign-only", *flags]
         assert "`ns=2;s=Nope` does not exist" in attempt(*infer, "--node=ns=2;s=Nope").stderr
@@ -108,7 +114,7 @@ def test_infer_writes_a_stream_that_runs(namespace, kafka, tmp_path, monkeypatch
             optional("State", "string"),
             optional("Spectrum", "list", items={"type": "float", "unit": "mm"}),
         ]
-        files = {"certificate": "client.der", "key": "client.key", "serverCertificate": "server.pem"}
+        files = {"certificate": "client.der", "privateKey": "client.key", "serverCertificate": "server.pem"}
         entries = [f"--from-file={key}={tmp_path / name}" for key, name in files.items()]
         namespace.kubectl("create", "secret", "generic", "readings", f"--from-literal=password={PASSWORD}", *entries)
         (event,) = Fed(namespace, kafka, inferred).landed(1)
@@ -116,6 +122,7 @@ def test_infer_writes_a_stream_that_runs(namespace, kafka, tmp_path, monkeypatch
         assert [*event.values()] == [times[0], 98.6, 1.5, 2**53 + 1, True, times[1], 'a"\\\n', [0.1, 2.0]]
 
 
+@pytest.mark.full
 def test_modbus_reads_every_kind_and_names_what_the_device_refuses(namespace, kafka, tmp_path):
     wanted = {
         "supply": (-14.5, {"inputRegister": 0, "type": "int16", "scale": 0.1, "offset": -10}),

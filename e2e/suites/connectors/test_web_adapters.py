@@ -62,7 +62,7 @@ def test_a_push_is_answered_once_it_is_stored_and_leaves_no_credentials(namespac
     assert post(address, gzip.compress(b"1"), BEARER | {"Content-Encoding": "gzip"})[0] == 415
     assert post(address, b"1", BEARER | {"X-Long": "x" * 40_000})[0] in (0, 431)
 
-    headers = BEARER | {"X-Shift": "2", "Cookie": "session=crumb", "X-Again": TOKEN}
+    headers = BEARER | {"X-Shift": "2", "Cookie": "session=crumb", "X-Api-Key": "crumb", "X-Again": TOKEN}
     with ThreadPoolExecutor(8) as senders:
         answers = senders.map(lambda n: post(address, f"{n}.5", headers, "/scales/S%C3%BCd%2F1?key=query"), range(50))
         assert set(answers) == {(200, "stored\n")}
@@ -147,16 +147,18 @@ def test_polling_lands_changes_once_and_waits_as_it_is_told(namespace, kafka):
         stream.wait_healthy()
 
 
+@pytest.mark.full
 def test_a_replay_gives_each_row_once_across_a_crash(namespace, kafka):
     rows = "".join(f"{n // 60:02}:{n % 60:02} 13.09.2020;{n},5\r\n" for n in range(600))
     export = gzip.compress(f"Prüfstand 4\r\nTime;Value [°C]\r\n{rows}".encode("cp1252"))
     files = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "files"}}
     files["binaryData"] = {"export.csv.gz": base64.b64encode(export).decode()}
     local = {"name": "time", "type": "timestamp", "pattern": "%H:%M %d.%m.%Y", "timezone": "Europe/Berlin"}
-    parameters = {"configMap": "files", "file": "export.csv.gz", "speed": 200}
+    parameters = {"configMap": "files", "file": "export.csv.gz", "speed": 60}
     replay = fed("file-replay", [local, VALUE | {"unit": "Cel"}], parameters)
     stream = Fed(namespace, kafka, files, replay)
-    stream.landed(3)
+    stream.landed(2)
+    namespace.wait_condition("eventstream", "readings")
     namespace.pods()[0].crash()
     assert len(stream.landed()) < 600
 

@@ -15,6 +15,7 @@ use penstock_model::{
     schema::Field,
 };
 use penstock_runtime::connect::Unavailable;
+pub use penstock_runtime::formats::widened;
 use penstock_sdk::{Setup, SetupError, Value};
 
 pub use self::snapshot::Snapshot;
@@ -36,11 +37,6 @@ pub fn coarse(time: Timestamp) -> Timestamp {
     Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time)
 }
 
-/// The decimal that a 32-bit float stands for: 0.1, and not 0.10000000149011612.
-pub fn widened(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(f64::NAN)
-}
-
 /// Devices send NaN for a value that they do not have.
 pub fn finite(number: f64) -> Value {
     number.is_finite().then_some(number).into()
@@ -54,6 +50,13 @@ pub fn flaw_of<'a>(server: &str, mut problems: impl Iterator<Item = &'a str>) ->
         more => format!("; and {more} more"),
     };
     (!shown.is_empty()).then(|| Unavailable::new(format!("at {server}, {}{more}", shown.join("; "))))
+}
+
+/// Whether a header, by its name in lower case, may be shown to all who read the stream.
+pub fn is_public(header: &str) -> bool {
+    let is_credential =
+        ["auth", "cookie", "key", "password", "secret", "token"].iter().any(|word| header.contains(word));
+    !is_credential || header == "idempotency-key"
 }
 
 /// Sleeps until `due`, but no longer than `wait`, and says whether that time has come.

@@ -15,7 +15,7 @@ use penstock_sdk::{Setup, SetupError};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::adapting::{Ticker, fed_stream};
+use crate::adapting::{Ticker, fed_stream, is_public};
 
 /// The keys of its memory, which is about the last reply that was landed.
 const ETAG: &str = "etag";
@@ -84,7 +84,9 @@ impl HttpPoll {
             200..300 if reply.body.is_empty() => {}
             200..300 if self.with.only_changes && !remember(&reply, &mut inbox.memory) => {}
             200..300 => {
-                let public = reply.headers.iter().filter(|(name, _)| is_public(name.as_str()));
+                // These repeat the URL, with any key that it holds.
+                let is_kept = |name: &str| is_public(name) && !["link", "location", "content-location"].contains(&name);
+                let public = reply.headers.iter().filter(|(name, _)| is_kept(name.as_str()));
                 let headers: Vec<_> =
                     public.map(|(name, value)| (name.to_string(), value.as_bytes().to_vec())).collect();
                 inbox.push(Message { key: self.path().map(str::as_bytes), headers: &headers, payload: &reply.body });
@@ -98,11 +100,6 @@ impl HttpPoll {
     fn path(&self) -> Option<&str> {
         self.with.address.url.as_ref()?.split(['?', '#']).next()?.splitn(4, '/').nth(3)
     }
-}
-
-/// Links and locations repeat the URL, with any key that it holds.
-fn is_public(header: &str) -> bool {
-    !["cookie", "auth", "token", "key", "link", "location"].iter().any(|word| header.contains(word))
 }
 
 /// Whether the body differs from the one before.

@@ -19,7 +19,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::io::PATIENCE;
+use crate::{adapting::is_public, io::PATIENCE};
 
 /// With its path and headers, it still fits in a Kafka record.
 const LARGEST_BODY: usize = 900_000;
@@ -146,8 +146,7 @@ fn levels(path: &str) -> String {
 /// All who read the stream can read these, so they are without credentials.
 fn kept(headers: &HeaderMap, token: &str) -> Vec<(String, Vec<u8>)> {
     let has_token = |value: &HeaderValue| memchr::memmem::find(value.as_bytes(), token.as_bytes()).is_some();
-    let is_private = |name: &str| name.contains("authorization") || name.contains("cookie");
-    let public = headers.iter().filter(|(name, value)| !is_private(name.as_str()) && !has_token(value));
+    let public = headers.iter().filter(|(name, value)| is_public(name.as_str()) && !has_token(value));
     public.map(|(name, value)| (name.to_string(), value.as_bytes().to_vec())).collect()
 }
 
@@ -156,6 +155,23 @@ mod tests {
     use axum::body::Body;
 
     use super::*;
+
+    #[tokio::test]
+    async fn only_what_is_stored_is_answered_with_success() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("token"), "open sesame").unwrap();
+        let (sender, deliveries) = std::sync::mpsc::channel();
+        let door =
+            Arc::new(Door::new(KeyRef { name: folder.path().display().to_string(), key: "token".into() }, sender));
+        for (is_stored, status) in [(true, 200), (false, 503)] {
+            let request = Request::post("/").header("authorization", "bearer open sesame").body(Body::from("1"));
+            let mut reply = Box::pin(answer(State(door.clone()), request.unwrap()));
+            assert!(futures::poll!(&mut reply).is_pending());
+            let stored = Some(deliveries.try_recv().unwrap().stored).filter(|_| is_stored);
+            stored.into_iter().for_each(|stored| stored.send(()).unwrap());
+            assert_eq!(reply.await.status(), status);
+        }
+    }
 
     #[tokio::test]
     async fn bodies_take_bounded_room_until_they_are_stored() {

@@ -41,7 +41,7 @@ spec:
         - {name: offset, type: float, optional: true, description: "Then this is added, which gives the value in the field's unit."}
         - {name: wordOrder, oneOf: [highFirst, lowFirst], optional: true, description: For this value alone.}
   rules:
-    - {text: host, hasForm: '[\w.-]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*', help: "write only a name or an IP address, and give the port as `port`"}
+    - {text: host, hasForm: '[A-Za-z0-9_.-]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*', help: "write only a name or an IP address, and give the port as `port`"}
     - {supplies: registers.field, help: "give each a register, or mark it `optional`"}
     - forEach: registers
       atLeastOne: [registers.holdingRegister, registers.inputRegister, registers.coil, registers.discreteInput]

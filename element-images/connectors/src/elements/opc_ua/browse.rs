@@ -11,7 +11,7 @@ use penstock_runtime::connect::Unavailable;
 
 use super::{
     connection::{Access, Connection},
-    nodes::Namespaces,
+    nodes::{Namespaces, Property},
     values::{units, whole},
 };
 
@@ -60,7 +60,7 @@ pub fn browse(access: &Access, start: Option<&str>, limit: usize) -> Result<Brow
     let variable = |(index, (node, path)): (usize, (NodeId, Vec<String>))| {
         let mut field = Field::new("", of_data_type(&types[index]).or_else(|| of_value(&values[index]))?);
         if field.r#type.is_number() {
-            measure(&mut field, stated_units[index].as_ref(), ranges[index].as_ref());
+            measure(&mut field, &stated_units[index], ranges[index].iter().flatten().next());
         }
         let remark = field.description.take();
         if matches!(values[index], Variant::Array(_)) || whole(&ranks[index]).is_some_and(|rank| rank >= 0) {
@@ -161,11 +161,15 @@ fn of_value(value: &Variant) -> Option<FieldType> {
     }
 }
 
-fn measure(field: &mut Field, unit: Option<&EUInformation>, range: Option<&Range>) {
+fn measure(field: &mut Field, stated: &Property<EUInformation>, range: Option<&Range>) {
     let range = range.filter(|range| range.low < range.high);
     let bound = |number: f64| number.is_finite().then_some(number);
     field.range = range.map(|range| schema::Range { min: bound(range.low), max: bound(range.high) });
+    let unit = stated.iter().flatten().next();
     field.unit = unit.and_then(|unit| units(unit).first().map(ToString::to_string));
     let unknown = unit.map(|unit| unit.display_name.text.as_ref()).filter(|it| field.unit.is_none() && !it.is_empty());
-    field.description = unknown.map(|shown| format!("Its unit, {shown}, is none that Penstock knows."));
+    field.description = match stated {
+        Ok(_) => unknown.map(|shown| format!("Its unit, {shown}, is none that Penstock knows.")),
+        Err(status) => Some(format!("Its unit could not be read: {status}.")),
+    };
 }

@@ -39,7 +39,7 @@ spec:
       description: The client's own certificate, in PEM or DER, with a URI among its alternative names. Without one, messages are neither signed nor encrypted.
       type: secret
       optional: true
-    - {name: key, type: secret, optional: true, description: "That certificate's RSA key, in PEM."}
+    - {name: privateKey, type: secret, optional: true, description: "That certificate's RSA key, in PEM."}
     - name: serverCertificate
       description: The certificate that the server must show, in PEM or DER. PEM may hold several, for a renewal.
       type: secret
@@ -61,8 +61,8 @@ spec:
     - {supplies: nodes.field, help: "give each a node, or mark it `optional`"}
     - {ifGiven: password, atLeastOne: [username]}
     - {ifGiven: security, atLeastOne: [certificate]}
-    - {ifGiven: certificate, atLeastOne: [key]}
-    - {ifGiven: key, atLeastOne: [serverCertificate]}
+    - {ifGiven: certificate, atLeastOne: [privateKey]}
+    - {ifGiven: privateKey, atLeastOne: [serverCertificate]}
     - {ifGiven: serverCertificate, atLeastOne: [certificate]}
   outputs:
     - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}

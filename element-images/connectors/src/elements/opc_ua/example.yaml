@@ -10,7 +10,7 @@ streams:
       with:
         url: opc.tcp://plc.plant.example:4840
         certificate: {name: opc-ua, key: client.pem}
-        key: {name: opc-ua, key: client.key}
+        privateKey: {name: opc-ua, key: client.key}
         serverCertificate: {name: opc-ua, key: server.der}
         nodes:
           - {field: heat, node: "nsu=urn:plant:line1;s=Pump.Temperature"}

@@ -25,6 +25,7 @@ pub struct Link {
     nodes: Vec<Node>,
     /// When to look for the nodes that are not subscribed to, and with which to go on.
     search: (Instant, usize),
+    search_failure: Option<Unavailable>,
     /// Its values can no longer be trusted to be the latest, or in the units that they had.
     pub is_outdated: bool,
 }
@@ -47,29 +48,44 @@ impl Link {
             was_heard: false,
             problem: None,
         };
-        Self { subscription, nodes: mapped.map(node).collect(), search: (Instant::now(), 0), is_outdated: false }
+        Self {
+            subscription,
+            nodes: mapped.map(node).collect(),
+            search: (Instant::now(), 0),
+            search_failure: None,
+            is_outdated: false,
+        }
     }
 
     /// Subscribes to the nodes that it lacks, if that is due. False if it needs another call to get through them.
-    pub fn complete(&mut self) -> Result<bool, Unavailable> {
-        let ((due, from), begun) = (self.search, Instant::now());
-        if begun < due || self.subscription.is_broken() {
-            return Ok(true);
+    /// A failure does not end the subscription, whose queues may yet be fetched.
+    pub fn complete(&mut self) -> bool {
+        let (due, from) = self.search;
+        if Instant::now() < due || self.subscription.is_broken() {
+            return true;
         }
+        let outcome = self.search_from(from);
+        self.search_failure = outcome.as_ref().err().cloned();
+        let next = outcome.ok().flatten();
+        self.search = next.map_or((Instant::now() + SEARCH_EVERY, 0), |next| (due, next));
+        next.is_none()
+    }
+
+    /// Gives the node at which it ran out of time.
+    fn search_from(&mut self, from: usize) -> Result<Option<usize>, Unavailable> {
+        let begun = Instant::now();
         let lacking: Vec<_> =
             (from..self.nodes.len()).filter(|&index| self.nodes[index].conversion.is_none()).collect();
         if !lacking.is_empty() {
             let namespaces = Namespaces::of(&self.subscription.connection)?;
             for some in lacking.chunks(AT_ONCE) {
                 if begun.elapsed() > LONGEST_SEARCH {
-                    self.search = (due, some[0]);
-                    return Ok(false);
+                    return Ok(Some(some[0]));
                 }
                 self.subscribe(some, &namespaces)?;
             }
         }
-        self.search = (Instant::now() + SEARCH_EVERY, 0);
-        Ok(true)
+        Ok(None)
     }
 
     fn subscribe(&mut self, indices: &[usize], namespaces: &Namespaces) -> Result<(), Unavailable> {
@@ -83,7 +99,12 @@ impl Link {
         let (mut readable, mut items) = (Vec::new(), Vec::new());
         for ((index, id), unit) in indices.into_iter().zip(ids).zip(units) {
             let node = &mut self.nodes[index];
-            let conversion = unit.map_or(Ok(Conversion::IDENTITY), |unit| values::conversion(&unit, &node.field));
+            let conversion = match unit {
+                _ if values::measured(&node.field).unit.is_none() => Ok(Conversion::IDENTITY),
+                Ok(unit) => unit.map_or(Ok(Conversion::IDENTITY), |unit| values::conversion(&unit, &node.field)),
+                Err(status @ StatusCode::BadNodeIdUnknown) => Err(refusal(status)),
+                Err(status) => Err(format!("has a unit that cannot be read: {status}")),
+            };
             if let Some(conversion) = node.noting(conversion) {
                 readable.push((index, conversion));
                 items.push((index as u32 + 1, id));
@@ -119,7 +140,7 @@ impl Link {
 
     pub fn flaw(&self, other: Option<&str>) -> Option<Unavailable> {
         let problems = self.nodes.iter().filter_map(|node| node.problem.as_deref());
-        flaw_of(&self.subscription.connection.server, problems.chain(other))
+        self.search_failure.clone().or_else(|| flaw_of(&self.subscription.connection.server, problems.chain(other)))
     }
 }
 

@@ -40,7 +40,7 @@ struct Parameters {
     password: Option<KeyRef>,
     security: Option<String>,
     certificate: Option<KeyRef>,
-    key: Option<KeyRef>,
+    private_key: Option<KeyRef>,
     server_certificate: Option<KeyRef>,
 }
 
@@ -92,7 +92,7 @@ impl OpcUa {
             Some(link) => link,
             None => self.connect()?,
         };
-        let published = if link.complete()? { link.subscription.published(wait) } else { Ok(None) };
+        let published = if link.complete() { link.subscription.published(wait) } else { Ok(None) };
         let outcome = match published {
             Ok(Some(published)) => {
                 let (changes, has_lost) = link.changes(published);
@@ -109,10 +109,11 @@ impl OpcUa {
     }
 
     fn connect(&mut self) -> Result<Link, Unavailable> {
-        let Parameters { url, nodes, username, password, security, certificate, key, server_certificate, .. } =
-            &self.with;
+        let Parameters {
+            url, nodes, username, password, security, certificate, private_key, server_certificate, ..
+        } = &self.with;
         let password = password.as_ref().map(secrets::read).transpose()?.unwrap_or_default();
-        let files = [certificate, key, server_certificate].map(|entry| entry.as_ref().map(secrets::path));
+        let files = [certificate, private_key, server_certificate].map(|entry| entry.as_ref().map(secrets::path));
         let security = match files {
             [Some(certificate), Some(key), Some(server_certificate)] => {
                 Some(Security { encrypts: security.as_deref() != Some("sign"), certificate, key, server_certificate })

@@ -1,8 +1,8 @@
 //! Node ids as people write them, and what a server says about a node.
 
 use opcua::types::{
-    AttributeId, BrowsePath, DataValue, Error, NodeId, ReadValueId, ReferenceTypeId, RelativePath, RelativePathElement,
-    StatusCode, TimestampsToReturn, VariableId, Variant,
+    AttributeId, BrowsePath, BrowsePathResult, DataValue, Error, NodeId, ReadValueId, ReferenceTypeId, RelativePath,
+    RelativePathElement, StatusCode, TimestampsToReturn, VariableId, Variant,
 };
 use penstock_runtime::connect::Unavailable;
 
@@ -46,25 +46,55 @@ impl Namespaces {
     }
 }
 
+/// `None` if the node has no such property, and a status if the server cannot tell now.
+pub type Property<T> = Result<Option<T>, StatusCode>;
+
 impl Connection {
     /// One attribute of each node; empty where it cannot be read.
     pub fn read(&self, nodes: &[NodeId], attribute: AttributeId) -> Result<Vec<Variant>, Unavailable> {
+        Ok(self.read_with_status(nodes, attribute)?.into_iter().map(Result::unwrap_or_default).collect())
+    }
+
+    fn read_with_status(
+        &self,
+        nodes: &[NodeId],
+        attribute: AttributeId,
+    ) -> Result<Vec<Result<Variant, StatusCode>>, Unavailable> {
         let mut values = Vec::new();
         for some in nodes.chunks(AT_ONCE) {
             let wanted: Vec<_> = some.iter().map(|node| ReadValueId::new(node.clone(), attribute)).collect();
-            let mut read = self.ask(self.session.read(&wanted, TimestampsToReturn::Neither, 0.0))?;
-            read.resize_with(some.len(), DataValue::default);
-            values.extend(read.into_iter().map(|it| it.value.unwrap_or_default()));
+            let read = self.ask(self.session.read(&wanted, TimestampsToReturn::Neither, 0.0))?;
+            let value =
+                |it: DataValue| it.status.filter(StatusCode::is_bad).map_or(Ok(it.value.unwrap_or_default()), Err);
+            let unanswered = std::iter::repeat(Err(StatusCode::BadUnknownResponse));
+            values.extend(read.into_iter().map(value).chain(unanswered).take(some.len()));
         }
         Ok(values)
     }
 
-    /// A standard property, such as `EURange`, of each node that has it.
+    /// A standard property of each node, such as `EURange`.
     pub fn property<T: Send + Sync + 'static>(
         &self,
         nodes: &[NodeId],
         name: &str,
-    ) -> Result<Vec<Option<T>>, Unavailable> {
+    ) -> Result<Vec<Property<T>>, Unavailable> {
+        let mut places = Vec::new();
+        for some in nodes.chunks(AT_ONCE) {
+            places.extend(self.children_named(some, name)?);
+        }
+        let found: Vec<_> = places.iter().flatten().flatten().cloned().collect();
+        let mut values = self.read_with_status(&found, AttributeId::Value)?.into_iter();
+        let property = |place: Property<NodeId>| match place?.and_then(|_| values.next()).transpose()? {
+            Some(Variant::ExtensionObject(object)) => Ok(object.into_inner_as::<T>().map(|inner| *inner)),
+            _ => Ok(None),
+        };
+        Ok(places.into_iter().map(property).collect())
+    }
+
+    fn children_named(&self, nodes: &[NodeId], name: &str) -> Result<Vec<Property<NodeId>>, Unavailable> {
+        use StatusCode as It;
+        const HAS_NONE: [It; 4] =
+            [It::BadNoMatch, It::BadServiceUnsupported, It::BadNotSupported, It::BadNotImplemented];
         let step = RelativePathElement {
             reference_type_id: ReferenceTypeId::HierarchicalReferences.into(),
             is_inverse: false,
@@ -75,24 +105,15 @@ impl Connection {
             starting_node: node.clone(),
             relative_path: RelativePath { elements: Some(vec![step.clone()]) },
         };
-        let mut properties: Vec<Option<T>> = Vec::new();
-        for some in nodes.chunks(AT_ONCE) {
-            let paths: Vec<_> = some.iter().map(path).collect();
-            let lacking = |why: Error| (why.status() == StatusCode::BadServiceUnsupported).then(Vec::new).ok_or(why);
-            let found =
-                self.ask(async { self.session.translate_browse_paths_to_node_ids(&paths).await.or_else(lacking) })?;
-            let target =
-                |place: usize| Some((place, found.get(place)?.targets.as_ref()?.first()?.target_id.node_id.clone()));
-            let (places, targets): (Vec<_>, Vec<_>) = (0..some.len()).filter_map(target).unzip();
-            let start = properties.len();
-            properties.resize_with(start + some.len(), || None);
-            for (place, value) in places.into_iter().zip(self.read(&targets, AttributeId::Value)?) {
-                if let Variant::ExtensionObject(object) = value {
-                    properties[start + place] = object.into_inner_as::<T>().map(|inner| *inner);
-                }
-            }
-        }
-        Ok(properties)
+        let paths: Vec<_> = nodes.iter().map(path).collect();
+        let lacking = |why: Error| HAS_NONE.contains(&why.status()).then(Vec::new).ok_or(why);
+        let found =
+            self.ask(async { self.session.translate_browse_paths_to_node_ids(&paths).await.or_else(lacking) })?;
+        let child = |result: BrowsePathResult| match result.status_code {
+            status if status.is_bad() && !HAS_NONE.contains(&status) => Err(status),
+            _ => Ok(result.targets.into_iter().flatten().next().map(|target| target.target_id.node_id)),
+        };
+        Ok(found.into_iter().map(child).chain(std::iter::repeat(Ok(None))).take(nodes.len()).collect())
     }
 }
 

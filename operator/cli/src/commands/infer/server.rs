@@ -31,11 +31,11 @@ pub struct Server {
     #[arg(long, value_name = "NAME")]
     username: Option<String>,
     /// Sign and encrypt with this certificate of the client, in PEM or DER
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires_all = ["key", "server_certificate"])]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires_all = ["private_key", "server_certificate"])]
     certificate: Option<PathBuf>,
     /// That certificate's RSA key, in PEM
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "certificate")]
-    key: Option<PathBuf>,
+    private_key: Option<PathBuf>,
     /// The certificate that the server must show
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "certificate")]
     server_certificate: Option<PathBuf>,
@@ -83,7 +83,7 @@ impl Server {
     fn access(&self, url: &str) -> Result<Access> {
         let password = || env::var(PASSWORD).with_context(|| format!("put the user's password into {PASSWORD}"));
         let login = self.username.clone().map(|name| password().map(|password| (name, password))).transpose()?;
-        let files = self.certificate.clone().zip(self.key.clone()).zip(self.server_certificate.clone());
+        let files = self.certificate.clone().zip(self.private_key.clone()).zip(self.server_certificate.clone());
         let security = files.map(|((certificate, key), server_certificate)| Security {
             encrypts: !self.sign_only,
             certificate,
@@ -96,7 +96,7 @@ impl Server {
     fn refer_to_secrets(&self, secret: &str, with: &mut With) {
         with.extend(self.username.as_ref().map(|name| ("username".to_owned(), json!(name))));
         with.extend(self.sign_only.then(|| ("security".to_owned(), json!("sign"))));
-        let certificates = self.certificate.iter().flat_map(|_| ["certificate", "key", "serverCertificate"]);
+        let certificates = self.certificate.iter().flat_map(|_| ["certificate", "privateKey", "serverCertificate"]);
         let keys: Vec<_> = self.username.iter().map(|_| "password").chain(certificates).collect();
         with.extend(keys.iter().map(|&key| (key.to_owned(), json!({"name": secret, "key": key}))));
         if !keys.is_empty() {
