@@ -172,8 +172,8 @@ def thrift(text: str, fields: list[Document], protocol: Any) -> Counterpart:
         return list(map(values, value)) if isinstance(value, list) else value
 
     return Counterpart(
-        lambda event: bytes(serialize(build(TType.STRUCT, event_type, spelling.down(event)), protocol)),
-        lambda message: spelling.up(values(deserialize(event_type(), message, protocol))),
+        lambda event: bytes(serialize(build(TType.STRUCT, event_type, spelling.down(event)), protocol())),
+        lambda message: spelling.up(values(deserialize(event_type(), message, protocol()))),
     )
 
 
@@ -276,8 +276,8 @@ COUNTERPARTS: dict[str, Callable[[str, list[Document], Path], Counterpart]] = {
     "xml": xml,
     "avro": avro,
     "protobuf": protobuf,
-    "thrift": lambda text, fields, _: thrift(text, fields, TBinaryProtocolFactory()),
-    "thrift-compact": lambda text, fields, _: thrift(text, fields, TCompactProtocolFactory()),
+    "thrift": lambda text, fields, _: thrift(text, fields, TBinaryProtocolFactory),
+    "thrift-compact": lambda text, fields, _: thrift(text, fields, TCompactProtocolFactory),
     "cbor": lambda _, fields, __: plain(fields, cbor2.dumps, cbor2.loads, text=False),
     "msgpack": lambda _, fields, __: plain(
         fields, lambda it: msgpack.packb(it, datetime=True), lambda it: msgpack.unpackb(it, timestamp=3), text=False

@@ -59,6 +59,7 @@ def events(device):
     return [dict(zip((field["name"] for field in FIELDS), [device, *row], strict=True)) for row in rows]
 
 
+@pytest.mark.filterwarnings("ignore:ConjunctiveGraph")
 def test_every_format_is_read_from_and_written_for_another_implementation(namespace, kafka, tmp_path):
     def counterpart(format, *whose):
         return COUNTERPARTS[format](run(PENSTOCK, "schema", tmp_path / "main.yaml", *whose), FIELDS, tmp_path)
@@ -71,6 +72,8 @@ def test_every_format_is_read_from_and_written_for_another_implementation(namesp
     main = Deployed(namespace, kafka, [*streams, pipeline(*steps)])
     (tmp_path / "main.yaml").write_text(yaml.safe_dump_all(main.documents, sort_keys=False))
     main.apply()
+    # This one makes the JSON-LD parser panic.
+    main.send([{"@context": {"a": {"@id": "urn:a", "@container": "@graph"}}, "a": {"@list": [1]}}], "jsonld")
 
     bell, expected = events("bell")[1] | {"aB": "\a"}, []
     for format in COUNTERPARTS:
@@ -86,10 +89,11 @@ def test_every_format_is_read_from_and_written_for_another_implementation(namesp
         )
         found = [decode(record.value()) for record in kafka.records(namespace.topic(f"to-{format}"), len(due))]
         assert sorted(found, key=lambda it: it["device"]) == sorted(due, key=lambda it: it["device"]), format
-    letters = {(letter["step"], letter["reason"]) for letter in main.dead_letters(len(COUNTERPARTS) + 1)}
+    letters = {(letter["step"], letter["reason"]) for letter in main.dead_letters(len(COUNTERPARTS) + 2)}
     assert letters == {("to-xml", "refused"), *((format, "undecodable") for format in COUNTERPARTS)}
 
 
+@pytest.mark.full
 def test_a_registry_gives_writers_schemas_and_takes_ours_while_it_comes_and_goes(namespace, kafka, tmp_path):
     def context(topic):
         return SerializationContext(namespace.topic(topic), MessageField.VALUE)
@@ -139,14 +143,18 @@ def test_a_registry_gives_writers_schemas_and_takes_ours_while_it_comes_and_goes
 
         # A schema that it has seen needs no registry.
         server.stop()
-        main.send([older[0], b"\0\0\0\0\x63unknown", b"{}", newer])
-        assert "cannot be reached" in wait_for("the outage", lambda: "reached" in (it := wait_outage(main)) and it)
+        main.send(older[:1])
+        assert values(3) == [1, 2, 1]
+        main.send([b"\0\xff\0\0\0foreign"])
+        assert "no schema" in main.dead_letters(1)[0]["message"]
+        main.send([b"\0\0\0\0\x63unknown", b"{}", newer])
+        wait_for("the reader's outage", lambda: "`readings`: the schema registry" in wait_outage(main))
         server.start()
         assert values(4) == [1, 2, 1, 3]
-        unknown, bare = (letter["message"] for letter in main.dead_letters(2))
+        _, unknown, bare = (letter["message"] for letter in main.dead_letters(3))
         assert "no schema with the id 99" in unknown and "does not start with" in bare
         assert [request.path for request in server.requests].count(f"/schemas/ids/{older[0][4]}") == 1
-        namespace.wait_condition("pipeline", main.name, "Healthy")
+        wait_for("the outage to end", lambda: "ServerUnavailable" not in str(main.status()["conditions"]))
         assert TOKEN not in all_that_shows(main)
 
 

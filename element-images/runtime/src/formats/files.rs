@@ -47,7 +47,7 @@ pub fn to_json_lines(format: &str, fields: &[Field], file: &[u8]) -> Result<Vec<
         _ => {
             let (text, _, false) = text() else { return Err("it is not UTF-8 text".to_owned()) };
             let parse = if format == "turtle" { rdf::parse_turtle } else { rdf::parse_jsonld };
-            parse(text.as_bytes())?.read_file(size, event, &Predicates::of(event), &mut lines)?;
+            parse(text.as_bytes(), lines.limit)?.read_file(size, event, &Predicates::of(event), &mut lines)?;
         }
     }
     Ok(lines.json)

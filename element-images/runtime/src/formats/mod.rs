@@ -4,6 +4,7 @@ mod avro;
 pub mod csv;
 pub mod decoder;
 pub mod files;
+pub(crate) mod guard;
 pub mod json;
 pub mod message;
 pub(crate) mod native;
@@ -24,4 +25,4 @@ mod typed;
 mod writer;
 mod xml;
 
-pub use self::{reader::Reader, schemas::schema, writer::Writer};
+pub use self::{reader::Reader, scalar::widened, schemas::schema, writer::Writer};

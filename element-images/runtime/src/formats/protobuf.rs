@@ -6,6 +6,7 @@ use prost::encoding::{self, DecodeContext, WireType as Layout, encode_key, encod
 use smallvec::SmallVec;
 
 use super::{
+    scalar::widened,
     shape::{self, Shape},
     transcript::{self, Done, Transcript, take, take_array},
     typed::{self, Typed, unzigzag, varint, zigzag},
@@ -25,6 +26,10 @@ enum Raw<'a> {
 type Found<'a> = SmallVec<[(usize, Raw<'a>); 16]>;
 
 pub fn read(message: &[u8], event: &Shape, json: &mut Transcript<'_>) -> Done {
+    // Nothing but zeros would look the same, but a deletion or a cleared retained message is far more likely.
+    if message.is_empty() {
+        return Err("it is empty".to_owned());
+    }
     value(&[(0, Raw::Delimited(unframed(message)?))], event, json)
 }
 
@@ -153,7 +158,7 @@ fn scalar(raw: Raw<'_>, shape: &Shape, json: &mut Transcript<'_>) -> Done {
         (Raw::Four(bytes), Some(Wire::Fixed32)) => json.integer(u32::from_le_bytes(bytes)),
         (Raw::Four(bytes), Some(Wire::Sfixed32)) => json.integer(i32::from_le_bytes(bytes)),
         (Raw::Four(bytes), wire) if is_real || wire == Some(Wire::Float) => {
-            json.float(f32::from_le_bytes(bytes).into())
+            json.float(widened(f32::from_le_bytes(bytes)))
         }
         (Raw::Eight(bytes), Some(Wire::Fixed64)) => json.integer(u64::from_le_bytes(bytes)),
         (Raw::Eight(bytes), Some(Wire::Sfixed64)) => json.integer(i64::from_le_bytes(bytes)),

@@ -12,7 +12,7 @@ use super::{
     rdf::{self, Graph, Predicates},
     shape::Shape,
     thrift::{self, Protocol},
-    transcript::{Done, LARGEST_MESSAGE, Transcript},
+    transcript::{Done, LARGEST_MESSAGE, Transcript, allowance},
     xml,
 };
 use crate::connect::Setback;
@@ -27,7 +27,7 @@ enum Form {
     Json,
     Csv(Box<csv::Transcoder>),
     Avro(Box<avro::Schemas>),
-    Rdf(fn(&[u8]) -> Result<Graph, String>, Predicates),
+    Rdf(fn(&[u8], usize) -> Result<Graph, String>, Predicates),
     /// It needs nothing but the event's shape.
     Plain(fn(&[u8], &Shape, &mut Transcript<'_>) -> Done),
 }
@@ -70,8 +70,10 @@ impl Reader {
                 let (schema, content) = schemas.of(message)?;
                 Transcript::of(size, out, |json| avro::read(schema, content, event, json))
             }
-            Form::Rdf(parse, predicates) => parse(message.strip_prefix("\u{feff}".as_bytes()).unwrap_or(message))
-                .and_then(|graph| Transcript::of(size, out, |json| graph.read(event, predicates, json))),
+            Form::Rdf(parse, predicates) => {
+                let graph = parse(message.strip_prefix("\u{feff}".as_bytes()).unwrap_or(message), allowance(size));
+                graph.and_then(|graph| Transcript::of(size, out, |json| graph.read(event, predicates, json)))
+            }
         };
         read.map_err(|why| undecodable(format!("it cannot be read as {}: {why}", self.format)))
     }

@@ -5,6 +5,11 @@ pub fn float(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
 }
 
+/// The decimal that a 32-bit float stands for: 0.1, and not 0.10000000149011612.
+pub fn widened(number: f32) -> f64 {
+    float(zmij::Buffer::new().format(number)).unwrap_or(number.into())
+}
+
 /// A whole number in digits. Up to 18 of them need no check for overflow.
 #[inline]
 pub fn digits(text: &str) -> Option<i64> {

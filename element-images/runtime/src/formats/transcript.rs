@@ -1,7 +1,5 @@
 //! The JSON that a message is turned into. It holds the limits that all formats share.
 
-use std::thread;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use penstock_model::schema::{FieldType, TimeEncoding};
@@ -203,14 +201,6 @@ impl<'a> Transcript<'a> {
             false => self.object(|json| json.key("sent as").text(what)),
         }
     }
-}
-
-/// For a library's parser that takes up to 100 KiB for each level. Only the pages that it touches take memory.
-pub fn on_deep_stack<T: Send>(parse: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
-    thread::scope(|scope| {
-        let parser = thread::Builder::new().stack_size(128 << 20).spawn_scoped(scope, parse);
-        parser.map_err(|why| why.to_string())?.join().unwrap_or_else(|_| Err("the parser gave up".to_owned()))
-    })
 }
 
 /// The next `count` bytes.

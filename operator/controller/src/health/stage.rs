@@ -89,7 +89,11 @@ impl StageJudge {
             is_held_up |= is_refused;
         }
         let mut lacks_server = false;
-        for step in &stage.steps {
+        // A stream's step has a server too, if it asks a schema registry.
+        let has_server = |step: &&str| {
+            stage.steps.iter().any(|own| own == step) || reading.points(Metric::ServerUp, step).next().is_some()
+        };
+        for step in stage.all_steps().filter(has_server) {
             let is_down = !is_cut_off && reading.is_down(Metric::ServerUp, step);
             let fault = is_down.then(|| {
                 let words = reading.problem(Metric::ServerUp, step).unwrap_or("its server is unavailable; see its log");

@@ -112,7 +112,7 @@ impl<'de> Visitor<'de> for Bounded<'_> {
 
     /// By its digits, or Java's `0.1f` would become 0.10000000149.
     fn visit_f32<E: Error>(self, value: f32) -> Result<Content, E> {
-        self.visit_f64(value.to_string().parse().unwrap_or(f64::NAN))
+        self.visit_f64(penstock_runtime::formats::widened(value))
     }
 
     fn visit_unit<E>(self) -> Result<Content, E> {

@@ -12,8 +12,10 @@ use penstock_model::{formats::WireType, schema::FieldType};
 use serde_json::Value;
 
 use crate::formats::{
+    guard::on_deep_stack,
+    scalar::widened,
     shape::Shape,
-    transcript::{Done, Transcript, on_deep_stack, take, take_array},
+    transcript::{Done, Transcript, take, take_array},
     typed::{unzigzag, varint},
 };
 
@@ -127,7 +129,7 @@ fn scalar(schema: &Schema, rest: &mut &[u8], shape: Option<&Shape>, json: &mut T
             _ => Err("a boolean in it is neither true nor false".to_owned()),
         },
         Schema::Int | Schema::Long | Schema::TimeMillis | Schema::TimeMicros => json.integer(long(rest)?),
-        Schema::Float => json.float(f32::from_le_bytes(take_array(rest)?).into()),
+        Schema::Float => json.float(widened(f32::from_le_bytes(take_array(rest)?))),
         Schema::Double => json.float(f64::from_le_bytes(take_array(rest)?)),
         Schema::String | Schema::Uuid(UuidSchema::String) => json.utf8(bytes(rest)?, shape),
         Schema::Bytes => json.bytes(bytes(rest)?),

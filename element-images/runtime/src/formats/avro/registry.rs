@@ -1,6 +1,9 @@
 //! A client of a schema registry with Confluent's API.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use penstock_model::formats;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -20,6 +23,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const MEDIA_TYPE: &str = "application/vnd.schemaregistry.v1+json";
 /// The error codes for a subject, a version and a schema that do not exist. Any other 404 is a wrong URL.
 const NOT_FOUND: [u64; 3] = [40401, 40402, 40403];
+/// A replica of the registry may be a moment behind, so an id is not taken for unknown for longer.
+const UNKNOWN_FOR: Duration = Duration::from_secs(2);
 const MOST_CACHED: usize = 256;
 const MOST_REFERENCES: usize = 32;
 const IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -30,6 +35,8 @@ pub struct Registry {
     client: Client,
     /// An id means the same schema for ever, so one that cannot be used is remembered too.
     schemas: HashMap<u32, Result<WriterSchema, String>>,
+    /// The last id that the registry did not know, and when.
+    unknown: Option<(u32, Instant)>,
     own_id: Option<u32>,
 }
 
@@ -60,6 +67,7 @@ impl Registry {
             subject: format!("{topic}-value"),
             client: Client::new(Login { username, password, token, tls: tls.unwrap_or_default() }, TIMEOUT),
             schemas: HashMap::new(),
+            unknown: None,
             own_id: None,
         }
     }
@@ -67,7 +75,16 @@ impl Registry {
     pub fn schema(&mut self, id: u32) -> Result<&WriterSchema, Setback> {
         let unknown = || undecodable(format!("the registry has no schema with the id {id}"));
         if !self.schemas.contains_key(&id) {
-            let stored = self.get(&format!("schemas/ids/{id}"))?.ok_or_else(unknown)?;
+            // The API's ids have a sign.
+            if i32::try_from(id).is_err()
+                || self.unknown.is_some_and(|(last, at)| last == id && at.elapsed() < UNKNOWN_FOR)
+            {
+                return Err(unknown());
+            }
+            let Some(stored) = self.get(&format!("schemas/ids/{id}"))? else {
+                self.unknown = Some((id, Instant::now()));
+                return Err(unknown());
+            };
             let mut references = Vec::new();
             self.gather(&stored, &mut Vec::new(), &mut references)?;
             let schema = match stored.schema_type.as_deref() {
@@ -131,7 +148,8 @@ impl Registry {
     fn get(&mut self, path: &str) -> Result<Option<Stored>, Unavailable> {
         let reply = self.client.send(Request::get(format!("{}/{path}", self.url)), &[]).map_err(of_registry)?;
         let code = || serde_json::from_slice::<Value>(&reply.body).ok()?.get("error_code")?.as_u64();
-        if reply.status == 404 && code().is_some_and(|code| NOT_FOUND.contains(&code)) {
+        // Without a code it is not the registry's word: a TLS port answers 400 to plain HTTP.
+        if code().is_some_and(|code| NOT_FOUND.contains(&code) || [400, 422].contains(&reply.status)) {
             return Ok(None);
         }
         content(&reply).map(Some)

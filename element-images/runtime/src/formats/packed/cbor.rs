@@ -16,7 +16,10 @@ const TIME_IN_SECONDS: u64 = 1;
 const BIG_POSITIVE: u64 = 2;
 const BIG_NEGATIVE: u64 = 3;
 const DECIMAL: u64 = 4;
+const SINGLE: u8 = 0xfa;
 const DOUBLE: u8 = 0xfb;
+/// A larger float is a whole number. Encoders shorten doubles to that, such as a time in seconds, so it stays exact.
+const LARGEST_DECIMAL: f64 = (1 << 24) as f64;
 
 pub struct Cbor;
 
@@ -70,6 +73,7 @@ fn header(rest: &mut &[u8]) -> Result<Header, String> {
 fn tagged<'a>(rest: &mut &'a [u8]) -> Result<(Option<u64>, Item<'a>), String> {
     let mut tag = None;
     let item = loop {
+        let is_single = rest.first() == Some(&SINGLE);
         break match header(rest)? {
             Header::Tag(number) => {
                 tag = Some(number);
@@ -77,6 +81,9 @@ fn tagged<'a>(rest: &mut &'a [u8]) -> Result<(Option<u64>, Item<'a>), String> {
             }
             Header::Positive(number) => Item::Integer(number.into()),
             Header::Negative(number) => Item::Integer(!i128::from(number)),
+            Header::Float(number) if is_single && number.abs() < LARGEST_DECIMAL => {
+                Item::Float(scalar::widened(number as f32))
+            }
             Header::Float(number) => Item::Float(number),
             Header::Simple(simple::FALSE) => Item::Boolean(false),
             Header::Simple(simple::TRUE) => Item::Boolean(true),

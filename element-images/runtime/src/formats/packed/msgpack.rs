@@ -5,6 +5,7 @@ use rmp::{Marker, encode};
 
 use super::{Item, Packing, Part};
 use crate::formats::{
+    scalar::widened,
     transcript::{nanos, take, take_array},
     typed::seconds_and_nanos,
 };
@@ -35,7 +36,7 @@ impl Packing for MessagePack {
             Marker::I16 => Item::Integer(i16::from_be_bytes(take_array(rest)?).into()),
             Marker::I32 => Item::Integer(i32::from_be_bytes(take_array(rest)?).into()),
             Marker::I64 => Item::Integer(i64::from_be_bytes(take_array(rest)?).into()),
-            Marker::F32 => Item::Float(f32::from_be_bytes(take_array(rest)?).into()),
+            Marker::F32 => Item::Float(widened(f32::from_be_bytes(take_array(rest)?))),
             Marker::F64 => Item::Float(f64::from_be_bytes(take_array(rest)?)),
             Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => Item::Text(take(rest, length)?.into()),
             Marker::Bin8 | Marker::Bin16 | Marker::Bin32 => Item::Bytes(take(rest, length)?.into()),

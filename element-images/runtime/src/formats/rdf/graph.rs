@@ -13,7 +13,7 @@ use super::{EVENT, NULL, Predicates};
 use crate::formats::{
     files::Lines,
     shape::{self, Shape},
-    transcript::{self, Done, TOO_LARGE, Transcript},
+    transcript::{Done, TOO_LARGE, Transcript},
 };
 
 /// The objects of one subject and one field.
@@ -28,8 +28,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new(message: &[u8]) -> Self {
-        Self { subjects: Vec::new(), statements: HashMap::new(), room: 4 * transcript::allowance(message.len()) }
+    pub(super) fn new(room: usize) -> Self {
+        Self { subjects: Vec::new(), statements: HashMap::new(), room }
     }
 
     pub(super) fn add(&mut self, Triple { subject, predicate, object }: Triple) -> Done {

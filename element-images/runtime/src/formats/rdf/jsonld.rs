@@ -1,6 +1,6 @@
 //! JSON-LD.
 
-use std::{collections::HashSet, panic};
+use std::collections::HashSet;
 
 use oxjsonld::JsonLdParser;
 use oxrdf::vocab::xsd;
@@ -9,9 +9,10 @@ use serde_json::{Map, Value, json};
 
 use super::{BASE, EVENT, Graph, LONGEST_IRI, NULL, Predicates};
 use crate::formats::{
+    guard,
     json::{self, ValueEncoder},
     shape::{Names, Shape},
-    transcript::{self, DEEPEST, Done, TOO_DEEP, TOO_LARGE},
+    transcript::{DEEPEST, Done, TOO_DEEP, TOO_LARGE},
 };
 
 /// Terms of one context that are defined by another and define a third. The parser recurses along them.
@@ -21,21 +22,21 @@ const SHALLOW: usize = 8;
 /// What the parser spends on a term beside its text, in bytes.
 const TERM: usize = 128;
 
-pub fn parse(message: &[u8]) -> Result<Graph, String> {
+/// `room` is how many bytes its triples may take.
+pub fn parse(message: &[u8], room: usize) -> Result<Graph, String> {
     let document: Value = serde_json::from_slice(message).map_err(|why| why.to_string())?;
-    let mut budget = Budget { left: 16 * transcript::allowance(message.len()), deepest: 0 };
+    let mut budget = Budget { left: 4 * room, deepest: 0 };
     budget.node(&document, Scope::default(), 0)?;
     drop(document);
     let parse = || {
-        let mut graph = Graph::new(message);
+        let mut graph = Graph::new(room);
         for quad in JsonLdParser::new().with_base_iri(BASE).map_err(|why| why.to_string())?.for_slice(message) {
             graph.add(quad.map_err(|why| format!("{:.200}", why.to_string()))?.into())?;
         }
         Ok(graph)
     };
     // The parser takes some orders of keywords for impossible.
-    let parse = || panic::catch_unwind(parse).unwrap_or_else(|_| Err("its keywords do not go together".to_owned()));
-    if budget.deepest > SHALLOW { transcript::on_deep_stack(parse) } else { parse() }
+    if budget.deepest > SHALLOW { guard::on_deep_stack(parse) } else { guard::guarded(parse) }
 }
 
 /// The work that the parser may do. It has no limits of its own, so a document is weighed before it gets it.

@@ -11,7 +11,8 @@ use super::{BASE, EVENT, Graph, LONGEST_IRI, NULL, Predicates};
 /// Each `@base` can make the last one longer, so its length is looked at after every piece.
 const PIECE: usize = 16 << 10;
 
-pub fn parse(message: &[u8]) -> Result<Graph, String> {
+/// `room` is how many bytes its triples may take.
+pub fn parse(message: &[u8], room: usize) -> Result<Graph, String> {
     let too_long = || format!("an IRI in it is longer than {LONGEST_IRI} bytes");
     let is_long =
         |rest: &[u8]| rest.iter().take_while(|byte| **byte > b' ' && !b">\"".contains(byte)).count() > LONGEST_IRI;
@@ -19,7 +20,7 @@ pub fn parse(message: &[u8]) -> Result<Graph, String> {
         return Err(too_long());
     }
     let mut parser = TurtleParser::new().with_base_iri(BASE).map_err(|why| why.to_string())?.low_level();
-    let (mut graph, mut pieces) = (Graph::new(message), message.chunks(PIECE));
+    let (mut graph, mut pieces) = (Graph::new(room), message.chunks(PIECE));
     while !parser.is_end() {
         match pieces.next() {
             Some(piece) => parser.extend_from_slice(piece),

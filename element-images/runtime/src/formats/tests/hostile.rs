@@ -105,6 +105,11 @@ fn nothing_is_fetched_or_multiplied() {
         ("jsonld", format!(r#"{{"@context":{{{chain}}}}}"#), "too many others"),
         ("jsonld", format!(r#"{{"@context":{{{many}}}}}"#), "expands"),
         ("turtle", format!("@prefix : <urn:{long}{long}> ."), "longer than"),
+        (
+            "jsonld",
+            r#"{"@context":{"a":{"@id":"urn:a","@container":"@graph"}},"a":{"@list":[1]}}"#.to_owned(),
+            "go together",
+        ),
         ("turtle", "@base <a/> .".repeat(10_000), "longer than"),
         ("turtle", format!("@prefix : <urn:{long}> . : : :{} .", ",:".repeat(50_000)), "expands"),
         (

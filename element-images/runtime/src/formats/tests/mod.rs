@@ -139,6 +139,10 @@ fn what_is_written_is_read_back() {
             let (fields, event) = random_event(random, format);
             let mut codec = Codec::new(format, &fields);
             let message = codec.write(&event).unwrap();
+            if message.is_empty() {
+                assert_eq!(codec.read(&message), Err("it cannot be read as protobuf: it is empty".to_owned()));
+                continue;
+            }
             let context = format!("{format}: {fields}\n{}", String::from_utf8_lossy(&message));
             assert_eq!((codec.read(&message), codec.drift.count), (Ok(event), 0), "{context}");
         }

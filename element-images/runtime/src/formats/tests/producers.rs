@@ -86,8 +86,8 @@ fn protobuf_by_the_producers_numbers_and_types() {
     let details = json!({"heat": {"number": 3}, "delta": {"wireType": "sint32"}, "raw": {"wireType": "bytes"},
         "state": {"wireType": "enum", "oneOf": ["OFF", "ON"]}, "spare": {"optional": true}});
     let mut codec = Codec::new("protobuf", &fields(types, details));
-    let message = "4801 1d0000ac41 2009 2003 4a020203 52020805 5202 1007 5a01ff f80701 0b0c";
-    let event = json!({"heat": 21.5, "delta": -2, "count": 0, "on": false, "name": "", "state": "OFF",
+    let message = "4801 1dcdcca841 2009 2003 4a020203 52020805 5202 1007 5a01ff f80701 0b0c";
+    let event = json!({"heat": 21.1, "delta": -2, "count": 0, "on": false, "name": "", "state": "OFF",
         "samples": [1, 2, 3], "at": "1970-01-01T00:00:05.000000007Z", "raw": "/w==", "spare": null});
     assert_eq!(codec.read(&hex(message)).as_ref(), Ok(&event));
     assert_eq!(codec.read(&hex(&format!("00 00000007 00 {message}"))), Ok(event), "behind a registry's framing");
@@ -124,6 +124,9 @@ fn tags_extensions_and_integer_keys() {
         ("cbor", json!({"type": "float"}), "c4 82 21 196ab3", json!(273.15)),
         ("cbor", json!({"type": "float"}), "f9 3e00", json!(1.5)),
         ("cbor", json!({"type": "integer"}), "d9d9f7 c3 48 7fffffffffffffff", json!(i64::MIN)),
+        ("cbor", json!({"type": "float"}), "fa 41a8cccd", json!(21.1)),
+        ("cbor", json!({"type": "integer"}), "fa 4e800000", json!(1 << 30)),
+        ("msgpack", json!({"type": "float"}), "ca 41a8cccd", json!(21.1)),
         ("cbor", string.clone(), "7f 6161 6162 ff", json!("ab")),
         ("cbor", string.clone(), "42 00ff", json!("AP8=")),
         ("msgpack", time("epochMillis"), "d6ff 00000002", json!(2000)),
@@ -145,7 +148,7 @@ fn avro_by_its_writers_schema() {
     let logical = |base: &str, name: &str| json!({"type": base, "logicalType": name, "precision": 9, "scale": 2});
     let time = json!({"type": "timestamp"});
     for (written, datum, mut field, expected) in [
-        (json!(["string", "null", "float"]), "04 0000ac41", json!({"type": "float"}), json!(21.5)),
+        (json!(["string", "null", "float"]), "04 cdcca841", json!({"type": "float"}), json!(21.1)),
         (json!({"type": "enum", "name": "E", "symbols": ["A", "B"]}), "02", json!({"type": "string"}), json!("B")),
         (logical("bytes", "decimal"), "04 ff85", json!({"type": "float"}), json!(-1.23)),
         (logical("int", "date"), "02", time.clone(), json!("1970-01-02T00:00:00Z")),

@@ -111,7 +111,7 @@ fn write(metric: &Metric, target: &Target, out: &mut Vec<u8>) -> Result<(), Stri
     let mut properties = metric.properties.iter().flat_map(|all| all.keys.iter().zip(&all.values));
     let quality = properties.find(|(key, _)| *key == "Quality").and_then(|(_, value)| value.int_value);
     // By way of its shortest text, a float of 32 bits stays 21.1, and does not become 21.100000381469727.
-    let float = metric.float_value.map(|float| float.to_string().parse().unwrap_or(f64::NAN)).or(metric.double_value);
+    let float = metric.float_value.map(crate::formats::widened).or(metric.double_value);
     if metric.is_null || quality.is_some_and(|quality| !GOOD.contains(&quality)) {
         target.json("null", out);
     } else if let Some(bits) = metric.bits() {
