@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from calling import Outcome, all_that_shows, run_live, secrets, wait_outage
-
 from servers.broker import PASSWORD
+from suites.connectors.calling import Outcome, all_that_shows, run_live, secrets, wait_outage
 from support.commands import Document
 from support.deployed import Deployed
 from support.kafka import Kafka
