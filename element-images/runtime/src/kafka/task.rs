@@ -147,7 +147,7 @@ impl<'a> Task<'a> {
                 // Results that are visible at once should not wait for the commit, nor should any for a distant one.
                 let eager = !more && (self.plain.is_some() || interval > TICK);
                 self.round(eager || self.engine.inputs.iter().any(|input| input.clocks.is_worth_announcing()))?;
-                // The next round may wait for a server, and would hold back these results and outlast their transaction.
+                // The next round may wait for a server, which would hold these results back until they time out.
                 if self.transaction.open && self.engine.calls_out() {
                     self.commit()?;
                 }
