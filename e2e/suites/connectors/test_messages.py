@@ -111,18 +111,20 @@ def test_sparkplug_aliases_outlive_the_ingest_pod_and_unknown_ones_ask_for_a_reb
         speed = {"name": "Motor/Speed", "alias": 1, "datatype": INT16, "int_value": 1500}
         send("NBIRTH/edge", 2000, session)
         send("DBIRTH/edge/pump", 2000, speed, {"name": "oil", "alias": 2, "datatype": FLOAT, "float_value": 81.1})
-        kafka.events(results, 1)
+        send("NDEATH/edge", 0, session | {"long_value": 2})
+        send("DDATA/edge/pump", 2200, {"alias": 1, "int_value": 1400})
+        kafka.events(results, 2)
         [ingest] = namespace.pods("penstock.dev/stream=readings")
         namespace.kubectl("delete", "pod", ingest.name)
 
-        send("NDEATH/edge", 0, session | {"long_value": 2})
         earlier = {"alias": 2, "float_value": 70.5, "is_historical": True, "timestamp": 2500}
         send("DDATA/edge/pump", 3000, {"alias": 1, "int_value": 2**32 - 20}, {"alias": 2, "is_null": True}, earlier)
         send("NDEATH/edge", 0, session)
-        *living, dead = kafka.events(results, 4)
+        *living, dead = kafka.events(results, 5)
         pump = {"device": "pump", "online": True}
         assert living == [
             pump | {"time": 2000, "speed": 1500, "oil": 81.1},
+            pump | {"time": 2200, "speed": 1400, "oil": None},
             pump | {"time": 2500, "speed": None, "oil": 70.5},
             pump | {"time": 3000, "speed": -20, "oil": None},
         ]

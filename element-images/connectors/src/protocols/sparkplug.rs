@@ -4,13 +4,13 @@
 //! are put back before a message lands, so that a pipeline can start anywhere in the topic.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     time::{Duration, Instant},
 };
 
 use penstock_runtime::{
     Reason,
-    connect::{Inbox, Memory, Message},
+    connect::{Inbox, Memory, Message, Unavailable},
     formats::message::sparkplug::wire::{Kind, Metric, NAMESPACE, Payload, Topic, datatype},
 };
 use prost::Message as _;
@@ -31,8 +31,12 @@ const ASK_EVERY: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Host {
     births: HashMap<String, Known>,
-    /// The nodes that were born or asked to be, with the time of the last request.
-    met: HashMap<String, Option<Instant>>,
+    /// The nodes and devices whose remembered birth came in this connection, and so is surely their last.
+    confirmed: HashSet<String>,
+    /// When each node was last asked to be born again, and whether it has answered.
+    asked: HashMap<String, (Instant, bool)>,
+    /// The nodes that had to be asked again.
+    deaf: BTreeSet<String>,
 }
 
 /// A command that has an edge node send its births again.
@@ -69,18 +73,25 @@ impl Host {
         };
         let node = format!("{PREFIX}{}/{}", topic.group, topic.node);
         let owner = topic.device.map_or_else(|| node.clone(), |device| format!("{node}/{device}"));
-        if self.met.len() >= MOST_NODES_ASKED {
-            self.met.clear();
+        if topic.kind == Kind::Birth || topic.kind == Kind::Death && topic.device.is_none() {
+            self.asked.entry(node.clone()).and_modify(|(_, has_answered)| *has_answered = true);
+            self.deaf.remove(&node);
         }
+        let mut rebirth = None;
         match topic.kind {
             Kind::Birth => self.birth(topic, (node, owner), &payload, message, inbox),
             Kind::Death => self.death(topic, (node, owner), &payload, message, inbox),
-            Kind::Data => {
-                let is_complete = self.data(owner, payload, message, inbox);
-                return self.ask(topic, node, is_complete);
-            }
+            Kind::Data if self.data(owner, payload, message, inbox) => {}
+            Kind::Data => rebirth = self.ask(topic, node),
         }
-        None
+        inbox.flaw = self.deaf.first().map(|node| {
+            Unavailable::new(format!(
+                "the edge node `{}` does not answer requests for its births, so its metrics go by those from before \
+                 an outage, or cannot be read; let the Broker's user publish to its NCMD topic, or restart the node",
+                node.trim_start_matches(PREFIX)
+            ))
+        });
+        rebirth
     }
 
     fn birth(
@@ -102,8 +113,9 @@ impl Host {
                 || parent.devices.len() <= MOST_DEVICES && store(&node, Some(&parent), memory)
         });
         let is_kept = is_listed && store(&owner, Some(&birth), memory);
-        self.met.entry(node).or_default();
-        if !is_kept {
+        if is_kept {
+            self.confirmed.insert(owner);
+        } else {
             let why = format!(
                 "this birth is not remembered: a stream keeps {} MiB of them, and {MOST_DEVICES} devices of a node; \
                  share the nodes out among several streams",
@@ -127,7 +139,9 @@ impl Host {
             if parent.devices.remove(device) {
                 store(&node, Some(&parent), &mut inbox.memory);
             }
-        } else if parent.session.zip(session(payload)).is_some_and(|(living, dead)| living != dead) {
+        } else if self.confirmed.contains(&node)
+            && parent.session.zip(session(payload)).is_some_and(|(living, dead)| living != dead)
+        {
             // The broker has only now noticed the end of a former connection.
             return;
         } else {
@@ -140,20 +154,21 @@ impl Host {
         inbox.push(message);
     }
 
-    /// Returns whether every metric has a name and a type now.
+    /// Returns whether every metric now has a name and a type that can be relied on.
     fn data(&mut self, owner: String, mut payload: Payload, message: Message<'_>, inbox: &mut Inbox) -> bool {
-        let nothing = Known::default();
+        let (nothing, is_confirmed) = (Known::default(), self.confirmed.contains(&owner));
         let known = match inbox.memory.get(&owner) {
             Some(_) => &*self.births.entry(owner).or_insert_with_key(|owner| recall(owner, &inbox.memory).into()),
             None => &nothing,
         };
-        let (mut is_complete, mut size) = (true, message.payload.len());
+        let (mut is_sure, mut size) = (true, message.payload.len());
         for encoded in &mut payload.metrics {
             let Ok(metric) = Metric::decode(encoded.as_slice()) else { continue };
             let stated = metric.name.as_ref().filter(|name| !name.is_empty());
             let name = stated.or_else(|| known.names.get(&metric.alias?));
             let datatype = metric.datatype.filter(|it| *it != 0).or_else(|| *known.types.get(name?)?);
-            is_complete &= name.is_some() && datatype.is_some();
+            let needs_no_birth = stated.is_some() && datatype == metric.datatype;
+            is_sure &= name.is_some() && datatype.is_some() && (is_confirmed || needs_no_birth);
             // Of a field that an encoded message has twice, the last counts.
             let missing = Metric { name: name.filter(|_| stated.is_none()).cloned(), datatype, ..Metric::default() };
             size += missing.encoded_len();
@@ -165,15 +180,17 @@ impl Host {
             encoded.extend(missing.encode_to_vec());
         }
         inbox.push(Message { payload: &payload.encode_to_vec(), ..message });
-        is_complete
+        is_sure
     }
 
-    fn ask(&mut self, topic: Topic<'_>, node: String, is_complete: bool) -> Option<Rebirth> {
-        let is_due = |asked: &Option<Instant>| !is_complete && asked.is_none_or(|at| at.elapsed() >= ASK_EVERY);
-        if !self.met.get(&node).is_none_or(is_due) {
-            return None;
+    fn ask(&mut self, topic: Topic<'_>, node: String) -> Option<Rebirth> {
+        match self.asked.get(&node) {
+            Some((at, _)) if at.elapsed() < ASK_EVERY => return None,
+            Some((_, false)) => self.deaf.extend([node.clone()]),
+            _ if self.asked.len() >= MOST_NODES_ASKED => (self.asked, self.deaf) = Default::default(),
+            _ => {}
         }
-        self.met.insert(node, Some(Instant::now()));
+        self.asked.insert(node, (Instant::now(), false));
         let timestamp = jiff::Timestamp::now().as_millisecond().try_into().ok();
         let (name, datatype) = (Some("Node Control/Rebirth".to_owned()), Some(datatype::BOOLEAN));
         let metric = Metric { name, timestamp, datatype, boolean_value: Some(true), ..Metric::default() };
@@ -187,6 +204,7 @@ impl Host {
         let devices = recall(owner, memory).devices.into_iter().map(|device| format!("{owner}/{device}"));
         for key in devices.chain([owner.to_owned()]) {
             self.births.remove(&key);
+            self.confirmed.remove(&key);
             store(&key, None, memory);
         }
     }
@@ -258,7 +276,15 @@ mod tests {
         land(host, inbox, "NBIRTH/n", metric(Some("bdSeq"), 0, 4));
         land(host, inbox, "DBIRTH/n/d", metric(Some("rpm"), 7, 0));
         assert_eq!(data(host, inbox), (false, resolved.clone()));
-        assert_eq!(data(&mut Host::default(), inbox), (true, resolved.clone()));
+
+        // After an outage they hold too, but the node is asked until it answers.
+        let later = &mut Host::default();
+        assert_eq!((data(later, inbox), inbox.flaw.is_some()), ((true, resolved.clone()), false));
+        later.asked.values_mut().for_each(|(at, _)| *at -= ASK_EVERY);
+        assert_eq!((data(later, inbox), inbox.flaw.is_some()), ((true, resolved.clone()), true));
+        land(later, inbox, "DBIRTH/n/d", metric(Some("rpm"), 7, 0));
+        later.asked.clear();
+        assert_eq!((data(later, inbox), inbox.flaw.is_some()), ((false, resolved.clone()), false));
 
         assert_eq!(land(host, inbox, "NDEATH/n", metric(Some("bdSeq"), 0, 3)), (false, vec![]));
         assert_eq!(data(host, inbox).1, resolved);

@@ -258,7 +258,7 @@ impl Input {
         }
         let offset = part.map_or(at.offset, |part| part.at(at.offset));
         let stamp = Stamp { time, rank: offset.unsigned_abs(), marks, partition: at.partition, offset };
-        let stamp = out.number(stamp, at);
+        let stamp = out.number(stamp, at, part.map(|part| part.index));
         out.ports[0].batch.push_with(stamp, |row| row.append(&mut self.values));
         Ok(())
     }
@@ -294,7 +294,7 @@ impl Input {
         while !rest.is_empty() {
             match Entry::take(&mut rest, &mut self.values)? {
                 Entry::Event(stamp) => {
-                    let stamp = out.number(stamp, at);
+                    let stamp = out.number(stamp, at, None);
                     match written
                         .as_ref()
                         .map(|written| (written, native::adapt(&self.values, written, &self.stream.fields)))

@@ -46,12 +46,13 @@ pub struct Outlet {
 }
 
 impl Outlet {
-    /// The stamp with which an event of this record enters.
+    /// The stamp with which an event of this record enters. `index` is its place in a device's message, which does not
+    /// depend on what becomes of the others.
     #[inline]
-    fn number(&mut self, stamp: Stamp, Place { partition, offset, arrival }: Place) -> Stamp {
+    fn number(&mut self, stamp: Stamp, Place { partition, offset, arrival }: Place, index: Option<u32>) -> Stamp {
         let Some(positions) = &mut self.positions else { return stamp };
         let sibling = positions.last().filter(|last| (last.partition, last.offset) == (partition, offset));
-        let index = sibling.map_or(0, |last| last.index + 1);
+        let index = index.or(sibling.map(|last| last.index + 1)).unwrap_or(0);
         positions.push(Position { partition, offset, index, stored_at: arrival });
         Stamp { rank: positions.len() as u64 - 1, ..stamp }
     }

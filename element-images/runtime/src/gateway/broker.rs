@@ -13,13 +13,13 @@ use rdkafka::{
     ClientConfig, Message, Offset, TopicPartitionList,
     consumer::{BaseConsumer, Consumer},
     error::{KafkaError, RDKafkaErrorCode},
-    message::{BorrowedMessage, Headers},
+    message::BorrowedMessage,
     producer::{BaseProducer, BaseRecord, Producer},
 };
 
 use crate::{
     Error,
-    kafka::{Access, unless_transient, unusable},
+    kafka::{Access, headers_of, unless_transient, unusable},
 };
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -50,10 +50,9 @@ pub struct Stored {
 
 impl Stored {
     fn of(record: &BorrowedMessage<'_>) -> Self {
-        let headers = record.headers().into_iter().flat_map(Headers::iter);
         Self {
             key: record.key().map(Vec::from),
-            headers: headers.filter_map(|header| Some((header.key.to_owned(), header.value?.to_vec()))).collect(),
+            headers: headers_of(record),
             payload: record.payload().unwrap_or_default().to_vec(),
             arrival: record.timestamp().to_millis().unwrap_or_default().saturating_mul(1_000_000),
         }

@@ -136,7 +136,8 @@ mod tests {
     fn one_event_of_a_message_is_resent_alone_and_with_the_fields_of_its_topic() {
         let rules = json!({"events": "payload", "sources": {"id": "topic.2"}, "separator": "/"});
         let payload = r#"[{"at": 1}, {"at": 2}, {"at": "x"}]"#;
-        let resent = |source: Value, mended: Option<&str>| resent(rules.clone(), json!({"source": source}), mended, payload);
+        let resent =
+            |source: Value, mended: Option<&str>| resent(rules.clone(), json!({"source": source}), mended, payload);
         let event = |at: i32| format!(r#"{{"at":{at},"id":"p7"}}"#);
         assert_eq!(resent(json!({"event": 1}), None), Ok(vec![event(2)]));
         assert_eq!(resent(json!({"offset": Part { index: 1, of: 3 }.at(9)}), None), Ok(vec![event(2)]));

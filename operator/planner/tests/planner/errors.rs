@@ -53,7 +53,9 @@ fn every_code_has_its_wording_pinned() {
         ("graphs", report(include_str!("errors/graphs.yaml"))),
         ("matching", report(include_str!("errors/matching.yaml"))),
         ("parameters", report(include_str!("errors/parameters.yaml"))),
+        ("brokers", report(include_str!("errors/brokers.yaml"))),
         ("messages", report(include_str!("errors/messages.yaml"))),
+        ("formats", report(include_str!("errors/formats.yaml"))),
         ("operations", report(include_str!("errors/operations.yaml"))),
     ];
     for code in Code::ALL {

@@ -48,7 +48,17 @@ impl Condition {
 
     /// Whether the event is ours, or why that cannot be told.
     pub fn admits(&self, event: Raw<'_>, arrival: Time) -> Result<bool, String> {
-        let (mut values, mut read, mut unreadable) = (vec![Value::Null; self.width], Vec::new(), None);
+        self.admits_despite(None, event, arrival)
+    }
+
+    /// The same for an event of which something was `unreadable`, and is missing for that reason.
+    pub(super) fn admits_despite(
+        &self,
+        mut unreadable: Option<String>,
+        event: Raw<'_>,
+        arrival: Time,
+    ) -> Result<bool, String> {
+        let (mut values, mut read) = (vec![Value::Null; self.width], Vec::new());
         for (top, decoder) in &self.readers {
             let (drift, time) = (&mut Drift::default(), Some(timestamp_of(arrival)));
             match decoder.decode(event, &mut Reading { newest: None, drift, out_of_range: None, time }, &mut read) {

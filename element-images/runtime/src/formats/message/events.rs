@@ -20,8 +20,15 @@ pub struct Events {
 pub struct Entry {
     pub event: Range<usize>,
     pub original: Range<usize>,
-    /// Why it is a dead letter, unless it is of another kind.
-    pub flaw: Option<String>,
+    pub flaw: Option<Flaw>,
+}
+
+/// Why an event is a dead letter, unless it is of another kind.
+pub enum Flaw {
+    /// It lacks what ours have, as another kind would.
+    Lacking(String),
+    /// What cannot be read may be just what would show that it is ours.
+    Unreadable(String),
 }
 
 /// Fails unless there is room for one more.
@@ -43,14 +50,14 @@ impl Events {
     /// Adds an event with the members that `write` gives it.
     pub fn push(&mut self, flaw: Option<String>, write: impl FnOnce(&mut Vec<u8>)) -> Result<(), String> {
         let event = self.compose(write);
-        self.add(Some(Entry { original: event.clone(), event, flaw }))
+        self.add(Some(Entry { original: event.clone(), event, flaw: flaw.map(Flaw::Unreadable) }))
     }
 
     /// Adds what should have been an event, with the members that are known of it.
-    pub fn push_broken(&mut self, why: String, members: &[u8], original: &[u8]) -> Result<(), String> {
+    pub fn push_broken(&mut self, flaw: Flaw, members: &[u8], original: &[u8]) -> Result<(), String> {
         let event = self.compose(|out| out.extend_from_slice(members));
         self.text.extend_from_slice(original);
-        self.add(Some(Entry { original: event.end..self.text.len(), event, flaw: Some(why) }))
+        self.add(Some(Entry { original: event.end..self.text.len(), event, flaw: Some(flaw) }))
     }
 
     pub fn pass_over(&mut self) -> Result<(), String> {

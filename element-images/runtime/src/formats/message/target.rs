@@ -1,6 +1,7 @@
 //! Writes a field's value as a member of an event's JSON. Each member is followed by a comma.
 
 use penstock_model::{
+    expression::Operation,
     invocation::InputStream,
     schema::{Field, FieldType},
 };
@@ -20,8 +21,10 @@ pub struct Target {
 impl Target {
     pub fn new(field: &Field, input: &InputStream) -> Self {
         let former = field.was.iter().filter_map(|was| was.name.as_ref());
+        let mut condition = input.message.iter().flat_map(|rules| &rules.condition).flat_map(|it| &it.program);
+        let decides = condition.any(|operation| matches!(operation, Operation::Field(name) if *name == field.name));
         Self {
-            is_used: !input.unused.contains(&field.name),
+            is_used: decides || !input.unused.contains(&field.name),
             labels: former.chain([&field.name]).map(|name| label(name)).collect(),
             encoder: ValueEncoder::new(field),
             field: field.clone(),

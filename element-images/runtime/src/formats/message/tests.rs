@@ -172,6 +172,14 @@ fn other_kinds_are_passed_over_whatever_they_hold() {
     let by_presence = stream("json", &["v float"], json!({"condition": present}));
     assert_eq!(open(&by_presence, "", r#"{"door": 1}"#), (json!([]), 1));
     assert!(refusal(&by_presence, r#"{"v": "broken"}"#).contains("not a finite number"));
+
+    // What cannot be read is never taken for another kind.
+    assert_eq!(open(&by_field, "", "[5]"), (json!([]), 1));
+    assert!(refusal(&by_field, r#"{"kind": "t", "v"#).contains("not a JSON object"));
+    assert!(refusal(&by_field, b"\xff").contains("not UTF-8"));
+    let mut pack = stream("senml", &["v float K"], json!({"condition": present}));
+    pack.unused = vec!["v".into()];
+    assert!(refusal(&pack, r#"[{"n": "v", "u": "lx", "v": 1}]"#).contains("does not convert"));
 }
 
 #[test]
@@ -185,6 +193,8 @@ fn a_message_that_would_make_too_much_makes_nothing() {
     assert_eq!(events(&input, message(1, 10_000)).as_array().unwrap().len(), 10_000);
     assert!(refusal(&input, message(1, 10_001)).contains("more than 10000 events"));
     assert!(refusal(&input, message(500_000, 9_000)).contains("more than 8 MiB"));
+    let table = stream("csv", &["a string"], json!({"events": "payload"}));
+    assert!(refusal(&table, "a\"b,\"c\n".repeat(140_000)).contains("more than 10000 events"));
     assert!(!refusal(&input, "[".repeat(200_000) + &"]".repeat(200_000)).is_empty());
 }
 

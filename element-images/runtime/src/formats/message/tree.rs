@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use super::{
     convert,
-    events::Events,
+    events::{Events, Flaw},
     target::Target,
     unpacker::{Placed, source},
 };
@@ -83,7 +83,7 @@ impl Tree {
         for row in rows {
             let added = match convert(reader, row, &mut self.converted)? {
                 Ok(json) => self.shape.read(json, events),
-                Err(why) => events.push_broken(why, &[], row),
+                Err(why) => events.push_broken(Flaw::Unreadable(why), &[], row),
             };
             if added.is_err() {
                 return Ok(added);
@@ -105,7 +105,7 @@ impl Shape {
         let mut lines = json.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
         lines.try_for_each(|line| match str::from_utf8(line) {
             Ok(line) => self.walk(line, 0, around, events),
-            Err(_) => events.push_broken(NO_TEXT.to_owned(), &[], line),
+            Err(_) => events.push_broken(Flaw::Unreadable(NO_TEXT.to_owned()), &[], line),
         })
     }
 
@@ -125,7 +125,11 @@ impl Shape {
             Ok(object) => object,
             // Nothing at all is known of it, so no condition can tell that it is of another kind.
             Err(why) if depth == 0 && self.path.is_none() => return Err(no_object(json, &why)),
-            Err(why) => return events.push_broken(no_object(json, &why), around, json.as_bytes()),
+            Err(why) => {
+                let is_json = serde_json::from_str::<&RawValue>(json).is_ok();
+                let flaw = if is_json { Flaw::Lacking } else { Flaw::Unreadable };
+                return events.push_broken(flaw(no_object(json, &why)), around, json.as_bytes());
+            }
         };
         let before = around.len();
         for (target, rest) in placed {
@@ -138,7 +142,7 @@ impl Shape {
             Some(Some(inner)) => self.enter(inner.get(), depth + 1, around, events),
             Some(None) => {
                 let why = format!("it has no `payload.{}`, in which its events should be", path[..=depth].join("."));
-                events.push_broken(why, around, json.as_bytes())
+                events.push_broken(Flaw::Lacking(why), around, json.as_bytes())
             }
             None => events.push(None, |out| {
                 for (name, value) in object.iter().filter(|(name, _)| self.shows(name)) {
@@ -184,15 +188,17 @@ pub fn without_mark(text: &[u8]) -> &[u8] {
 
 /// The rows of CSV that are not blank. A quote that is never closed spoils only its own line.
 fn rows(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut rest = without_mark(text);
+    // Once a quote has stayed open to the end, looking that far again for each row would take too long.
+    let (mut rest, mut heeds_quotes) = (without_mark(text), true);
     let rows = std::iter::from_fn(move || {
         let (mut is_quoted, mut may_open) = (false, true);
         let end = rest.iter().position(|&byte| {
-            let toggles = byte == b'"' && (is_quoted || may_open);
+            let toggles = heeds_quotes && byte == b'"' && (is_quoted || may_open);
             is_quoted ^= toggles;
             may_open = toggles || byte == b',';
             byte == b'\n' && !is_quoted
         });
+        heeds_quotes &= !is_quoted;
         let end = end.or_else(|| memchr::memchr(b'\n', rest).filter(|_| is_quoted));
         let row = rest.split_off(..end.map_or(rest.len(), |end| end + 1)).filter(|row| !row.is_empty())?;
         let row = row.strip_suffix(b"\n").unwrap_or(row);

@@ -6,7 +6,14 @@ use penstock_model::{
 };
 use penstock_sdk::{SetupError, Time};
 
-use super::{Condition, Found, Part, events::Events, senml::Senml, sparkplug::Sparkplug, target::Target, tree::Tree};
+use super::{
+    Condition, Found, Part,
+    events::{Events, Flaw},
+    senml::Senml,
+    sparkplug::Sparkplug,
+    target::Target,
+    tree::Tree,
+};
 use crate::{
     connect::{Message, Unavailable},
     formats::decoder::Raw,
@@ -152,12 +159,14 @@ fn level_of(topic: &str, level: i16, separator: char) -> Option<&str> {
 fn judge<'a>(
     condition: Option<&Condition>,
     json: &'a [u8],
-    flaw: Option<&String>,
+    flaw: Option<&Flaw>,
     arrival: Time,
 ) -> Option<Result<Raw<'a>, String>> {
-    match (condition.map_or(Ok(true), |condition| condition.admits(Raw::Json(json), arrival)), flaw) {
+    let unreadable = if let Some(Flaw::Unreadable(why)) = flaw { Some(why.clone()) } else { None };
+    match (condition.map_or(Ok(true), |condition| condition.admits_despite(unreadable, Raw::Json(json), arrival)), flaw)
+    {
         (Ok(false), _) => None,
-        (_, Some(flaw)) => Some(Err(flaw.clone())),
+        (_, Some(Flaw::Lacking(why) | Flaw::Unreadable(why))) => Some(Err(why.clone())),
         (admitted, None) => Some(admitted.map(|_| Raw::Json(json))),
     }
 }
