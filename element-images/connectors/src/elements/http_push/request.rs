@@ -153,16 +153,18 @@ fn kept(headers: &HeaderMap, token: &str) -> Vec<(String, Vec<u8>)> {
 #[cfg(test)]
 mod tests {
     use axum::body::Body;
+    use penstock_runtime::connect::mounts::Folders;
 
     use super::*;
 
     #[tokio::test]
     async fn only_what_is_stored_is_answered_with_success() {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("token"), "open sesame").unwrap();
+        std::fs::create_dir(folder.path().join("door")).unwrap();
+        std::fs::write(folder.path().join("door/token"), "open sesame").unwrap();
+        Folders { secrets: Some(folder.path().into()), volumes: None }.install();
         let (sender, deliveries) = std::sync::mpsc::channel();
-        let door =
-            Arc::new(Door::new(KeyRef { name: folder.path().display().to_string(), key: "token".into() }, sender));
+        let door = Arc::new(Door::new(KeyRef { name: "door".into(), key: "token".into() }, sender));
         for (is_stored, status) in [(true, 200), (false, 503)] {
             let request = Request::post("/").header("authorization", "bearer open sesame").body(Body::from("1"));
             let mut reply = Box::pin(answer(State(door.clone()), request.unwrap()));
