@@ -1,7 +1,7 @@
 """Events per CPU-second of a stage that reads each format, and of one that writes it, against JSON."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -49,6 +49,7 @@ class RoundTrip:
 
     def check(self, records: Sequence[Record]) -> int:
         """Raises `Failure` unless the records come back as they were sent. Returns the mean size in between."""
+        self.writing.topics.send(records)
         sizes, back = (each.topics.take(len(records), each.engine) for each in (self.writing, self.reading))
         for each in (self.writing, self.reading):
             each.topics.stop_reading()
@@ -72,32 +73,24 @@ def _wait_for_results(converter: Converter, due: int) -> None:
     converter.engine.wait_until("its results", lambda: converter.topics.written() >= due)
 
 
-def _records() -> Iterator[Record]:
-    return chain.from_iterable(second.inputs[0] for second in sensors())
+def _trip(format: str, runs: int, events: int, broker: Broker, folder: Path) -> tuple[RoundTrip, int]:
+    records = list(islice(chain.from_iterable(second.inputs[0] for second in sensors()), events))
+    with ExitStack() as cleanup:
+        trip = RoundTrip(format, broker, folder, cleanup)
+        size = trip.check(records[: events // 10])
+        for _ in range(runs):
+            trip.run(records)
+    return trip, size
 
 
 def check(broker: Broker, folder: Path) -> None:
-    records = list(islice(_records(), 100))
-    with ExitStack() as cleanup:
-        trips = [RoundTrip(format, broker, folder, cleanup) for format in FORMATS]
-        for trip in trips:
-            broker.stage(trip.writing.topics.input, records)
-        broker.release()
-        for trip in trips:
-            trip.check(records)
+    """One format shows that the measure works. The suite `connectors` tests them all."""
+    _trip("protobuf", 1, 1000, broker, folder)
 
 
 def measure(runs: int, broker: Broker, folder: Path, events: int = 100_000) -> list[Target]:
     """Has no target: a format is chosen by what the other end speaks."""
-    records = list(islice(_records(), events))
-    results: list[tuple[RoundTrip, int]] = []
-    for format in FORMATS:
-        with ExitStack() as cleanup:
-            trip = RoundTrip(format, broker, folder, cleanup)
-            trip.writing.topics.send(records[:10_000])
-            results.append((trip, trip.check(records[:10_000])))
-            for _ in range(runs):
-                trip.run(records)
+    results = [_trip(format, runs, events, broker, folder) for format in FORMATS]
 
     def cells(ours: Converter, of_json: Converter) -> list[str]:
         return [spread(ours.rates), f"{median(ours.rates) / median(of_json.rates):.2f}"]
