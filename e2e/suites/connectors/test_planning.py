@@ -165,5 +165,9 @@ def test_a_sink_whose_server_is_down_takes_edits_and_a_step_that_listens_has_a_s
     assert "services" not in namespace.wait_ready("main")["status"] and namespace.find("services") == []
     wait_for("the new address", lambda: "127.0.0.1:2" in outage(namespace, "pipeline", "main"))
 
-    main.apply(steps=[*main.spec["steps"][:2], step("shown", "log")])
+    # The sink has yet to get the event in its topic, which a step in between would leave behind.
+    *before, told = main.spec["steps"]
+    main.apply(steps=[*before, step("fewer", "project", fields=["value"]), told])
+    assert "onStateChange: reset" in wait_reason(namespace, "Draining")
+    main.apply(steps=[*before, step("shown", "log")])
     namespace.wait_ready("main")

@@ -1,7 +1,7 @@
 //! Stops the old stages that an edit touches, from the sources down, so that each can finish what was sent to it.
 
 use jiff::Timestamp;
-use penstock_model::invocation::lag_group;
+use penstock_model::{invocation::lag_group, resources::OnStateChange};
 use penstock_planner::change::{AppliedInput, Change, Drain};
 
 use super::Workloads;
@@ -38,8 +38,9 @@ pub async fn retire<'a>(
     }
     let is_overdue = !unread.is_empty()
         && has_passed(report.status.draining_since.get_or_insert_with(Timestamp::now), context.settings.drain_timeout);
-    let would_lose = unread.iter().any(|drain| precious.contains(&drain.input.topic.as_str()));
-    // What waits for a server that is down is kept in its topic.
+    let would_lose =
+        unread.iter().any(|drain| precious.contains(&drain.input.topic.as_str()) || is_owed(change, drain));
+    // A step that goes is not waited for while its server is down. Its topic is kept.
     let is_hopeless = !unread.is_empty() && unread.iter().all(|drain| lacks_server(&report.status, drain.reader));
     let is_overdue = is_overdue || is_hopeless;
     let is_patient = may_run && !unread.is_empty() && (!is_overdue || would_lose);
@@ -64,6 +65,12 @@ pub async fn retire<'a>(
         return Ok(Retirement::Underway(Reason::Stopping.because(message)));
     }
     Ok(Retirement::Done { unread: unread.into_iter().map(|drain| drain.input).collect() })
+}
+
+/// A connector that stays is to get all that was meant for it, however long its server has been away.
+fn is_owed(change: &Change<'_>, Drain { reader, .. }: &Drain<'_>) -> bool {
+    let stays = change.new.stages.iter().flat_map(|stage| &stage.steps).any(|step| reader.steps.contains(step));
+    reader.connector && stays && change.policy != OnStateChange::Reset
 }
 
 fn lacks_server(status: &Status, stage: &AppliedStage) -> bool {

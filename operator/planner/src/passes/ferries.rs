@@ -53,13 +53,13 @@ impl<'l> Wiring<'l, '_> {
     }
 
     fn land(&mut self, name: String, source: Transport, landed: Transport, fields: Vec<Field>, feeds: FedStream) {
-        let place = json!([source.protocol, source.topic, source.broker.as_ref().map(|broker| &broker.address)]);
         let origins = (0..fields.len()).map(Origin::Computed).collect();
         let step = StepInvocation {
             name: name.clone(),
             element: INGEST.to_owned(),
             outputs: vec![StepOutput { name: OUT.to_owned(), fields: fields.clone(), origins }],
-            state: Some(self.memory(&name, &place)),
+            // It outlasts an edit of topic or address, after which the former subscription is yet to be ended.
+            state: Some(self.memory(&name, &json!([source.protocol]))),
             feeds: Some(feeds),
             grounding: Some(source),
             ..StepInvocation::default()

@@ -50,6 +50,9 @@ fn a_stream_on_a_broker_lands_once_and_its_readers_get_no_way_to_that_broker() {
     assert_eq!(secrets(ingest), ["login/password", "login/user"]);
     assert_eq!((&*landed.name, landed.partitions, landed.retention), (LANDED, 1, "1h".parse().ok()));
 
+    let moved = feeder(&[broker("other", "mqtt"), stream("s", "grounding: {protocol: mqtt, topic: elsewhere}")]);
+    assert_eq!(moved.stages[0].invocation.steps[0].state, ingest.invocation.steps[0].state);
+
     let reader = planned(&[&documents[..], &[pipeline(&[LOG], "")]].concat());
     assert_eq!(reader.stages[0].invocation.inputs[0].grounding.topic, LANDED);
     assert!(reader.topics.iter().any(|it| it.name == LANDED && !it.owned));
