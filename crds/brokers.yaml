@@ -128,6 +128,32 @@ spec:
                         description: The entry's key. Required.
                     description: The password. Required.
                 description: Log in with a name and a password.
+              token:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  name:
+                    type: string
+                    description: The object's name. Required.
+                  key:
+                    type: string
+                    description: The entry's key. Required.
+                description: "For `nats` and `websocket`: log in with a token, which is in a Secret of the same namespace."
+              saslMechanism:
+                type: string
+                enum:
+                - PLAIN
+                - SCRAM-SHA-256
+                - SCRAM-SHA-512
+                description: "For `kafka`: how `credentials` are proven; `SCRAM-SHA-512` unless stated."
+              mqttVersion:
+                x-kubernetes-preserve-unknown-fields: true
+                description: "For `mqtt`: `5` or `3.1.1`. Unless stated it is 5, and 3.1.1 if the broker refuses that."
+              clientName:
+                type: string
+                description: >-
+                  How the names of Penstock's sessions and subscriptions start; `penstock` unless
+                  stated. Installations that share a broker each need their own.
             description: How to reach a message broker other than the installation's own Kafka.
           status:
             type: object

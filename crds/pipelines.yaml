@@ -201,6 +201,13 @@ spec:
                 - auto
                 - none
                 description: "`auto` (unless stated) inserts steps that convert units and bridge transports; `none` makes errors of those."
+              brokers:
+                type: array
+                items:
+                  type: string
+                description: >-
+                  The Brokers for the steps that name none, at most one for each protocol other
+                  than `kafka`. It is needed only where the namespace has several of one protocol.
               startFrom:
                 type: string
                 description: "Where a run begins to read: `earliest` (unless stated), `latest`, or a time."
@@ -221,9 +228,7 @@ spec:
                 properties:
                   retention:
                     type: string
-                    description: >-
-                      How long dead letters, exports and events between stages are kept; as the
-                      broker has it, unless stated.
+                    description: How long events and dead letters are kept; as the broker has it, unless stated.
                   replication:
                     type: integer
                     description: >-
@@ -470,6 +475,28 @@ spec:
               deadLetterTopic:
                 type: string
                 description: The topic that takes the events which cannot be processed.
+              services:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - step
+                  - name
+                  - port
+                  properties:
+                    step:
+                      type: string
+                      description: The step.
+                    name:
+                      type: string
+                      description: >-
+                        Its Service in this namespace, whose name follows from those of the resource
+                        and the step.
+                    port:
+                      type: integer
+                      description: The Service's port.
+                  description: A step that takes connections.
+                description: Where the steps that take connections can be reached.
               applied:
                 type: object
                 required:
@@ -647,12 +674,28 @@ spec:
                                 type: string
                                 description: "For a topic between two stages: a digest of how its records are laid out and partitioned."
                             description: A topic that a stage reads.
-                          description: The topics that it reads.
+                          description: The topics that it reads on the installation's Kafka.
                         outputs:
                           type: array
                           items:
                             type: string
-                          description: The topics that it writes.
+                          description: Those that it writes there.
+                        remoteTopics:
+                          type: array
+                          items:
+                            type: string
+                          description: The topics that it reads or writes on another Kafka.
+                        after:
+                          type: array
+                          items:
+                            type: string
+                          description: The stages that must be listening before it starts.
+                        connector:
+                          type: boolean
+                          description: It runs the image that has the connectors.
+                        ingest:
+                          type: boolean
+                          description: It brings messages in from a server, and never has two pods.
                         state:
                           type: array
                           items:

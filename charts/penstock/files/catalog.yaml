@@ -672,9 +672,26 @@ spec:
           defaultsToKey: true
   parameters:
     - {name: topic, type: string, description: "The topic. It may not start with `penstock.`."}
-    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `csv`."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json`, `avro` or `protobuf`."}
     - {name: broker, type: string, optional: true, description: A Broker; the installation's own Kafka unless stated.}
-  publishes: {protocol: kafka, topic: topic, key: key, format: format, broker: broker}
+    - name: registry
+      description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.
+      type: record
+      optional: true
+      members:
+        - {name: url, type: string, description: Where its API is.}
+        - {name: username, type: string, optional: true, description: The user's name.}
+        - {name: password, type: secret, optional: true, description: The password.}
+        - {name: token, type: secret, optional: true, description: A bearer token.}
+        - name: tls
+          description: The certificates for an `https` URL.
+          type: record
+          optional: true
+          members:
+            - {name: ca, type: secret, optional: true, description: The authority; the public ones unless stated.}
+            - {name: certificate, type: secret, optional: true, description: The client's certificate.}
+            - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  publishes: {protocol: kafka, topic: topic, key: key, format: format, broker: broker, registry: registry}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1754,3 +1771,1261 @@ spec:
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
   groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: alertmanager}
+spec:
+  title: Alertmanager
+  description: >-
+    Fires an alert for each event, at least once. Events with the same labels renew one alert, which ends `resolveAfter`
+    after the last of them, or at an event that meets `resolveWhen`. While Alertmanager cannot be reached, the step
+    waits. An alert that it refuses, an event older than `maxAge` and one that the `rateLimit` holds back are dead
+    letters; an event that resolves is never held back. Alertmanager forgets its alerts when it restarts, and has them
+    again with their next events.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: key
+          description: The fields that become labels, so that each member has its own alert; unless stated, the stream's key.
+          many: true
+          optional: true
+          defaultsToKey: true
+  parameters:
+    - {name: url, type: string, schemes: [http, https], optional: true, description: "Alertmanager's URL, without `/api/v2`."}
+    - {name: urlFrom, type: secret, optional: true, description: "The URL, if it is a secret."}
+    - {name: alertname, type: string, optional: true, description: The alert's name; the step's unless stated.}
+    - name: labels
+      description: "More labels, beside `alertname`, `namespace`, `pipeline` and the key."
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: Its name.}
+        - {name: value, type: template, description: Its value. Each other value is another alert.}
+    - name: title
+      description: The annotation `summary`, of at most 150 characters; unless stated, the pipeline's name and the key.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: text
+      description: The annotation `description`; unless stated, every field with its unit.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: annotations
+      description: More annotations.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: Its name.}
+        - {name: value, type: template, placeholders: readable, description: Its text.}
+    - name: resolveAfter
+      description: How long an alert fires after its last event was sent.
+      type: duration
+      positive: true
+      default: 15m
+    - {name: resolveWhen, type: expression, gives: boolean, optional: true, description: Such an event ends its alert.}
+    - {name: username, type: string, optional: true, description: The user's name for basic authentication.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, description: A bearer token.}
+    - name: headers
+      description: More headers for each request.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The header's name.}
+        - {name: value, type: string, optional: true, description: Its value.}
+        - {name: valueFrom, type: secret, optional: true, description: "Its value, if that is a secret."}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, description: How long a request may take.}
+    - name: maxAge
+      description: An event that happened longer ago than this is not sent.
+      type: duration
+      positive: true
+      default: 1h
+    - name: rateLimit
+      description: How many messages may be sent in any period. Each pod counts for itself.
+      type: record
+      optional: true
+      members:
+        - {name: each, type: integer, min: 1, max: 100000, default: 10, description: For each member of the key.}
+        - {name: total, type: integer, min: 1, max: 100000, default: 100, description: For all members together.}
+        - {name: per, type: duration, positive: true, default: 10m, description: The period.}
+  rules:
+    - {atLeastOne: [url, urlFrom], atMostOne: [url, urlFrom]}
+    - {text: alertname, hasForm: ".+", help: give the alert a name}
+    - {forEach: labels, text: labels.name, hasForm: "[A-Za-z][[:word:]]*", help: "use letters, digits and `_`"}
+    - {forEach: annotations, text: annotations.name, hasForm: "[A-Za-z][[:word:]]*", help: "use letters, digits and `_`"}
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {forEach: headers, atLeastOne: [headers.value, headers.valueFrom], atMostOne: [headers.value, headers.valueFrom]}
+    - {forEach: headers, text: headers.name, hasForm: "[A-Za-z0-9_.-]+", help: "use letters, digits and dashes"}
+    - {forEach: headers, text: headers.value, hasForm: "[ -~]*", help: write one line of ASCII}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: elasticsearch}
+spec:
+  title: Elasticsearch and OpenSearch
+  description: >-
+    Stores each event as a document, with the event's id as `_id` and its time as `@timestamp`. Delivery is at least
+    once, and an index ignores the repeat of a document that it has. It creates the index, and maps the fields that are
+    missing. Of a bulk request, only the documents that the server put off are sent again, after any wait that it asks
+    for. A document that does not fit the mapping, or is too large by itself, is a dead letter.
+    While the index has a field in another unit, the step waits and says why.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: url, type: string, schemes: [http, https], description: "The server, such as `https://search:9200`."}
+    - {name: index, type: string, description: "An index, an alias or a data stream."}
+    - {name: username, type: string, optional: true, description: The user to log in as.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - {name: apiKey, type: secret, optional: true, description: "An API key, in its encoded form."}
+    - {name: token, type: secret, optional: true, description: A bearer token.}
+    - name: tls
+      description: The certificates for an `https` URL.
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The authority that signed the server's certificate; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: "The step's own certificate, for mutual TLS."}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, default: 30s, min: 100ms, max: 50s, description: How long a request may take.}
+  rules:
+    - {atMostOne: [username, apiKey, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+    - text: index
+      hasForm: '[a-z0-9][a-z0-9._+-]{0,254}'
+      help: use small letters, digits, `.`, `_`, `+` and `-`, and start with a letter or a digit
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: email}
+spec:
+  title: E-mail
+  description: >-
+    Sends a plain-text e-mail for each event, at least once. A repeated one has the same `Message-ID`. The connection is
+    encrypted unless `plaintext` is set. While the server cannot be reached, answers 4xx, or refuses the login, the
+    sender or every recipient, the step waits. A 5xx for the message or for some recipients makes a dead letter; the
+    other recipients still get the e-mail. An event older than `maxAge` and one that the `rateLimit` holds back are dead
+    letters too.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: key
+          description: The fields that tell members apart, for the rate limit; unless stated, the stream's key.
+          many: true
+          optional: true
+          defaultsToKey: true
+  parameters:
+    - name: url
+      description: "The server: `smtp://HOST` for STARTTLS on port 587, or `smtps://HOST` for TLS on 465; or with `:PORT`."
+      type: string
+      schemes: [smtp, smtps]
+    - {name: from, type: string, description: "The sender, as `ADDRESS` or `NAME <ADDRESS>`."}
+    - {name: to, type: string, many: true, description: "The recipients, each written like the sender."}
+    - name: subject
+      description: The subject, of at most 150 characters; unless stated, the pipeline's name and the key.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: text
+      description: The message; unless stated, every field with its unit.
+      type: template
+      placeholders: readable
+      optional: true
+    - {name: username, type: string, optional: true, description: The name to log in with.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - name: plaintext
+      description: "With `smtp://`: encrypt nothing, not even the password. The port is then 25 unless stated."
+      type: boolean
+      default: false
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - name: timeout
+      description: How long the server may take over each reply.
+      type: duration
+      positive: true
+      max: 30s
+      default: 20s
+    - name: maxAge
+      description: An event that happened longer ago than this is not sent.
+      type: duration
+      positive: true
+      default: 1h
+    - name: rateLimit
+      description: How many messages may be sent in any period. Each pod counts for itself.
+      type: record
+      default: {}
+      members:
+        - {name: each, type: integer, min: 1, max: 100000, default: 10, description: For each member of the key.}
+        - {name: total, type: integer, min: 1, max: 100000, default: 100, description: For all members together.}
+        - {name: per, type: duration, positive: true, default: 10m, description: The period.}
+  rules:
+    - {ifGiven: username, atLeastOne: [password]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {text: url, hasForm: "[^@]*", help: give the user's name as `username`}
+    - text: from
+      hasForm: '([^<>[:cntrl:]]*<[[:word:]%+=''-]+(\.[[:word:]%+=''-]+)*@[[:alnum:]-]+(\.[[:alnum:]-]+)*>)|[[:word:]%+=''-]+(\.[[:word:]%+=''-]+)*@[[:alnum:]-]+(\.[[:alnum:]-]+)*'
+      help: write `shift@plant.example` or `Night shift <shift@plant.example>`
+    - text: to
+      hasForm: '([^<>[:cntrl:]]*<[[:word:]%+=''-]+(\.[[:word:]%+=''-]+)*@[[:alnum:]-]+(\.[[:alnum:]-]+)*>)|[[:word:]%+=''-]+(\.[[:word:]%+=''-]+)*@[[:alnum:]-]+(\.[[:alnum:]-]+)*'
+      help: write `shift@plant.example` or `Night shift <shift@plant.example>`, and several as a list
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: file-replay}
+spec:
+  title: File replay
+  description: >-
+    Feeds a stream with the rows of a CSV or JSON file, which is read as `penstock run` reads it, also through gzip. Each
+    row comes exactly once, across restarts too. A file that has grown is read on; one whose replayed rows have changed
+    starts again. A row that cannot be cut into cells is a dead letter of the adapter, and one whose values do not fit
+    is one of each pipeline that uses them. `Healthy` says why if the file is missing or cannot be read. A file from a
+    URL is fetched once for each start of the pod, and may have 16 MiB before it is unpacked.
+  category: source
+  role: source
+  image: penstock-connectors
+  contract: native
+  parameters:
+    - {name: configMap, type: configMap, optional: true, description: The ConfigMap that holds the file.}
+    - {name: claim, type: volumeClaim, optional: true, description: The PersistentVolumeClaim that holds the file.}
+    - {name: file, type: string, optional: true, description: "The file's key in the ConfigMap, or its path on the volume."}
+    - {name: url, type: string, schemes: [http, https], optional: true, description: Where to fetch the file instead.}
+    - {name: urlFrom, type: secret, optional: true, description: "The URL, if it is a secret."}
+    - name: speed
+      description: >-
+        Goes by the rows' times, this many times as fast; 1 is real time. A stream without a time field goes by its
+        `frequency`, or 1 Hz. Unless stated, as fast as possible.
+      type: float
+      min: 0.001
+      optional: true
+      keepsState: true
+    - {name: loop, type: boolean, default: false, keepsState: true, description: Starts again at the end of the file.}
+    - name: shiftToNow
+      description: Puts the moment at which a row is replayed into the stream's time field.
+      type: boolean
+      default: false
+      keepsState: true
+    - {name: fileFormat, oneOf: [csv, jsonl, json], optional: true, description: "The file's format, if its name does not tell it."}
+    - {name: separator, type: string, optional: true, description: "What stands between a table's cells: one character, or `tab`."}
+    - {name: decimal, oneOf: [point, comma], optional: true, description: The decimal sign of a table's numbers.}
+    - name: encoding
+      description: The encoding of a file without a byte-order mark.
+      oneOf: [utf-8, utf-16le, utf-16be, windows-874, windows-1250, windows-1251, windows-1252, windows-1253, windows-1254,
+        windows-1255, windows-1256, windows-1257, windows-1258, iso-8859-2, iso-8859-5, iso-8859-7, iso-8859-15, koi8-r,
+        shift_jis, euc-jp, euc-kr, gbk, gb18030, big5]
+      optional: true
+    - {name: noHeader, type: boolean, default: false, description: Takes no row of a table for its header.}
+    - {name: username, type: string, optional: true, keepsState: true, description: The user's name for basic authentication.}
+    - {name: password, type: secret, optional: true, keepsState: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, keepsState: true, description: A bearer token.}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      keepsState: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  rules:
+    - {atLeastOne: [configMap, claim, url, urlFrom], atMostOne: [configMap, claim, url, urlFrom]}
+    - {ifGiven: configMap, atLeastOne: [file]}
+    - {ifGiven: claim, atLeastOne: [file]}
+    - {ifGiven: file, atMostOne: [file, url, urlFrom]}
+    - text: file
+      hasForm: '\.?[^/.][^/]*(/\.?[^/.][^/]*)*'
+      help: write a path inside the volume, such as `exports/pump.csv`
+    - {text: separator, hasForm: '[^"\r\n]|tab', help: "give one character, or `tab`"}
+    - {when: {loop: [true]}, atLeastOne: [speed], help: a loop at full speed would fill Kafka}
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  state: {}
+  outputs:
+    - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
+  groundings: {protocols: [kafka], formats: [json]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: files}
+spec:
+  title: Files
+  description: >-
+    Writes events to Parquet, CSV or JSON-lines files, on S3 or a volume, as `FOLDER/penstock_date=DAY/ID.FORMAT`. Each
+    row gains `penstock_time` and `penstock_id`. A file appears whole and never changes, and the input's position moves
+    only once it is stored. Delivery is at least once: a retry finds the files of an earlier attempt and goes on behind
+    them, so events repeat only if that is itself interrupted. It refuses no event; while the store is down or full, the
+    step waits and says why.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: folder, type: string, description: "Where the files go in the bucket or on the volume, such as `plant/pumps`."}
+    - {name: format, oneOf: [parquet, csv, jsonl], default: parquet, description: How the files are written.}
+    - {name: every, type: duration, default: 5m, min: 1s, max: 1d, description: How long an event may wait for its file.}
+    - {name: maxSize, type: float, unit: MiBy, default: 32, min: 0.01, max: 256, description: "Files are written sooner once a task holds this much. They are smaller, since it is measured in memory."}
+    - {name: claim, type: volumeClaim, optional: true, description: A PersistentVolumeClaim to write to.}
+    - {name: bucket, type: string, optional: true, description: "Or a bucket, which must exist."}
+    - {name: url, type: string, schemes: [http, https], optional: true, description: "The S3 endpoint, without the bucket, such as `https://s3.eu-west-1.amazonaws.com`."}
+    - {name: region, type: string, default: us-east-1, description: The bucket's region.}
+    - {name: addressing, oneOf: [path, virtualHost], default: path, description: Whether the bucket goes into the URL's path or before its host.}
+    - {name: accessKey, type: secret, optional: true, description: The id of the access key.}
+    - {name: secretKey, type: secret, optional: true, description: Its secret.}
+    - {name: token, type: secret, optional: true, description: The session token of a temporary key.}
+    - name: tls
+      description: The certificates for an `https` URL.
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The authority that signed the server's certificate; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: "The step's own certificate, for mutual TLS."}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, default: 30s, min: 100ms, max: 50s, description: How long a request may take.}
+  rules:
+    - {atLeastOne: [claim, bucket]}
+    - {atMostOne: [claim, bucket]}
+    - {atMostOne: [claim, url]}
+    - {ifGiven: bucket, atLeastOne: [url]}
+    - {ifGiven: accessKey, atLeastOne: [secretKey]}
+    - {ifGiven: secretKey, atLeastOne: [accessKey]}
+    - {ifGiven: token, atLeastOne: [accessKey]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+    - {text: bucket, hasForm: '[a-z0-9][a-z0-9._-]{1,254}', help: "use small letters, digits, `.`, `_` and `-`"}
+    - when: {addressing: [virtualHost]}
+      text: url
+      hasForm: 'https?://[^/\[]*[a-zA-Z][a-zA-Z0-9-]*\.?(:\d+)?(/.*)?'
+      help: give the host by its name, or leave `addressing` out
+    - text: folder
+      hasForm: '\w[\w .=-]*(/\w[\w .=-]*)*/?'
+      help: write names with `/` between them, each of letters, digits, `_`, `-`, `=`, spaces and dots, and starting with a letter or a digit
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: http-enrich}
+spec:
+  title: HTTP lookup
+  description: >-
+    Adds values from the JSON that an HTTP service gives for a GET of each event's URL. It asks about one event at a
+    time, and remembers answers, also that a thing is unknown. While the service cannot be reached, is too slow, is busy
+    or turns the login down, the step waits, and no event is lost. Any other 4xx, a 500 or no JSON ten times in a row,
+    and a value of the wrong type make a dead letter. An event that is read again after a failure gets the answer of
+    that moment.
+  category: enrich
+  role: processor
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - name: url
+      description: "Such as `https://HOST/pumps/{pump}`. Values are percent-encoded, and cannot be part of the server's name."
+      type: template
+      placeholders: url
+    - name: add
+      description: The fields to add.
+      type: record
+      many: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the new field.}
+        - name: path
+          description: "Where the reply has it, such as `limits.0.max`, or `.` for the whole reply; `name` unless stated."
+          type: string
+          optional: true
+        - {name: type, oneOf: [boolean, integer, float, string, timestamp], description: The field's type.}
+        - {name: unit, type: unit, optional: true, description: The unit in which the service gives it.}
+        - {name: means, type: term, optional: true, description: What it means.}
+        - {name: optional, type: boolean, default: false, description: "If the reply lacks it, it is null."}
+    - {name: cacheFor, type: duration, default: 5m, description: "How long an answer is used again; `0s` for not at all."}
+    - name: cacheSize
+      description: How many answers each task remembers.
+      type: integer
+      min: 1
+      max: 1000000
+      default: 10000
+    - {name: username, type: string, optional: true, description: The user's name for basic authentication.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, description: A bearer token.}
+    - name: headers
+      description: More headers for each request.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The header's name.}
+        - {name: value, type: string, optional: true, description: Its value.}
+        - {name: valueFrom, type: secret, optional: true, description: "Its value, if that is a secret."}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, description: How long a request may take.}
+  rules:
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {forEach: headers, atLeastOne: [headers.value, headers.valueFrom], atMostOne: [headers.value, headers.valueFrom]}
+    - {forEach: headers, text: headers.name, hasForm: "[A-Za-z0-9_.-]+", help: "use letters, digits and dashes"}
+    - {forEach: headers, text: headers.value, hasForm: "[ -~]*", help: write one line of ASCII}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  outputs:
+    - name: out
+      description: Each event about a known thing, with the added fields.
+      strategy: append
+      emits: atMostOne
+      fields:
+        - forEach: [add]
+          name: "{add.name}"
+          type: "{add.type}"
+          unit: "{add.unit}"
+          means: "{add.means}"
+          optionalWhen: {add.optional: [true]}
+    - name: rejected
+      description: >-
+        The events for which the service answers 404, 410 or 204, or lacks a value that is not optional; and those with a
+        null or an empty text for the URL.
+      strategy: keep
+      emits: atMostOne
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: http-poll}
+spec:
+  title: HTTP polling
+  description: >-
+    Feeds a stream with the replies to a GET, made at its start and then at an interval. Each reply with a 2xx status and
+    a body is one message; one over 990,000 bytes is a dead letter. After any other reply but 304, or none, `Healthy`
+    says why, and it tries again after 1, 2, 4 seconds and so on, up to the interval or 9 minutes, but never before a
+    `Retry-After`. Redirects and further pages are not followed. What the server held only between two polls is not seen.
+  category: source
+  role: source
+  image: penstock-connectors
+  contract: native
+  parameters:
+    - {name: url, type: string, schemes: [http, https], optional: true, description: What to fetch.}
+    - {name: urlFrom, type: secret, optional: true, description: "The URL, if it is a secret."}
+    - {name: interval, type: duration, min: 100ms, max: 7d, default: 1m, keepsState: true, description: The time from one request to the next.}
+    - name: onlyChanges
+      description: >-
+        Passes over a reply that equals the one before, also across restarts. The server is spared sending it, if it
+        gives an `ETag` or `Last-Modified`.
+      type: boolean
+      default: false
+    - name: headers
+      description: More headers for each request.
+      type: record
+      many: true
+      optional: true
+      keepsState: true
+      members:
+        - {name: name, type: string, unique: true, description: The header's name.}
+        - {name: value, type: string, optional: true, description: Its value.}
+        - {name: valueFrom, type: secret, optional: true, description: "Its value, if that is a secret."}
+    - {name: username, type: string, optional: true, keepsState: true, description: The user's name for basic authentication.}
+    - {name: password, type: secret, optional: true, keepsState: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, keepsState: true, description: A bearer token.}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      keepsState: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, keepsState: true, description: How long a request may take.}
+  rules:
+    - {atLeastOne: [url, urlFrom], atMostOne: [url, urlFrom]}
+    - {forEach: headers, atLeastOne: [headers.value, headers.valueFrom], atMostOne: [headers.value, headers.valueFrom]}
+    - {forEach: headers, text: headers.name, hasForm: "[A-Za-z0-9_.-]+", help: "use letters, digits and dashes"}
+    - {forEach: headers, text: headers.value, hasForm: "[ -~]*", help: write one line of ASCII}
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  state: {}
+  outputs:
+    - {name: out, strategy: custom, description: Messages for the stream that it feeds.}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: http-push}
+spec:
+  title: HTTP push
+  description: >-
+    Feeds a stream with the bodies that devices POST or PUT to its Service, on port 8090. It answers 200 only once
+    Kafka has the message. After 429, 503 or no answer the sender must try again, and the message may then come twice.
+    A wrong token gets 401, and a body over 900,000 bytes 413. Bodies are not decoded before the answer: one that does
+    not fit the stream is a dead letter of each pipeline. The stream's `message` can take fields from the path's levels
+    and from headers; credentials, cookies and the query are not kept.
+  category: source
+  role: source
+  image: penstock-connectors
+  contract: native
+  listens: {port: 8090}
+  parameters:
+    - {name: token, type: secret, description: "What senders must give, as `Authorization: Bearer TOKEN`."}
+    - name: tls
+      description: With these it speaks HTTPS. Each is in PEM.
+      type: record
+      optional: true
+      members:
+        - {name: certificate, type: secret, description: The server's certificate.}
+        - {name: key, type: secret, description: The private key of that certificate.}
+        - {name: ca, type: secret, optional: true, description: Senders must also show a certificate from this authority.}
+  outputs:
+    - {name: out, strategy: custom, description: Messages for the stream that it feeds.}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: influxdb}
+spec:
+  title: InfluxDB
+  description: >-
+    Writes each event as a point in line protocol, at its time in nanoseconds, with its id in the field `penstock_id`.
+    Delivery is at least once, and a repeat changes nothing. InfluxDB merges points that have the same tags and time, so
+    the tags must tell such events apart. A point that the server drops, such as one with a conflicting type or beyond
+    the retention, is a dead letter, and the others go in.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: tags, type: scalar, many: true, optional: true, defaultsToKey: true, description: The fields that become tags; the stream's key unless stated.}
+  parameters:
+    - {name: url, type: string, schemes: [http, https], description: "The server, such as `http://influxdb:8086`."}
+    - {name: measurement, type: string, description: The name of the points' measurement.}
+    - {name: database, type: string, optional: true, description: "For InfluxDB 1: the database, which must exist."}
+    - {name: retentionPolicy, type: string, optional: true, description: Its retention policy; the default one unless stated.}
+    - {name: bucket, type: string, optional: true, description: "For InfluxDB 2 and later: the bucket, which must exist."}
+    - {name: org, type: string, optional: true, description: The organisation that owns it.}
+    - {name: username, type: string, optional: true, description: The user to log in as.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, description: An API token.}
+    - name: tls
+      description: The certificates for an `https` URL.
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The authority that signed the server's certificate; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: "The step's own certificate, for mutual TLS."}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, default: 10s, min: 100ms, max: 50s, description: How long a request may take.}
+  rules:
+    - {atLeastOne: [database, bucket]}
+    - {atMostOne: [database, bucket]}
+    - {ifGiven: bucket, atLeastOne: [org]}
+    - {ifGiven: org, atLeastOne: [bucket]}
+    - {ifGiven: retentionPolicy, atLeastOne: [database]}
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+    - text: measurement
+      hasForm: '[^_#\\"=\x00-\x1f][^\\"=\x00-\x1f]*'
+      help: leave out backslashes, quotes, `=` and line breaks, and start with neither `_` nor `#`
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: jms-publisher}
+spec:
+  title: JMS publisher
+  description: >-
+    Sends each event to a JMS queue or topic over AMQP 1.0, at least once, as a persistent message with the id of its
+    event in the property `penstock-id`. A text format makes a TextMessage, and any other a BytesMessage. A message that
+    the broker refuses for good, or at which it hangs up ten times in a row, is a dead letter. The AMQP connector of
+    ActiveMQ Classic needs `transport.transformer=jms`, or JMS consumers get the raw bytes of AMQP.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: broker, type: string, optional: true, description: "A Broker of `jms`. The only one needs no naming."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
+    - {name: topic, type: string, description: "`queue://NAME` or `topic://NAME`. A bare name is a queue."}
+    - name: registry
+      description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.
+      type: record
+      optional: true
+      members:
+        - {name: url, type: string, description: Where its API is.}
+        - {name: username, type: string, optional: true, description: The user's name.}
+        - {name: password, type: secret, optional: true, description: The password.}
+        - {name: token, type: secret, optional: true, description: A bearer token.}
+        - name: tls
+          description: The certificates for an `https` URL.
+          type: record
+          optional: true
+          members:
+            - {name: ca, type: secret, optional: true, description: The authority; the public ones unless stated.}
+            - {name: certificate, type: secret, optional: true, description: The client's certificate.}
+            - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  publishes: {protocol: jms, topic: topic, format: format, broker: broker, registry: registry}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: modbus}
+spec:
+  title: Modbus TCP
+  description: >-
+    Feeds a stream by polling a Modbus TCP device, with one event for each poll, dated when it began. It only reads.
+    Addresses that touch are fetched together, up to 125 registers or 2,000 bits. A value that the device refuses is
+    null, and `Healthy` names it with the exception, while the others go on. NaN is null too. Modbus keeps no history,
+    so there are no events for the time in which the device, Kafka or the pod is down; no event comes twice.
+  category: source
+  role: source
+  image: penstock-connectors
+  contract: native
+  parameters:
+    - {name: host, type: string, description: The name or IP address of the device or its gateway.}
+    - {name: port, type: integer, min: 1, max: 65535, default: 502, description: Its TCP port.}
+    - {name: unitId, type: integer, min: 0, max: 255, default: 1, description: "The unit, also called the slave address."}
+    - {name: interval, type: duration, min: 10ms, max: 1d, default: 1s, description: The time from one poll to the next.}
+    - {name: timeout, type: duration, min: 10ms, max: 20s, default: 5s, description: How long one request may take.}
+    - name: wordOrder
+      description: Which word of a 32-bit or 64-bit value has the lower address. Manuals say ABCD for `highFirst`, and CDAB for `lowFirst`.
+      oneOf: [highFirst, lowFirst]
+      default: highFirst
+    - name: registers
+      description: Where each field's value is. Addresses count from 0, so a manual's 40001 is holding register 0.
+      type: record
+      many: true
+      members:
+        - {name: field, type: field, unique: true, description: A field of the stream.}
+        - {name: holdingRegister, type: integer, min: 0, max: 65535, optional: true, description: Read with function 3.}
+        - {name: inputRegister, type: integer, min: 0, max: 65535, optional: true, description: Read with function 4.}
+        - {name: coil, type: integer, min: 0, max: 65535, optional: true, description: Read with function 1.}
+        - {name: discreteInput, type: integer, min: 0, max: 65535, optional: true, description: Read with function 2.}
+        - name: type
+          description: The number that starts at the register.
+          oneOf: [int16, uint16, int32, uint32, int64, uint64, float32, float64]
+          optional: true
+        - {name: bit, type: integer, min: 0, max: 15, optional: true, description: "In place of `type`: one bit of the register. 0 is the lowest."}
+        - {name: scale, type: float, optional: true, description: The number is multiplied by this.}
+        - {name: offset, type: float, optional: true, description: "Then this is added, which gives the value in the field's unit."}
+        - {name: wordOrder, oneOf: [highFirst, lowFirst], optional: true, description: For this value alone.}
+  rules:
+    - {text: host, hasForm: '[A-Za-z0-9_.-]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*', help: "write only a name or an IP address, and give the port as `port`"}
+    - {supplies: registers.field, help: "give each a register, or mark it `optional`"}
+    - forEach: registers
+      atLeastOne: [registers.holdingRegister, registers.inputRegister, registers.coil, registers.discreteInput]
+      atMostOne: [registers.holdingRegister, registers.inputRegister, registers.coil, registers.discreteInput]
+    - {forEach: registers, ifGiven: registers.holdingRegister, atLeastOne: [registers.type, registers.bit]}
+    - {forEach: registers, ifGiven: registers.inputRegister, atLeastOne: [registers.type, registers.bit]}
+    - {forEach: registers, atMostOne: [registers.coil, registers.type, registers.bit]}
+    - {forEach: registers, ifGiven: registers.discreteInput, atMostOne: [registers.discreteInput, registers.type, registers.bit]}
+    - {forEach: registers, ifGiven: registers.coil, field: registers.field, types: [boolean]}
+    - {forEach: registers, ifGiven: registers.discreteInput, field: registers.field, types: [boolean]}
+    - {forEach: registers, ifGiven: registers.bit, field: registers.field, types: [boolean]}
+    - {forEach: registers, when: {registers.type: [int16, uint16, int32, uint32, int64, uint64]}, field: registers.field, types: [integer, float]}
+    - {forEach: registers, when: {registers.type: [float32, float64]}, field: registers.field, types: [float]}
+    - {forEach: registers, ifGiven: registers.scale, field: registers.field, types: [float]}
+    - {forEach: registers, ifGiven: registers.offset, field: registers.field, types: [float]}
+  outputs:
+    - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
+  groundings: {protocols: [kafka], formats: [json]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: mqtt-publisher}
+spec:
+  title: MQTT publisher
+  description: >-
+    Publishes each event to an MQTT topic, at least once with QoS 1. In MQTT 5 a message has the id of its event in the
+    user property `penstock-id`, and one that the broker refuses for good (too large, not authorised) is a dead letter.
+    In 3.1.1 that goes for one at which the broker hangs up ten times in a row; one that it drops silently is lost.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: levels
+          description: >-
+            Fields whose values are added to the topic, each as one level. What would split a level or be a wildcard is
+            percent-encoded, and an event with an empty value is a dead letter.
+          type: scalar
+          many: true
+          optional: true
+  parameters:
+    - {name: broker, type: string, optional: true, description: "A Broker of `mqtt`. The only one needs no naming."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
+    - {name: topic, type: string, description: "The topic, without wildcards."}
+    - name: qos
+      oneOf: [0, 1]
+      default: 1
+      description: With 1 the broker acknowledges each message. With 0 it is only known to have read it.
+    - {name: retain, type: boolean, default: false, description: The broker keeps each topic's last message.}
+    - name: registry
+      description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.
+      type: record
+      optional: true
+      members:
+        - {name: url, type: string, description: Where its API is.}
+        - {name: username, type: string, optional: true, description: The user's name.}
+        - {name: password, type: secret, optional: true, description: The password.}
+        - {name: token, type: secret, optional: true, description: A bearer token.}
+        - name: tls
+          description: The certificates for an `https` URL.
+          type: record
+          optional: true
+          members:
+            - {name: ca, type: secret, optional: true, description: The authority; the public ones unless stated.}
+            - {name: certificate, type: secret, optional: true, description: The client's certificate.}
+            - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  publishes: {protocol: mqtt, topic: topic, format: format, broker: broker, registry: registry}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: nats-publisher}
+spec:
+  title: NATS publisher
+  description: >-
+    Publishes each event to a NATS subject, at least once, with its id in the headers `Nats-Msg-Id` and `penstock-id`.
+    Where a JetStream stream covers the subject, it waits until that has stored the message, and the stream drops a
+    repeat within its duplicate window. Elsewhere only those who listen at that moment get it. A message that is too
+    large, or whose subject is forbidden, is a dead letter.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: levels
+          description: >-
+            Fields whose values are added to the subject, each as one level. What would split a level or be a wildcard is
+            percent-encoded, and an event with an empty value is a dead letter.
+          type: scalar
+          many: true
+          optional: true
+  parameters:
+    - {name: broker, type: string, optional: true, description: "A Broker of `nats`. The only one needs no naming."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
+    - {name: topic, type: string, description: "The subject, without wildcards."}
+    - name: registry
+      description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.
+      type: record
+      optional: true
+      members:
+        - {name: url, type: string, description: Where its API is.}
+        - {name: username, type: string, optional: true, description: The user's name.}
+        - {name: password, type: secret, optional: true, description: The password.}
+        - {name: token, type: secret, optional: true, description: A bearer token.}
+        - name: tls
+          description: The certificates for an `https` URL.
+          type: record
+          optional: true
+          members:
+            - {name: ca, type: secret, optional: true, description: The authority; the public ones unless stated.}
+            - {name: certificate, type: secret, optional: true, description: The client's certificate.}
+            - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  publishes: {protocol: nats, topic: topic, format: format, broker: broker, registry: registry}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: opc-ua}
+spec:
+  title: OPC UA
+  description: >-
+    Feeds a stream by subscribing to the nodes of an OPC UA server. Each change gives an event of the latest values,
+    dated by its source timestamp. A value whose status is not good is null. One in another engineering unit than its
+    field's is converted. A node that is missing, or whose type or unit does not fit, is null and named in `Healthy`,
+    while the others go on. The server is asked to queue 1,000 changes of each node, which are fetched after a broken
+    connection of up to a minute. After a longer one, or a restart of the server or the pod, the stream goes on from
+    the current values, and its last event may come twice. `penstock infer opc.tcp://HOST:PORT` writes such a stream.
+  category: source
+  role: source
+  image: penstock-connectors
+  contract: native
+  parameters:
+    - name: url
+      description: The server, as `opc.tcp://HOST:PORT/PATH`. It is used whatever address the server advertises.
+      type: string
+      schemes: [opc.tcp]
+    - name: nodes
+      description: The node of each field.
+      type: record
+      many: true
+      members:
+        - {name: field, type: field, unique: true, description: A field of the stream.}
+        - name: node
+          description: Its id, as `ns=2;s=Pump.Flow`, or `nsu=URI;s=Pump.Flow`, which outlasts a renumbering of the namespaces.
+          type: string
+    - name: samplingInterval
+      description: How often the server looks for a change. `0s` is as often as it can.
+      type: duration
+      max: 1h
+      default: 100ms
+    - {name: username, type: string, optional: true, description: "The user to log in as; without one, anonymous."}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - name: certificate
+      description: The client's own certificate, in PEM or DER, with a URI among its alternative names. Without one, messages are neither signed nor encrypted.
+      type: secret
+      optional: true
+    - {name: privateKey, type: secret, optional: true, description: "That certificate's RSA key, in PEM."}
+    - name: serverCertificate
+      description: The certificate that the server must show, in PEM or DER. PEM may hold several, for a renewal.
+      type: secret
+      optional: true
+    - name: security
+      description: What the certificates are used for; `signAndEncrypt` unless stated.
+      oneOf: [sign, signAndEncrypt]
+      optional: true
+  rules:
+    - {text: url, hasForm: "[^/]*//[^/@]+(/.*)?", help: "write `opc.tcp://HOST:PORT`, and give a user as `username`"}
+    - forEach: nodes
+      text: nodes.node
+      hasForm: "(ns=[0-9]{1,5};|nsu=[^;]+;)?(i=[0-9]{1,10}|s=.+|g=[0-9a-fA-F-]{36}|b=[0-9a-zA-Z+/=]+)"
+      help: write a node's id, such as `ns=2;s=Pump.Flow`, `ns=3;i=1001` or `nsu=URI;s=Pump.Flow`
+    - forEach: nodes
+      field: nodes.field
+      types: [boolean, integer, float, string, timestamp, list]
+      help: give each field of an object a node of its own
+    - {supplies: nodes.field, help: "give each a node, or mark it `optional`"}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {ifGiven: security, atLeastOne: [certificate]}
+    - {ifGiven: certificate, atLeastOne: [privateKey]}
+    - {ifGiven: privateKey, atLeastOne: [serverCertificate]}
+    - {ifGiven: serverCertificate, atLeastOne: [certificate]}
+  outputs:
+    - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
+  groundings: {protocols: [kafka], formats: [json]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: postgresql}
+spec:
+  title: PostgreSQL
+  description: >-
+    Inserts each event into a table, exactly once: the rows and the input's position are committed together. It creates
+    the table and missing columns, with units and meanings as comments, and adds `penstock_id` and `penstock_time`. A
+    row that breaks a constraint, or has a value that its column cannot hold, is a dead letter, and the others go in.
+    While the server is down, or a column does not fit its field, the step waits and says why.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  delivery: exactlyOnce
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: table, type: string, description: "`TABLE` or `SCHEMA.TABLE`, without quotes. Case matters."}
+    - {name: url, type: string, schemes: [postgresql, postgres], optional: true, description: "The database, as `postgresql://HOST:PORT/DATABASE`."}
+    - {name: urlFrom, type: secret, optional: true, description: "The same from a Secret, where it may hold the user and the password."}
+    - {name: username, type: string, optional: true, description: The user to log in as.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - name: tls
+      description: Connect over TLS, and verify the server. `sslmode=require` in the URL does the same.
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The authority that signed the server's certificate; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: "The step's own certificate, for mutual TLS."}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, default: 10s, min: 100ms, max: 50s, description: How long a transaction may take.}
+  rules:
+    - {atLeastOne: [url, urlFrom]}
+    - {atMostOne: [url, urlFrom]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+    - {text: table, hasForm: '([^."\x00]+\.)?[^."]+', help: "write `TABLE` or `SCHEMA.TABLE`, without quotes"}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: prometheus}
+spec:
+  title: Prometheus gauges
+  description: >-
+    Serves the latest values as gauges, on port 9464 at `/metrics`, each named `PREFIX_FIELD_UNIT`. It is no archive:
+    Prometheus sees only what is there when it scrapes, and a restarted pod shows a series again with its next event. An
+    event that is older than the one shown changes nothing. One that would exceed `maxSeries` is a dead letter.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  listens: {port: 9464, metrics: true}
+  inputs:
+    - name: in
+      fields:
+        - {name: fields, many: true, optional: true, description: The numbers and booleans to show; all that are not labels unless stated.}
+        - {name: labels, type: scalar, many: true, optional: true, defaultsToKey: true, description: The fields that become labels; the stream's key unless stated.}
+  parameters:
+    - {name: prefix, type: string, description: "The start of the gauges' names, such as `pump`."}
+    - {name: expireAfter, type: duration, default: 5m, positive: true, description: How long a series is shown without a new event.}
+    - {name: maxSeries, type: integer, default: 10000, min: 1, max: 1000000, description: The most series that a pod holds.}
+  rules:
+    - {field: fields, types: [integer, float, boolean]}
+    - {text: prefix, hasForm: '[a-zA-Z][a-zA-Z0-9_]{0,63}', help: "use up to 64 letters, digits and `_`, and start with a letter"}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: slack}
+spec:
+  title: Slack
+  description: >-
+    Posts a message for each event to a Slack incoming webhook, at least once: Slack cannot tell a retry from a new
+    message. Title and text are plain text, so no value can mention anybody or add markup, and the text is cut at 3,000
+    characters. While Slack cannot be reached, is busy or does not know the URL, the step waits. A message that Slack
+    refuses, an event older than `maxAge` and one that the `rateLimit` holds back are dead letters. It was tested
+    against a stand-in, and not against Slack itself.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: key
+          description: The fields that tell members apart, for the rate limit; unless stated, the stream's key.
+          many: true
+          optional: true
+          defaultsToKey: true
+  parameters:
+    - {name: urlFrom, type: secret, description: The webhook's URL.}
+    - name: title
+      description: The first line, of at most 150 characters; unless stated, the pipeline's name and the key.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: text
+      description: The message; unless stated, every field with its unit.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: maxAge
+      description: An event that happened longer ago than this is not sent.
+      type: duration
+      positive: true
+      default: 1h
+    - name: rateLimit
+      description: How many messages may be sent in any period. Each pod counts for itself.
+      type: record
+      default: {}
+      members:
+        - {name: each, type: integer, min: 1, max: 100000, default: 10, description: For each member of the key.}
+        - {name: total, type: integer, min: 1, max: 100000, default: 100, description: For all members together.}
+        - {name: per, type: duration, positive: true, default: 10m, description: The period.}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, description: How long a request may take.}
+  rules:
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: sql-enrich}
+spec:
+  title: SQL lookup
+  description: >-
+    Adds the columns of the row that a query on PostgreSQL finds for each event. The event's fields are bound as
+    parameters, never written into the query, which runs in a read-only transaction. Answers are cached, also that there
+    is no row. While the server is down or slower than `timeout`, the step waits and says why. An event is a dead letter
+    if the server refuses one of its values, or the query finds several rows, or the row does not fit `add`.
+  category: enrich
+  role: processor
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: fields, type: scalar, many: true, optional: true, defaultsToKey: true, description: "The fields that `$1`, `$2` and so on stand for; the stream's key unless stated."}
+  parameters:
+    - {name: query, type: string, description: "One SELECT, such as `SELECT site FROM pumps WHERE tag = $1`."}
+    - name: add
+      description: The fields to add.
+      type: record
+      many: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the new field.}
+        - {name: column, type: string, optional: true, description: The query's column that holds it; the one of that name unless stated.}
+        - {name: type, oneOf: [boolean, integer, float, string, timestamp], description: The field's type.}
+        - {name: unit, type: unit, optional: true, description: The unit in which the database has it.}
+        - {name: means, type: term, optional: true, description: What it means.}
+        - {name: optional, type: boolean, default: false, description: "It may be null. Otherwise a null sends the event to `rejected`."}
+    - {name: cacheFor, type: duration, default: 5m, description: How long an answer is used again; `0s` asks for each event.}
+    - {name: cacheSize, type: integer, default: 10000, min: 1, max: 1000000, description: The most answers that a task keeps.}
+    - {name: url, type: string, schemes: [postgresql, postgres], optional: true, description: "The database, as `postgresql://HOST:PORT/DATABASE`."}
+    - {name: urlFrom, type: secret, optional: true, description: "The same from a Secret, where it may hold the user and the password."}
+    - {name: username, type: string, optional: true, description: The user to log in as.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - name: tls
+      description: Connect over TLS, and verify the server. `sslmode=require` in the URL does the same.
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The authority that signed the server's certificate; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: "The step's own certificate, for mutual TLS."}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, default: 10s, min: 100ms, max: 50s, description: How long a query may take.}
+  rules:
+    - {atLeastOne: [url, urlFrom]}
+    - {atMostOne: [url, urlFrom]}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  outputs:
+    - name: out
+      description: Each event for which there is a row, with its columns.
+      strategy: append
+      emits: atMostOne
+      fields:
+        - {forEach: [add], name: "{add.name}", type: "{add.type}", means: "{add.means}", unit: "{add.unit}", optionalWhen: {add.optional: [true]}}
+    - {name: rejected, strategy: keep, emits: atMostOne, description: "The events for which there is no row, or that have a null in `fields`."}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: teams}
+spec:
+  title: Microsoft Teams
+  description: >-
+    Posts an Adaptive Card for each event to the webhook of a Teams workflow, at least once: Teams cannot tell a retry
+    from a new message. Title and text are plain text, so no value can mention anybody or add markup, and the text is
+    cut at 3,000 characters. While Teams cannot be reached, is busy or does not know the URL, the step waits. A message
+    that Teams refuses, an event older than `maxAge` and one that the `rateLimit` holds back are dead letters. A
+    workflow answers before it runs, so a failure inside it shows only in its own history. It was tested against a
+    stand-in, and not against Teams itself.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: key
+          description: The fields that tell members apart, for the rate limit; unless stated, the stream's key.
+          many: true
+          optional: true
+          defaultsToKey: true
+  parameters:
+    - {name: urlFrom, type: secret, description: The URL of the workflow's trigger.}
+    - name: title
+      description: The first line, of at most 150 characters; unless stated, the pipeline's name and the key.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: text
+      description: The message; unless stated, every field with its unit.
+      type: template
+      placeholders: readable
+      optional: true
+    - name: maxAge
+      description: An event that happened longer ago than this is not sent.
+      type: duration
+      positive: true
+      default: 1h
+    - name: rateLimit
+      description: How many messages may be sent in any period. Each pod counts for itself.
+      type: record
+      default: {}
+      members:
+        - {name: each, type: integer, min: 1, max: 100000, default: 10, description: For each member of the key.}
+        - {name: total, type: integer, min: 1, max: 100000, default: 100, description: For all members together.}
+        - {name: per, type: duration, positive: true, default: 10m, description: The period.}
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, description: How long a request may take.}
+  rules:
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: webhook}
+spec:
+  title: Webhook
+  description: >-
+    Sends each event in an HTTP request of its own, at least once and in the order of its partition. A repeated request
+    has the same `Idempotency-Key`. Any 2xx counts as delivered. While the server cannot be reached, turns the login or
+    the URL down, or is busy, the step waits and honours `Retry-After`. Any other 4xx, a 500 ten times in a row, an
+    event older than `maxAge` and one that the `rateLimit` holds back are dead letters. Redirects are not followed.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - name: key
+          description: The fields that tell members apart, for the rate limit; unless stated, the stream's key.
+          many: true
+          optional: true
+          defaultsToKey: true
+  parameters:
+    - {name: url, type: string, schemes: [http, https], optional: true, description: Where the requests go.}
+    - {name: urlFrom, type: secret, optional: true, description: "The URL, if it is a secret."}
+    - {name: method, oneOf: [POST, PUT, PATCH], default: POST, description: The requests' method.}
+    - name: format
+      description: How the event is written in the body; `json` unless stated.
+      oneOf: [json, xml, csv, avro, protobuf, thrift, thrift-compact, cbor, msgpack, jsonld, turtle]
+      optional: true
+    - name: text
+      description: A plain text to send in place of the event.
+      type: template
+      placeholders: readable
+      optional: true
+    - {name: username, type: string, optional: true, description: The user's name for basic authentication.}
+    - {name: password, type: secret, optional: true, description: That user's password.}
+    - {name: token, type: secret, optional: true, description: A bearer token.}
+    - name: headers
+      description: More headers for each request.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The header's name.}
+        - {name: value, type: string, optional: true, description: Its value.}
+        - {name: valueFrom, type: secret, optional: true, description: "Its value, if that is a secret."}
+    - name: signingKey
+      description: Signs each request with HMAC-SHA256, in the headers of the Standard Webhooks specification.
+      type: secret
+      optional: true
+    - name: tls
+      description: "Certificates, each in PEM."
+      type: record
+      optional: true
+      members:
+        - {name: ca, type: secret, optional: true, description: The server's authority; the public ones unless stated.}
+        - {name: certificate, type: secret, optional: true, description: The client's own certificate.}
+        - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+    - {name: timeout, type: duration, positive: true, max: 50s, default: 10s, description: How long a request may take.}
+    - name: maxAge
+      description: An event that happened longer ago than this is not sent.
+      type: duration
+      positive: true
+      optional: true
+    - name: rateLimit
+      description: How many messages may be sent in any period. Each pod counts for itself.
+      type: record
+      optional: true
+      members:
+        - {name: each, type: integer, min: 1, max: 100000, default: 10, description: For each member of the key.}
+        - {name: total, type: integer, min: 1, max: 100000, default: 100, description: For all members together.}
+        - {name: per, type: duration, positive: true, default: 10m, description: The period.}
+  rules:
+    - {atLeastOne: [url, urlFrom], atMostOne: [url, urlFrom]}
+    - {atMostOne: [format, text]}
+    - {atMostOne: [username, token]}
+    - {ifGiven: password, atLeastOne: [username]}
+    - {forEach: headers, atLeastOne: [headers.value, headers.valueFrom], atMostOne: [headers.value, headers.valueFrom]}
+    - {forEach: headers, text: headers.name, hasForm: "[A-Za-z0-9_.-]+", help: "use letters, digits and dashes"}
+    - {forEach: headers, text: headers.value, hasForm: "[ -~]*", help: write one line of ASCII}
+    - {ifGiven: tls.certificate, atLeastOne: [tls.key]}
+    - {ifGiven: tls.key, atLeastOne: [tls.certificate]}
+  groundings: {protocols: [any], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: websocket-publisher}
+spec:
+  title: WebSocket publisher
+  description: >-
+    Connects to a WebSocket server and sends each event as one message, a text one if its format is text. Events count
+    as sent once the server has answered a ping that follows them, so it gets each at least once. A WebSocket has no
+    headers, so a message has no id. One at which the server hangs up ten times in a row is a dead letter.
+  category: sink
+  role: sink
+  image: penstock-connectors
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: broker, type: string, optional: true, description: "A Broker of `websocket`. The only one needs no naming."}
+    - {name: format, type: string, default: json, description: "How an event is encoded, such as `json` or `cbor`."}
+    - {name: topic, type: string, description: "The path, which is added to the address of the Broker."}
+    - name: registry
+      description: For `avro`, the schema registry in which the events' schema is registered, as `TOPIC-value`.
+      type: record
+      optional: true
+      members:
+        - {name: url, type: string, description: Where its API is.}
+        - {name: username, type: string, optional: true, description: The user's name.}
+        - {name: password, type: secret, optional: true, description: The password.}
+        - {name: token, type: secret, optional: true, description: A bearer token.}
+        - name: tls
+          description: The certificates for an `https` URL.
+          type: record
+          optional: true
+          members:
+            - {name: ca, type: secret, optional: true, description: The authority; the public ones unless stated.}
+            - {name: certificate, type: secret, optional: true, description: The client's certificate.}
+            - {name: key, type: secret, optional: true, description: The private key of that certificate.}
+  publishes: {protocol: websocket, topic: topic, format: format, broker: broker, registry: registry}
+  groundings: {protocols: [any], formats: [any]}

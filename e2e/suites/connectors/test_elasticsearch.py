@@ -5,12 +5,12 @@ import signal
 import time
 
 import pytest
-from calling import secret
-from storing import ODD_EVENT, ODD_FIELDS, Storing, run_step
 
 from servers.broker import PASSWORD
 from servers.opensearch import OpenSearch
 from servers.web import Reply, Web
+from suites.connectors.calling import secret
+from suites.connectors.storing import ODD_EVENT, ODD_FIELDS, Storing, run_step
 from support.manifests import reading, step
 from support.waiting import wait_for
 

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 import pyarrow.dataset
 import pyarrow.parquet
 import pytest
-from calling import secret
-from storing import ODD_EVENT, ODD_FIELDS, ODD_NAME, ODD_TEXT, Storing, run_step
 
 from servers.process import HOST
 from servers.seaweedfs import ACCESS_KEY, SeaweedFs
+from suites.connectors.calling import secret
+from suites.connectors.storing import ODD_EVENT, ODD_FIELDS, ODD_NAME, ODD_TEXT, Storing, run_step
 from support.commands import kubectl, on_node
 from support.manifests import TWO_DAYS, reading, step
 from support.waiting import wait_for

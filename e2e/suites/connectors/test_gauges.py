@@ -1,9 +1,9 @@
 """The `prometheus` sink, scraped by a real Prometheus."""
 
 import pytest
-from storing import ODD_EVENT, ODD_NAME, ODD_TEXT, Storing
 
 from servers.prometheus import Prometheus
+from suites.connectors.storing import ODD_EVENT, ODD_NAME, ODD_TEXT, Storing
 from support.manifests import START, reading, step
 from support.waiting import wait_for
 

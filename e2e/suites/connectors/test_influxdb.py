@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from calling import secret
-from storing import ODD_EVENT, ODD_FIELDS, ODD_TEXT, Storing, run_step
 
 from servers.broker import PASSWORD, USERNAME
 from servers.influxdb import Influxdb
 from servers.web import Reply, Web
+from suites.connectors.calling import secret
+from suites.connectors.storing import ODD_EVENT, ODD_FIELDS, ODD_TEXT, Storing, run_step
 from support.manifests import READING_FIELDS, START, reading, step
 from support.waiting import wait_for
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import psycopg
 import pytest
-from calling import secret
-from storing import ODD_EVENT, ODD_FIELDS, ODD_NAME, ODD_TEXT, Storing, run_step
 
 from servers.broker import PASSWORD, USERNAME
 from servers.certificates import Certificates
 from servers.postgresql import Postgresql
+from suites.connectors.calling import secret
+from suites.connectors.storing import ODD_EVENT, ODD_FIELDS, ODD_NAME, ODD_TEXT, Storing, run_step
 from support.faults import frozen
 from support.manifests import READING_FIELDS, START, reading, step
 from support.waiting import wait_for
@@ -192,7 +192,7 @@ def test_a_kill_a_freeze_and_a_new_topic_double_nothing_and_lose_nothing(namespa
     # It freezes in a transaction, with the position locked, and thaws after another pod has gone on.
     namespace.wait_ready(run.name)
     wait_for("two pods to share the tasks", lambda: run.metric("stored", "penstock_tasks_running") == [1, 1])
-    restarts = pod.metrics().total("penstock_task_restarts_total")
+    starts = pod.logs().count("restored")
     waiting = "SELECT 1 FROM pg_locks WHERE relation = 'once'::regclass AND NOT granted"
     with server.connect() as blocker:
         blocker.execute("BEGIN; LOCK once")
@@ -201,7 +201,7 @@ def test_a_kill_a_freeze_and_a_new_topic_double_nothing_and_lose_nothing(namespa
         with frozen(pod):
             blocker.execute("ROLLBACK")
             wait_values(server, "once", expected[:1999])
-    wait_for("the thawed pod to learn", lambda: pod.metrics().total("penstock_task_restarts_total") > restarts)
+    wait_for("the thawed pod to start over", lambda: pod.logs().count("restored") > starts)
     run.feed(range(2000, 3000))
     wait_values(server, "once", expected)
 

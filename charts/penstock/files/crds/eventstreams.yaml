@@ -166,6 +166,32 @@ spec:
                       description: >-
                         The strftime pattern of a timestamp that is not written like RFC 3339, such as
                         `%d.%m.%Y %H:%M`.
+                    number:
+                      type: integer
+                      description: >-
+                        Its number in protobuf and thrift, and its integer key in cbor and msgpack;
+                        unless stated, the next after the field before it.
+                    wireType:
+                      type: string
+                      enum:
+                      - int32
+                      - int64
+                      - uint32
+                      - uint64
+                      - sint32
+                      - sint64
+                      - fixed32
+                      - fixed64
+                      - sfixed32
+                      - sfixed64
+                      - float
+                      - double
+                      - string
+                      - bytes
+                      - enum
+                      description: >-
+                        Its type in the producer's schema for protobuf, thrift or avro, such as
+                        `sint32` or `float`.
                     fields:
                       type: array
                       items:
@@ -258,7 +284,82 @@ spec:
                     description: The topic that holds the events. It may not start with `penstock.`. Required.
                   broker:
                     type: string
-                    description: The Broker that has the topic; the installation's own Kafka unless stated.
+                    description: >-
+                      The Broker that has the topic. Unless stated it is the installation's own
+                      Kafka, or for another protocol the namespace's only Broker of that protocol.
+                  registry:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      url:
+                        type: string
+                        description: Where its API is, such as `https://registry.example:8081`. Required.
+                      username:
+                        type: string
+                        description: The user's name.
+                      password:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                            description: The object's name. Required.
+                          key:
+                            type: string
+                            description: The entry's key. Required.
+                        description: The password, in a Secret of the same namespace.
+                      token:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                            description: The object's name. Required.
+                          key:
+                            type: string
+                            description: The entry's key. Required.
+                        description: A bearer token, in a Secret of the same namespace.
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          ca:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              name:
+                                type: string
+                                description: The object's name. Required.
+                              key:
+                                type: string
+                                description: The entry's key. Required.
+                            description: >-
+                              The authority that signed the broker's certificate; the public ones unless
+                              stated.
+                          certificate:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              name:
+                                type: string
+                                description: The object's name. Required.
+                              key:
+                                type: string
+                                description: The entry's key. Required.
+                            description: The client's own certificate, for mutual TLS.
+                          key:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              name:
+                                type: string
+                                description: The object's name. Required.
+                              key:
+                                type: string
+                                description: The entry's key. Required.
+                            description: The private key of that certificate.
+                        description: The certificates for an `https` URL.
+                    description: "For `avro`: the schema registry that has the schemas which its messages name."
                   partitionedByKey:
                     type: boolean
                     description: >-
@@ -276,7 +377,41 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     description: Its parameters.
+                  format:
+                    type: string
+                    description: How the messages that it brings are encoded; `json` unless stated.
                 description: A source element that feeds it.
+              message:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  events:
+                    type: string
+                    description: "The list that holds a message's events: `payload.PATH`, or `payload` for an array, JSON lines or rows of CSV."
+                  fields:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: "For each field that is not in the event under its own name, where it is: `topic`, `topic.LEVEL`, `key`, `key.LEVEL`, `header.NAME`, `payload`, `payload.PATH`, `senml.baseName`, `sparkplug.online` or `sparkplug.historical`."
+                  where:
+                    type: string
+                    description: >-
+                      A CEL condition over the stream's fields. What does not meet it is of another
+                      kind, and is passed over.
+                description: How its events are found in messages that are not simply one event each.
+              topics:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  retention:
+                    type: string
+                    description: How long events and dead letters are kept; as the broker has it, unless stated.
+                  replication:
+                    type: integer
+                    description: >-
+                      The copies of each partition of a new topic; as the installation has it, unless
+                      stated.
+                description: "For a stream with an adapter, or outside the installation's Kafka: how the topic is kept on which it lands."
               export:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -528,6 +663,28 @@ spec:
               deadLetterTopic:
                 type: string
                 description: The topic that takes the events which cannot be processed.
+              services:
+                type: array
+                items:
+                  type: object
+                  required:
+                  - step
+                  - name
+                  - port
+                  properties:
+                    step:
+                      type: string
+                      description: The step.
+                    name:
+                      type: string
+                      description: >-
+                        Its Service in this namespace, whose name follows from those of the resource
+                        and the step.
+                    port:
+                      type: integer
+                      description: The Service's port.
+                  description: A step that takes connections.
+                description: Where the steps that take connections can be reached.
               applied:
                 type: object
                 required:
@@ -705,12 +862,28 @@ spec:
                                 type: string
                                 description: "For a topic between two stages: a digest of how its records are laid out and partitioned."
                             description: A topic that a stage reads.
-                          description: The topics that it reads.
+                          description: The topics that it reads on the installation's Kafka.
                         outputs:
                           type: array
                           items:
                             type: string
-                          description: The topics that it writes.
+                          description: Those that it writes there.
+                        remoteTopics:
+                          type: array
+                          items:
+                            type: string
+                          description: The topics that it reads or writes on another Kafka.
+                        after:
+                          type: array
+                          items:
+                            type: string
+                          description: The stages that must be listening before it starts.
+                        connector:
+                          type: boolean
+                          description: It runs the image that has the connectors.
+                        ingest:
+                          type: boolean
+                          description: It brings messages in from a server, and never has two pods.
                         state:
                           type: array
                           items:

@@ -277,6 +277,8 @@ spec:
                       - term
                       - area
                       - secret
+                      - volumeClaim
+                      - configMap
                       - expression
                       - template
                       - field
@@ -379,6 +381,11 @@ spec:
                     step:
                       type: number
                       description: The number must be `min`, or else zero, plus a multiple of this.
+                    schemes:
+                      type: array
+                      items:
+                        type: string
+                      description: The `string` is a URL with one of these schemes, and without a password.
                     gives:
                       type: string
                       description: >-
@@ -389,6 +396,13 @@ spec:
                       description: >-
                         The input whose fields an `expression`, `template` or `field` sees; the first,
                         unless stated.
+                    placeholders:
+                      type: string
+                      enum:
+                      - plain
+                      - readable
+                      - url
+                      description: How a `template` writes the values of its placeholders; `plain` unless stated.
                     keepsState:
                       type: boolean
                       description: >-
@@ -410,6 +424,9 @@ spec:
                       description: >-
                         The rule holds only if, for each of these references, a step chose one of these
                         values.
+                    ifGiven:
+                      type: string
+                      description: The rule holds only if this is given.
                     forEach:
                       type: string
                       description: >-
@@ -464,6 +481,15 @@ spec:
                     regex:
                       type: string
                       description: This text must be a regular expression.
+                    text:
+                      type: string
+                      description: The parameter that `hasForm` is about.
+                    hasForm:
+                      type: string
+                      description: "With `text`: the whole of it matches this regular expression."
+                    supplies:
+                      type: string
+                      description: "For an adapter: these fields include all that its stream cannot do without, but for the stream's time."
                     help:
                       type: string
                       description: How to put it right, for the author of a step that breaks the rule.
@@ -698,7 +724,12 @@ spec:
                     description: The parameter that names the format; without one, `json`.
                   broker:
                     type: string
-                    description: The parameter that names a Broker; without one, the installation's own Kafka.
+                    description: >-
+                      The parameter that names a Broker; without one, the installation's own Kafka or
+                      the only Broker of the protocol.
+                  registry:
+                    type: string
+                    description: "The parameter that names a schema registry: a record with the keys of a grounding's `registry`."
                 description: For a sink that passes its events on to a topic which its parameters name.
               delivery:
                 type: string
@@ -706,6 +737,17 @@ spec:
                 - exactlyOnce
                 - atLeastOnce
                 description: "For another native sink: how often its target sees an event; `atLeastOnce` unless stated."
+              listens:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  port:
+                    type: integer
+                    description: From 1024 up, but for 8080 and 8081. Required.
+                  metrics:
+                    type: boolean
+                    description: It serves `/metrics` there, for Prometheus.
+                description: Present if others connect to its pods, for which it then gets a Service.
               groundings:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
