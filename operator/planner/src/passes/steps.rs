@@ -262,8 +262,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let format = format.map_or_else(|| JSON.to_owned(), |(format, _)| format);
         let registry = publishes.registry.as_ref().and_then(|reference| {
-            let registry: Box<Registry> =
-                serde_json::from_value(scope.first(reference)?.json()).ok()?;
+            let registry: Box<Registry> = serde_json::from_value(scope.first(reference)?.json()).ok()?;
             checks::formats::registry(&registry, &format, &with.join(reference), Code::InvalidParameter, &mut self.cx);
             Some(registry)
         });

@@ -35,7 +35,12 @@ fn invocation() -> Invocation {
         outputs: vec![StepOutput { name: "out".into(), fields: fields.clone(), origins: vec![Origin::Group(0)] }],
         sink: false,
         state: Some(StepState::default()),
-        feeds: Some(FedStream { time_field: Some("t".into()), key: names(), frequency: Some(1.0), format: "json".into() }),
+        feeds: Some(FedStream {
+            time_field: Some("t".into()),
+            key: names(),
+            frequency: Some(1.0),
+            format: "json".into(),
+        }),
     };
     let stream = InputStream {
         stream: Some("pump".into()),
