@@ -28,12 +28,15 @@ class Mosquitto(Server):
         self._tls = Certificates(folder) if secure else None
         self._own_port = free_port() if secure else self.port
         self._clients: list[Client] = []
-        lines = ["per_listener_settings true", f"user {getpass.getuser()}", "persistence true", "set_tcp_nodelay true"]
+        lines = [f"user {getpass.getuser()}", "persistence true", "set_tcp_nodelay true"]
         lines += ["max_queued_messages 0", "log_type error", "log_type notice", "log_type subscribe", settings]
-        lines += [f"listener {self._own_port} {HOST}", "allow_anonymous true"]
+        # Not `per_listener_settings`, with which it keeps nothing for a client that is away.
+        lines += [f"listener {self._own_port} {HOST}", f"allow_anonymous {str(not secure).lower()}"]
         if tls := self._tls:
             run(TOOLS / "servers/bin/mosquitto_passwd", "-b", "-c", folder / "passwords", USERNAME, PASSWORD)
-            (folder / "rights").write_text(f"user {USERNAME}\ntopic deny forbidden/#\ntopic readwrite #\n")
+            run(TOOLS / "servers/bin/mosquitto_passwd", "-b", folder / "passwords", "test", "x")
+            rights = f"user {USERNAME}\ntopic deny forbidden/#\ntopic readwrite #\n"
+            (folder / "rights").write_text(rights + "user test\ntopic readwrite #\n")
             lines += [f"listener {self.port} {HOST}", "password_file passwords", "acl_file rights"]
             lines += [f"cafile {tls.ca}", f"certfile {tls.certificate}", f"keyfile {tls.key}"]
             lines += ["require_certificate true"]
@@ -59,6 +62,12 @@ class Mosquitto(Server):
         self._log_start = len(self.log.read_text()) if self.log.exists() else 0
         return super().start()
 
+    def _client(self) -> Client:
+        client = Client(CallbackAPIVersion.VERSION2, secrets.token_hex(8), protocol=MQTTProtocolVersion.MQTTv5)
+        if self._tls:
+            client.username_pw_set("test", "x")
+        return client
+
     def publish(
         self,
         topic: str,
@@ -67,7 +76,7 @@ class Mosquitto(Server):
         qos: int = 1,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTProtocolVersion.MQTTv5)
+        client = self._client()
         connected = threading.Event()
         client.on_connect = lambda *_: connected.set()
         client.connect(HOST, self._own_port)
@@ -90,7 +99,7 @@ class Mosquitto(Server):
             if not flags.session_present:
                 client.subscribe(topic, 1)
 
-        client = Client(CallbackAPIVersion.VERSION2, secrets.token_hex(8), protocol=MQTTProtocolVersion.MQTTv5)
+        client = self._client()
         client.on_connect = on_connect
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = on_message

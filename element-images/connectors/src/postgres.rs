@@ -133,15 +133,20 @@ impl Parameters {
         let url = ["sslmode=verify-full", "sslmode=verify-ca"]
             .iter()
             .fold(url.unwrap_or_default(), |url, mode| url.replace(mode, "sslmode=require"));
-        // The library's message could quote a part of a password.
-        let mut config: Config = url.parse().map_err(|_| {
-            Unavailable::new(
-                "its URL is not valid; write it as postgresql://HOST:PORT/DATABASE, and give certificates under `tls`",
-            )
+        let mut config: Config = url.parse().map_err(|error: tokio_postgres::Error| {
+            // Of a URL from a Secret, the library's message could quote a part of the password.
+            let cause = error.source().filter(|_| self.url_from.is_none());
+            Unavailable::new(format!(
+                "its URL is not valid{}; write it as postgresql://HOST:PORT/DATABASE, and give certificates under `tls`",
+                cause.map(|cause| format!(" ({cause})")).unwrap_or_default()
+            ))
         })?;
         secrets::conceal(&String::from_utf8_lossy(config.get_password().unwrap_or_default()));
         if let Some(username) = &self.username {
             config.user(username);
+        }
+        if config.get_user().is_none() {
+            return Err(Unavailable::new("it names no user of PostgreSQL; give `username`"));
         }
         if let Some(password) = &self.password {
             config.password(secrets::read(password)?);

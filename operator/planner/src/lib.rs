@@ -24,7 +24,7 @@ mod template;
 mod wording;
 mod workspace;
 
-pub use checks::amount;
+pub use checks::{amount, wildcards::covers};
 pub use code::{Code, UnknownCode};
 pub use diagnostic::{Diagnostic, Path, Severity};
 pub use lineage::Lineage;

@@ -294,6 +294,9 @@ fn report(message: &str, value: Option<&Value>, path: &Path, cx: &mut Context<'_
     if message.starts_with("unknown variant ") {
         let help = nearest(&value, choices()).map(|near| format!("did you mean `{near}`?"));
         cx.invalid(path, format!("`{path}` must be {}, not `{value}`", list(choices(), "or"))).with_help(help);
+    } else if message.starts_with("invalid ") && expected == "struct KeyRef" {
+        // What was given may be the secret itself, so it is not repeated.
+        cx.invalid(path, format!("`{path}` must refer to a Secret")).advise("write `{name: SECRET, key: KEY}`");
     } else if message.starts_with("invalid ") && !expected.is_empty() {
         let expected = match expected {
             "a sequence" => "a list",

@@ -30,6 +30,10 @@ pub fn config_map(name: &str) -> PathBuf {
     volumes().join(CONFIG_MAPS).join(name)
 }
 
+pub(super) fn is_in_pod() -> bool {
+    FOLDERS.get().is_none()
+}
+
 pub(super) fn secret(name: &str) -> PathBuf {
     root(|folders| &folders.secrets, "PENSTOCK_SECRETS", SECRETS_PATH).join(name)
 }

@@ -31,9 +31,11 @@ pub fn read_public(entry @ KeyRef { name, key }: &KeyRef) -> Result<String, Unav
         return Err(Unavailable::new(format!("no Secret can have the name `{name}` and the key `{key}`")));
     }
     let text = fs::read_to_string(path(entry)).map_err(|why| {
-        Unavailable::new(format!(
-            "the key `{key}` of Secret `{name}` cannot be read ({why}); create it in this namespace"
-        ))
+        let fix = match super::mounts::is_in_pod() {
+            true => "create it in this namespace".to_owned(),
+            false => format!("put it in the file DIR/{name}/{key}, and add --secrets DIR"),
+        };
+        Unavailable::new(format!("the key `{key}` of Secret `{name}` cannot be read ({why}); {fix}"))
     })?;
     // `echo` and editors end a file with a newline, which is no part of a password.
     Ok(text.trim_end_matches(['\r', '\n']).to_owned())

@@ -54,7 +54,7 @@ fn a_live_publisher_needs_a_broker_and_takes_its_secrets_from_a_folder() {
     desk.penstock("run m.yaml --input s=s.jsonl --live").fails(1, &["step `end`", "no Broker"]);
     desk.with("keys/login/user", "plant")
         .penstock("run m.yaml broker.yaml --input s=s.jsonl --live --secrets keys")
-        .fails(1, &["the key `password` of Secret `login`"]);
+        .fails(1, &["the key `password` of Secret `login`", "DIR/login/password"]);
 }
 
 #[test]

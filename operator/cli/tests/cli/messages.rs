@@ -41,11 +41,13 @@ fn sample_messages_are_unpacked_as_on_a_cluster() {
         json!({"topic": "plant/p1/data", "payload": payload}),
         json!({"topic": "plant/p2/data", "payload": payload.to_string(), "qos": 1}),
         json!({"topic": "plant/p3/data", "payloadBase64": "/w=="}),
+        json!({"topic": "other/p4/data", "payload": payload}),
     ];
     let desk = desk().with("m.jsonl", samples.map(|sample| format!("{sample}\n")).concat());
     let done = desk.penstock("run m.yaml --messages s=m.jsonl --dead-letters dead.jsonl").ok();
     assert_eq!(done.events(), json!([{"device": "p1", "oil": 80.0}, {"device": "p2", "oil": 80.0}]));
     assert!(done.stderr.contains("Read 3 messages") && done.stderr.contains("2 of other kinds"), "{}", done.stderr);
+    assert!(done.stderr.contains("1 more left out, on topics outside `plant/+/data`"), "{}", done.stderr);
     let letters = json_lines(&desk.read("dead.jsonl"));
     let source = json!({"streams": ["s"], "key": "plant/p2/data", "event": 2, "events": 3, "line": 2});
     assert_eq!((letters.len(), &letters[1]["source"], &letters[2]["originalBase64"]), (3, &source, &json!("/w==")));

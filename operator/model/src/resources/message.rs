@@ -64,7 +64,7 @@ impl FromStr for FieldSource {
             ("header", Some(name)) if !name.is_empty() => Ok(Self::Header(name.to_owned())),
             ("payload", _) => {
                 let path: Vec<_> = rest.into_iter().flat_map(|rest| rest.split('.')).map(str::to_owned).collect();
-                match path.iter().any(|name| name.is_empty() || name == "*" || name.ends_with("[]")) {
+                match path.iter().any(|name| name.is_empty() || name == "*" || is_indexed(name)) {
                     true => Err("write only names with dots between them; lists on the way are entered by themselves"),
                     false => Ok(Self::Payload(path)),
                 }
@@ -76,6 +76,12 @@ impl FromStr for FieldSource {
                       `senml.baseName`, `sparkplug.online` or `sparkplug.historical`"),
         }
     }
+}
+
+/// As in `rows[]`, `rows[*]` or `rows[0]`. A name such as `flow[l/s]` is only a name.
+fn is_indexed(name: &str) -> bool {
+    let index = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    index.is_some_and(|(_, index)| index == "*" || index.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 impl FieldSource {
@@ -143,6 +149,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_path_picks_no_item_of_a_list() {
+        let is_path = |text: &str| text.parse::<FieldSource>().is_ok();
+        let paths = ["payload.rows[0].v", "payload.rows[*]", "payload.rows[]", "payload.flow[l/s]"];
+        assert_eq!(paths.map(is_path), [false, false, false, true]);
+    }
 
     #[test]
     fn a_payload_has_its_events_in_a_list_and_nothing_of_the_topic() {

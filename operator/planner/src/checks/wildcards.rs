@@ -48,8 +48,10 @@ pub fn covers(subscription: &str, topic: &str, protocol: &str) -> bool {
 /// Returns whether they are fine.
 pub fn check(topic: &str, protocol: &str, path: &Path, cx: &mut Context<'_>) -> bool {
     if protocol == KAFKA && topic.contains(['*', '+', '#', '>', '^']) {
-        cx.invalid(path, format!("`{topic}` has a wildcard, but a stream on Kafka reads one topic"))
-            .advise("declare a stream for each topic, and bring them together with a `union` step");
+        cx.invalid(path, format!("`{topic}` has a wildcard, but a stream on Kafka reads one topic")).advise(
+            "if it is on MQTT, NATS or JMS, state `protocol`; \
+                 else declare a stream for each topic, and bring them together with a `union` step",
+        );
         return false;
     }
     let Some((Syntax { separator, one_level, the_rest }, (levels, _))) = syntax(protocol).zip(levels(topic, protocol))

@@ -276,6 +276,7 @@ fn no_password_is_repeated_and_no_pod_gets_the_secret_for_kafka() {
         "url: 'https://db/?password=hunter2'",
         "url: 'http://me:hunter2@db'",
         "url: 'me:hunter2@db'",
+        "url: 'https://db/{hunter2}'",
         "url: 'https://me:hunter2/x@db'",
         "token: hunter2",
         "token: {name: api, key: ../hunter2}",

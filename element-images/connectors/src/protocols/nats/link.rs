@@ -64,8 +64,6 @@ impl Link {
         let noted = reports.clone();
         let mut options = ConnectOptions::new()
             .name(&peer.client)
-            .require_tls(peer.is_encrypted())
-            .tls_client_config(peer.tls()?)
             .ignore_discovered_servers()
             .retain_servers_order()
             .max_reconnects(peer.endpoints.len())
@@ -76,6 +74,9 @@ impl Link {
                 noted.note(event);
                 future::ready(())
             });
+        if peer.is_encrypted() {
+            options = options.require_tls(true).tls_client_config(peer.tls()?);
+        }
         if let Some((username, password)) = peer.login()? {
             options = options.user_and_password(username, password);
         }

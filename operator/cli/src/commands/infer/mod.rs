@@ -52,6 +52,12 @@ pub struct Infer {
 impl Infer {
     pub fn run(self) -> Result<()> {
         let url = self.file.as_ref().and_then(|file| file.to_str()).filter(|it| it.starts_with(server::SCHEME));
+        let is_address = |text: &str| text.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let missing = self.file.as_ref().filter(|file| url.is_none() && !file.exists()).and_then(|file| file.to_str());
+        if let Some(address) = missing.filter(|it| is_address(it)) {
+            let address = address.rsplit("://").next().unwrap_or(address);
+            anyhow::bail!("that is no file; for a server of OPC UA, write {}{address}", server::SCHEME);
+        }
         let (name, spec) = match url {
             Some(url) => self.server.stream(url, self.name.clone())?,
             None => self.of_sample()?,

@@ -11,7 +11,8 @@ use penstock_runtime::{
 };
 
 use super::{
-    documents, messages,
+    documents,
+    messages::{self, Subscription},
     simulation::Simulation,
     wiring::{Origin, Supply},
 };
@@ -43,6 +44,9 @@ pub struct Feed {
     pub inputs: Vec<usize>,
     pub reader: Reader,
     pub holds_messages: bool,
+    pub subscription: Option<Subscription>,
+    /// Messages on topics that the subscription does not cover.
+    pub strays: u64,
     /// It is a pipe or a terminal, so reading may have to wait.
     can_wait: bool,
 }
@@ -83,7 +87,8 @@ impl Feeds {
                 }
             };
             let reader = reader.with_context(|| format!("cannot read {name}"))?;
-            Ok(Feed { stream: supply.stream, name, inputs: supply.inputs, reader, holds_messages, can_wait })
+            let Supply { stream, inputs, subscription, .. } = supply;
+            Ok(Feed { stream, name, inputs, reader, holds_messages, subscription, strays: 0, can_wait })
         };
         Ok(Self { all: supplies.into_iter().map(open).collect::<Result<_>>()?, progress })
     }
@@ -118,7 +123,10 @@ impl Feed {
                 break;
             };
             if self.holds_messages {
-                count += messages::push(local, &self.inputs, &record)?;
+                match messages::push(local, &self.inputs, self.subscription.as_ref(), &record)? {
+                    Some(events) => count += events,
+                    None => self.strays += 1,
+                }
                 continue;
             }
             for &input in &self.inputs {

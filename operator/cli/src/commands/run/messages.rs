@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use base64::{Engine, prelude::BASE64_STANDARD};
+use penstock_planner::covers;
 use penstock_runtime::{connect::Message, local::Local};
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,6 +12,13 @@ use serde_json::Value;
 use crate::events::Record;
 
 const FORM: &str = r#"write {"topic": ..., "payload": ...}; for plain events, use --input"#;
+
+/// What a stream asks of a broker whose topics have levels.
+#[derive(Clone)]
+pub struct Subscription {
+    pub protocol: String,
+    pub topic: String,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,14 +44,23 @@ fn stated<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Va
     Value::deserialize(deserializer).map(Some)
 }
 
-/// Gives a message to each of the inputs, and returns about how many events it held.
-pub fn push(local: &mut Local, inputs: &[usize], record: &Record<'_>) -> Result<usize> {
+/// Gives a message to each of the inputs, and returns about how many events it held; `None` if its topic is not one
+/// that the stream subscribes to.
+pub fn push(
+    local: &mut Local,
+    inputs: &[usize],
+    subscription: Option<&Subscription>,
+    record: &Record<'_>,
+) -> Result<Option<usize>> {
     let (bytes, line) = match record {
         Record::Json { bytes, line } => (bytes, *line),
         Record::Cells { line, .. } | Record::Undecodable { line, .. } => bail!("line {line} is too long"),
     };
     let no_message = || format!("line {line} is no message; {FORM}");
     let sample: Sample = serde_json::from_slice(bytes).with_context(no_message)?;
+    if subscription.zip(sample.topic.as_ref()).is_some_and(|(it, topic)| !covers(&it.topic, topic, &it.protocol)) {
+        return Ok(None);
+    }
     let payload = match (sample.payload_base64, sample.payload) {
         (Some(text), _) => BASE64_STANDARD.decode(text).with_context(|| format!("line {line} has no valid base64"))?,
         (None, Some(Value::String(text))) => text.into_bytes(),
@@ -59,5 +76,5 @@ pub fn push(local: &mut Local, inputs: &[usize], record: &Record<'_>) -> Result<
     };
     let key = sample.key.or(sample.topic);
     let message = Message { key: key.as_deref().map(str::as_bytes), headers: &headers, payload: &payload };
-    inputs.iter().map(|&input| Ok(local.push_message(input, message, line)?)).sum()
+    inputs.iter().map(|&input| Ok(local.push_message(input, message, line)?)).sum::<Result<_>>().map(Some)
 }

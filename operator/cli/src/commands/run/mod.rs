@@ -87,7 +87,7 @@ impl Run {
         Folders { secrets: self.secrets.clone(), volumes: self.volumes.clone() }.install();
         let invocation = &pipeline.stages.first().context("the pipeline has no step to run")?.invocation;
         let taps = wiring::taps(&project, &pipeline, &self.print, self.live)?;
-        let supplies = wiring::supplies(&self.inputs, self.simulate, invocation, &plan)?;
+        let supplies = wiring::supplies(&project, &self.inputs, self.simulate, invocation, &plan)?;
         if self.live && self.kafka.is_none() && !invocation.outputs.is_empty() {
             bail!(WrongUsage("with --live, the sinks publish to Kafka; name it with --kafka HOST:PORT".into()));
         }

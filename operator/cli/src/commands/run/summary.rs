@@ -14,7 +14,13 @@ pub fn describe(summary: &Summary, feeds: &Feeds, are_dead_letters_kept: bool) -
         let Some(counts) = feed.inputs.first().and_then(|&input| summary.inputs.get(input)) else { continue };
         let read = counted(counts.records, if feed.holds_messages { "message" } else { "event" });
         lines.push(format!("Read {read} of `{}` from {}", feed.stream, feed.name));
+        if let Some(subscription) = feed.subscription.as_ref().filter(|_| feed.strays > 0) {
+            lines.push(format!("  {} more left out, on topics outside `{}`", feed.strays, subscription.topic));
+        }
         lines.extend((counts.passed_over > 0).then(|| format!("  {} of other kinds passed over", counts.passed_over)));
+        if counts.passed_over >= counts.records.max(1) && summary.events_out == 0 && summary.dead_letters.is_empty() {
+            lines.push("  If some should be this stream's, run without `message.where` to see what they lack.".into());
+        }
         let drift = (counts.drift.count > 0).then(|| {
             let (names, times) = (listed(&counts.drift.names), counted(counts.drift.count, "time"));
             format!("drift: the stream does not declare {names} (seen {times})")

@@ -17,6 +17,7 @@ use penstock_model::{
 };
 use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, Plan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
 
+use super::messages::Subscription;
 use crate::{
     manifests::is_stdin,
     output::WrongUsage,
@@ -38,6 +39,7 @@ pub struct Supply<'a> {
     /// The inputs of the invocation that get them: several steps may read one stream.
     pub inputs: Vec<usize>,
     pub origin: Origin<'a>,
+    pub subscription: Option<Subscription>,
 }
 
 #[derive(Clone, Copy)]
@@ -124,6 +126,7 @@ fn exported_steps(project: &Project, pipeline: &PipelinePlan) -> Vec<String> {
 
 /// Finds the events of each stream that the pipeline reads.
 pub fn supplies<'a>(
+    project: &Project,
     given: &'a [Input],
     simulate: Option<Duration>,
     invocation: &Invocation,
@@ -170,9 +173,17 @@ pub fn supplies<'a>(
                 bail!(WrongUsage(format!("no --input gives the events of the stream `{stream}`\n{advice}")));
             }
         };
-        Ok(Supply { stream: stream.into(), inputs, origin })
+        Ok(Supply { stream: stream.into(), inputs, origin, subscription: subscription(project, namespace, name) })
     };
     readers.into_iter().map(supply).collect()
+}
+
+fn subscription(project: &Project, namespace: &str, name: &str) -> Option<Subscription> {
+    let id = ResourceId { kind: Kind::EventStream, namespace: namespace.into(), name: name.into() };
+    let Spec::Stream(spec) = project.workspace.resources.get(&id)?.spec.as_ref()? else { return None };
+    let grounding = spec.grounding.as_ref()?;
+    let protocol = grounding.protocol.clone().filter(|protocol| ["mqtt", "nats"].contains(&protocol.as_str()))?;
+    Some(Subscription { protocol, topic: grounding.topic.clone() })
 }
 
 /// Where dead letters go. `read` are the files that must not be written over.

@@ -45,6 +45,11 @@ impl Resolver<'_, '_> {
                 .advise("put it in a Secret, and refer to that from a parameter such as `password`");
             return None;
         }
+        if value.as_str().is_some_and(|text| text.contains(['{', '}'])) {
+            self.invalid(site, "is the same for all events, so it takes no placeholder")
+                .advise("if the braces are a part of the URL, write them as `%7B` and `%7D`");
+            return None;
+        }
         Some(Arg::Value(value.clone()))
     }
 }
