@@ -6,7 +6,7 @@ use async_nats::{
     Subject, Subscriber,
     jetstream::{
         self,
-        consumer::{AckPolicy, PullConsumer, pull},
+        consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull},
     },
 };
 use bytes::Bytes;
@@ -155,7 +155,19 @@ impl Inlet for NatsInlet {
 }
 
 async fn consume(peer: &Peer, link: &Link, stream: &str, inbox: &mut Inbox) -> Result<Source, Unavailable> {
+    let context = jetstream::new(link.client.clone());
+    let known: Option<PullConsumer> = context.get_consumer_from_stream(&peer.client, stream).await.ok();
+    let deliver_policy = match known.as_ref().map(PullConsumer::cached_info) {
+        Some(known) if known.config.filter_subject == peer.topic() => known.config.deliver_policy,
+        // Only given the new subject, it would not go back to those of its messages that it has skipped already.
+        Some(known) => {
+            context.delete_consumer_from_stream(&peer.client, stream).await.map_err(|why| peer.lost(why))?;
+            DeliverPolicy::ByStartSequence { start_sequence: known.ack_floor.stream_sequence.saturating_add(1) }
+        }
+        None => DeliverPolicy::All,
+    };
     let config = pull::Config {
+        deliver_policy,
         durable_name: Some(peer.client.clone()),
         filter_subject: peer.topic().to_owned(),
         ack_policy: AckPolicy::Explicit,
@@ -163,7 +175,7 @@ async fn consume(peer: &Peer, link: &Link, stream: &str, inbox: &mut Inbox) -> R
         max_ack_pending: MOST_PENDING as i64,
         ..pull::Config::default()
     };
-    let made = jetstream::new(link.client.clone()).create_consumer_on_stream(config, stream).await;
+    let made = context.create_consumer_on_stream(config, stream).await;
     let consumer = made.map_err(|why| peer.outage(format!("refuses a consumer of its stream `{stream}`: {why}")))?;
     inbox.memory.set(STREAM, stream);
     inbox.memory.set(SUBJECT, peer.topic());
