@@ -98,7 +98,7 @@ def test_descriptions_come_back_after_another_tool_rewrote_them(tmp_path, syntax
 def test_the_standard_catalog_comes_back(tmp_path):
     rewritten = tmp_path / "catalog.nt"
     from_json_ld(penstock("export", "--catalog", "-o", "jsonld")).serialize(rewritten, format="nt", encoding="utf-8")
-    files = ROOT.glob("element-images/standard/src/elements/*/element.yaml")
+    files = ROOT.glob("element-images/**/elements/*/element.yaml")
     assert specs(imported(rewritten)) == specs(yaml.safe_load(file.read_text()) for file in files)
 
 
