@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use penstock_model::invocation::{Invocation, StepInvocation};
-use penstock_sdk::{Element, Setup, SetupError, Source, Stateful};
+use penstock_sdk::{Batched, Element, Setup, SetupError, Source, Stateful};
 
 use crate::{
     Error,
     connect::{Inbox, Intake, Lookup, Sink, Unavailable, Writing},
-    engine::{LookupStep, Operator, SinkStep, SourceStep, StatefulStep, StatelessStep},
+    engine::{BatchedStep, LookupStep, Operator, SinkStep, SourceStep, StatefulStep, StatelessStep},
 };
 
 type Build<T> = fn(&Setup<'_>, &Writing) -> Result<Box<T>, SetupError>;
@@ -47,6 +47,10 @@ impl Catalog {
     /// Adds an element with its description, a manifest in YAML.
     pub fn element<E: Element>(self, name: &'static str, description: &'static str) -> Self {
         self.with(name, description, |setup, _| Ok(Box::new(StatelessStep::<E>::new(setup)?)))
+    }
+
+    pub fn batched<E: Batched>(self, name: &'static str, description: &'static str) -> Self {
+        self.with(name, description, |setup, _| Ok(Box::new(BatchedStep::<E>::new(setup)?)))
     }
 
     pub fn stateful<E: Stateful>(self, name: &'static str, description: &'static str) -> Self {
@@ -89,7 +93,7 @@ impl Catalog {
     }
 
     /// All descriptions, as one YAML text of many documents.
-    pub(crate) fn descriptions(&self) -> String {
+    pub fn descriptions(&self) -> String {
         self.descriptions.values().map(|description| format!("---\n{}\n", description.trim_end())).collect()
     }
 

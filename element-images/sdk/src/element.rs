@@ -25,6 +25,25 @@ pub trait Element: Sized + 'static {
     fn on_event(&mut self, event: Event<'_>, out: &mut Output<'_>) -> Result<(), Failure>;
 }
 
+/// Like an [`Element`], but it works on many events at once. The result for one must not depend on the others.
+pub trait Batched: Sized + 'static {
+    type Results;
+
+    fn new(setup: &Setup<'_>) -> Result<Self, SetupError>;
+
+    /// After a failure it gets each half again, so that only an event that fails on its own is a dead letter.
+    fn on_batch(&mut self, events: &[Event<'_>]) -> Result<Self::Results, Failure>;
+
+    /// Emits the results for one of those events.
+    fn emit(
+        &self,
+        results: &Self::Results,
+        index: usize,
+        event: Event<'_>,
+        out: &mut Output<'_>,
+    ) -> Result<(), Failure>;
+}
+
 /// An element that remembers. It sees each group's events in the order of their times, and all that it remembers
 /// must be in the [`Group`], which is committed with its output and restored after a failure.
 ///

@@ -15,7 +15,7 @@ mod setup;
 mod state;
 mod value;
 
-pub use element::{Element, Failure, Source, Stateful};
+pub use element::{Batched, Element, Failure, Source, Stateful};
 pub use event::{Batch, Event, Picked, Slot, Stamp, Time, pick, time_of, timestamp_of};
 pub use expression::{Evaluator, compare, readable, regex};
 pub use operand::{Operand, conversion};

@@ -59,6 +59,10 @@ impl Guard {
         !self.deadly.contains(&call)
     }
 
+    pub fn is_careful(&self) -> bool {
+        self.careful.is_some()
+    }
+
     pub fn leave(&mut self) {
         if self.in_call {
             self.note(NO_CALL);

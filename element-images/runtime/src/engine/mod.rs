@@ -1,5 +1,6 @@
 //! One task of a stage: its inputs, steps and state, with no idea of where records come from or go.
 
+mod batched;
 mod calling;
 mod group;
 mod guard;
@@ -19,6 +20,7 @@ use penstock_model::invocation::{self, Invocation, StepInvocation};
 use penstock_sdk::{Batch, Port, Setup, Stamp, Time};
 
 pub(crate) use self::{
+    batched::BatchedStep,
     calling::{LookupStep, SinkStep},
     guard::Guard,
     input::{Input, Place},

@@ -9,12 +9,17 @@ pub struct StatelessStep<E>(E);
 
 impl<E: Element> StatelessStep<E> {
     pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
-        if setup.step.state.is_some() || setup.step.inputs.len() != 1 {
-            let why = "its description has `state` or several inputs, so it must be written as `Stateful`";
-            return Err(SetupError::Invalid(why.to_owned()));
-        }
+        check(setup)?;
         E::new(setup).map(Self)
     }
+}
+
+pub(super) fn check(setup: &Setup<'_>) -> Result<(), SetupError> {
+    if setup.step.state.is_some() || setup.step.inputs.len() != 1 {
+        let why = "its description has `state` or several inputs, so it must be written as `Stateful`";
+        return Err(SetupError::Invalid(why.to_owned()));
+    }
+    Ok(())
 }
 
 impl<E: Element> Operator for StatelessStep<E> {

@@ -188,6 +188,11 @@ impl Work<'_> {
         positions.get(usize::try_from(stamp.rank).ok()?).copied()
     }
 
+    /// Whether the process died lately, so that [`Self::guarded`] looks for the cause.
+    pub fn is_careful(&self) -> bool {
+        self.guard.is_careful()
+    }
+
     /// Calls the element, unless this very call has killed the process before.
     #[inline]
     pub fn guarded(
