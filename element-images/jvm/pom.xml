@@ -15,6 +15,10 @@
 
   <modules>
     <module>core</module>
+    <module>flink</module>
+    <module>esper</module>
+    <module>storm</module>
+    <module>storm-example</module>
   </modules>
 
   <properties>
@@ -22,7 +26,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The same sources give the same jars, so that an image is not built again. -->
     <project.build.outputTimestamp>2020-01-01T00:00:00Z</project.build.outputTimestamp>
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
   </properties>
 
   <dependencyManagement>

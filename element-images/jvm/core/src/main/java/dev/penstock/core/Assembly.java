@@ -58,7 +58,10 @@ public final class Assembly implements Serializable {
         String kind = origin.fieldNames().next();
         JsonNode details = origin.get(kind);
         int index = details.isInt() ? details.asInt() : details.path("input").asInt();
-        Slot slot = details.has("name") ? Slot.find(step.inputs().get(index).fields(), details.get("name").asText()) : null;
+        Slot slot = details.has("name")
+                ? Slot.find(
+                        step.inputs().get(index).fields(), details.get("name").asText())
+                : null;
         Part[] inner = parts(step, details.isArray() ? details : details.path("fields"), field.fields());
         if (kind.equals("computed")) {
             promised.put(index, field);
@@ -70,7 +73,8 @@ public final class Assembly implements Serializable {
             case "computed" -> (events, group, computed) -> computed[index];
             case "object" -> (events, group, computed) -> fill(inner, events, group, computed);
             case "within" ->
-                (events, group, computed) -> slot.of(at(events, index)) == null ? null : fill(inner, events, group, computed);
+                (events, group, computed) ->
+                        slot.of(at(events, index)) == null ? null : fill(inner, events, group, computed);
             default -> throw new Unusable("this image does not know the origin `" + kind + "`");
         };
     }

@@ -15,6 +15,8 @@ public record DeadLetter(Reason reason, String step, byte[] json) implements Ser
     private static final int LONGEST_ORIGINAL = 128 * 1024;
 
     private static final int LONGEST_MESSAGE = 4096;
+    private static final long IS_PART = 1L << 62;
+    private static final int INDEX_BITS = 14;
 
     public enum Reason {
         UNDECODABLE,
@@ -31,15 +33,25 @@ public record DeadLetter(Reason reason, String step, byte[] json) implements Ser
 
     public record Cause(Reason reason, String message) implements Serializable {}
 
-    public static DeadLetter undecodable(String why, Invocation.Input input, byte[] record, int partition, long offset) {
+    public static DeadLetter undecodable(
+            String why, Invocation.Input input, byte[] record, int partition, long offset) {
         return ofRecord(new Cause(Reason.UNDECODABLE, why), input, record, partition, offset);
     }
 
     /** For a record that could not enter. */
     public static DeadLetter ofRecord(Cause cause, Invocation.Input input, byte[] record, int partition, long offset) {
-        ObjectNode letter = begin(cause, input.step(), record, input.stream() == null ? List.of() : List.of(input.stream()));
-        letter.withObjectProperty("source").put("topic", input.grounding().topic()).put("partition", partition).put("offset", offset);
-        return end(cause, input.step(), letter);
+        return ofRecord(cause, input.step(), input, record, partition, offset);
+    }
+
+    /** The same, in the name of a step that reads the input. */
+    public static DeadLetter ofRecord(
+            Cause cause, String step, Invocation.Input input, byte[] record, int partition, long offset) {
+        ObjectNode letter = begin(cause, step, record, input.stream() == null ? List.of() : List.of(input.stream()));
+        letter.withObjectProperty("source")
+                .put("topic", input.grounding().topic())
+                .put("partition", partition)
+                .put("offset", offset);
+        return end(cause, step, letter);
     }
 
     /** For an event with these fields, which derives from these streams, as a step got it or gave it. */
@@ -59,8 +71,13 @@ public record DeadLetter(Reason reason, String step, byte[] json) implements Ser
         return end(cause, step, letter);
     }
 
+    /** For one of a message's several events, a stamp's offset also says which. */
     private static void place(ObjectNode source, Stamp stamp) {
         source.put("partition", stamp.partition()).put("offset", stamp.offset());
+        if (stamp.offset() >= IS_PART) {
+            source.put("offset", (stamp.offset() ^ IS_PART) >> INDEX_BITS)
+                    .put("event", stamp.offset() % (1 << INDEX_BITS));
+        }
     }
 
     private static ObjectNode begin(Cause cause, String step, byte[] original, List<String> streams) {

@@ -9,13 +9,20 @@ import java.util.regex.Pattern;
 public final class Durations {
     private static final Pattern PART = Pattern.compile("\\G(\\d+(?:\\.\\d+)?)(ms|us|ns|d|h|m|s)");
     private static final Map<String, Long> NANOS = Map.of(
-            "d", 86_400 * Times.SECOND,
-            "h", 3_600 * Times.SECOND,
-            "m", 60 * Times.SECOND,
-            "s", Times.SECOND,
-            "ms", Times.MILLISECOND,
-            "us", 1_000L,
-            "ns", 1L);
+            "d",
+            86_400 * Times.SECOND,
+            "h",
+            3_600 * Times.SECOND,
+            "m",
+            60 * Times.SECOND,
+            "s",
+            Times.SECOND,
+            "ms",
+            Times.MILLISECOND,
+            "us",
+            1_000L,
+            "ns",
+            1L);
 
     private Durations() {}
 

@@ -22,7 +22,8 @@ final class Endpoints {
                 new InetSocketAddress(address.substring(0, colon), Integer.parseInt(address.substring(colon + 1))), 0);
         // A client that is slow to ask must not keep the kubelet waiting.
         server.setExecutor(Executors.newCachedThreadPool());
-        server.createContext("/", exchange -> send(exchange, answer(exchange.getRequestURI().getPath(), pod)));
+        server.createContext(
+                "/", exchange -> send(exchange, answer(exchange.getRequestURI().getPath(), pod)));
         server.start();
     }
 
@@ -32,10 +33,15 @@ final class Endpoints {
             case "/invocation" -> new Answer(200, "application/ld+json", pod.invocationText());
             case "/metrics" -> new Answer(200, "text/plain; version=0.0.4", pod.renderMetrics());
             case "/findings" ->
-                new Answer(200, "application/json", Json.MAPPER.writeValueAsString(Map.of("inputs", Map.of(), "problems", pod.problems())));
+                new Answer(
+                        200,
+                        "application/json",
+                        Json.MAPPER.writeValueAsString(Map.of("inputs", Map.of(), "problems", pod.problems())));
             case "/healthz" -> new Answer(200, TEXT, "ok\n");
-            case "/readyz" -> pod.whyNotReady().map(why -> new Answer(503, TEXT, why + "\n")).orElse(new Answer(200, TEXT, "ok\n"));
-            default -> new Answer(404, TEXT, "try /description, /invocation, /metrics, /findings, /healthz or /readyz\n");
+            case "/readyz" ->
+                pod.whyNotReady().map(why -> new Answer(503, TEXT, why + "\n")).orElse(new Answer(200, TEXT, "ok\n"));
+            default ->
+                new Answer(404, TEXT, "try /description, /invocation, /metrics, /findings, /healthz or /readyz\n");
         };
     }
 

@@ -62,7 +62,8 @@ public record Field(
         if (value == null) {
             return optional ? null : "`" + path + "` is null, but is not `optional`";
         } else if (!type.form.isInstance(value)) {
-            return "`%s` is a %s, but is declared as %s".formatted(path, value.getClass().getSimpleName(), type);
+            return "`%s` is a %s, but is declared as %s"
+                    .formatted(path, value.getClass().getSimpleName(), type);
         } else if (value instanceof Double number && !Double.isFinite(number)) {
             return "`" + path + "` is not a finite number";
         } else if (value instanceof Instant instant && !Times.isTimestamp(instant)) {

@@ -38,8 +38,20 @@ public final class Frontier implements Serializable {
     public void note(int input, Progress progress) {
         int origin = progress.origin(), total = progress.total(), peers = tasks == 1 ? total : progress.peers();
         // After an edit of the pipeline, some of the known origins may never report again.
-        inputs.get(input).keySet().removeIf(other -> other >= total || peers < total && other % tasks != origin % tasks);
-        inputs.get(input).put(origin, new Progress(origin, total, peers, progress.mark(), progress.listened(), progress.reported(), List.of()));
+        inputs.get(input)
+                .keySet()
+                .removeIf(other -> other >= total || peers < total && other % tasks != origin % tasks);
+        inputs.get(input)
+                .put(
+                        origin,
+                        new Progress(
+                                origin,
+                                total,
+                                peers,
+                                progress.mark(),
+                                progress.listened(),
+                                progress.reported(),
+                                List.of()));
         if (resumed == null && progress.mark() instanceof Mark.Active) {
             resumed = progress.reported();
         }
@@ -122,7 +134,8 @@ public final class Frontier implements Serializable {
         listened = allHeard ? allListened : Long.MIN_VALUE;
         // Otherwise the first partition to be read would carry time past the events that wait in the others.
         boolean stillSilent = newest == null
-                || resumed != null && silentListened >= Math.max(Times.plus(resumed, RESUMING), Times.minus(reported, STALE));
+                || resumed != null
+                        && silentListened >= Math.max(Times.plus(resumed, RESUMING), Times.minus(reported, STALE));
         if (!allHeard || anyActive && !stillSilent) {
             limit = Long.MIN_VALUE;
             limitingInput = 0;

@@ -49,8 +49,9 @@ public record Invocation(
         /** Refuses any other format, and any protocol but Kafka's. */
         public void require(String spoken) {
             if (!"kafka".equals(protocol) || !spoken.equals(format)) {
-                throw new Unusable("this image does not speak %s over %s; its description needs `groundings: {formats: [%s]}`"
-                        .formatted(format, protocol, spoken));
+                throw new Unusable(
+                        "this image does not speak %s over %s; its description needs `groundings: {formats: [%s]}`"
+                                .formatted(format, protocol, spoken));
             }
         }
     }
@@ -71,7 +72,9 @@ public record Invocation(
 
         /** The records' timestamp at which an input without a position begins; null for the earliest. */
         public Instant startTime() {
-            return startFrom != null && startFrom.has("time") ? Instant.parse(startFrom.get("time").asText()) : null;
+            return startFrom != null && startFrom.has("time")
+                    ? Instant.parse(startFrom.get("time").asText())
+                    : null;
         }
     }
 
@@ -107,7 +110,12 @@ public record Invocation(
 
     /** A topic that the stage writes. */
     public record Output(
-            String from, Transport grounding, List<Field> fields, List<String> key, int partitions, boolean transactional)
+            String from,
+            Transport grounding,
+            List<Field> fields,
+            List<String> key,
+            int partitions,
+            boolean transactional)
             implements Serializable {
         public Output {
             key = orNone(key);
@@ -133,7 +141,8 @@ public record Invocation(
             }
             int version = raw.path("version").asInt();
             if (version > VERSION) {
-                throw new Unusable("the invocation graph is of version %d, and this image reads up to %d".formatted(version, VERSION));
+                throw new Unusable("the invocation graph is of version %d, and this image reads up to %d"
+                        .formatted(version, VERSION));
             }
             return Json.MAPPER.treeToValue(raw.deepCopy().put("text", text).set("raw", raw), Invocation.class);
         } catch (JsonProcessingException why) {

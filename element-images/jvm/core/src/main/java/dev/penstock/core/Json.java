@@ -92,9 +92,11 @@ public final class Json {
         Object value;
         try {
             value = switch (field.type()) {
-                case BOOLEAN -> Map.of("true", true, "1", true, "false", false, "0", false).get(node.asText());
+                case BOOLEAN ->
+                    Map.of("true", true, "1", true, "false", false, "0", false).get(node.asText());
                 case INTEGER -> number(node).longValueExact();
-                case FLOAT -> node.isNumber() ? node.doubleValue() : number(node).doubleValue();
+                case FLOAT ->
+                    node.isNumber() ? node.doubleValue() : number(node).doubleValue();
                 case STRING -> node.isTextual() || node.isNumber() ? node.asText() : null;
                 case TIMESTAMP -> timestamp(field, node);
                 case OBJECT -> node.isObject() ? decode(field.fields(), unused, path + ".", node) : null;
@@ -131,6 +133,8 @@ public final class Json {
         }
         BigDecimal seconds = number(node).movePointLeft(PLACES.get(field.encoding()));
         BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-        return Instant.ofEpochSecond(whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValue());
+        return Instant.ofEpochSecond(
+                whole.longValueExact(),
+                seconds.subtract(whole).movePointRight(9).longValue());
     }
 }

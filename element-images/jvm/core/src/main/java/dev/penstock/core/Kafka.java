@@ -13,7 +13,8 @@ public final class Kafka {
     private Kafka() {}
 
     public static Properties client(Invocation invocation) {
-        Properties properties = security(invocation.kafkaSecurity(), Path.of(Pod.setting("PENSTOCK_KAFKA_CREDENTIALS", "/etc/penstock/kafka")));
+        Properties properties = security(
+                invocation.kafkaSecurity(), Path.of(Pod.setting("PENSTOCK_KAFKA_CREDENTIALS", "/etc/penstock/kafka")));
         properties.put("bootstrap.servers", invocation.kafka());
         properties.put("enable.metrics.push", "false");
         return properties;
@@ -42,7 +43,8 @@ public final class Kafka {
     static Properties security(Invocation.KafkaSecurity security, Path folder) {
         Properties properties = new Properties();
         boolean isEncrypted = security.tls() || security.clientCertificate();
-        properties.put("security.protocol", (security.sasl() == null ? "" : "SASL_") + (isEncrypted ? "SSL" : "PLAINTEXT"));
+        properties.put(
+                "security.protocol", (security.sasl() == null ? "" : "SASL_") + (isEncrypted ? "SSL" : "PLAINTEXT"));
         if (isEncrypted && Files.exists(folder.resolve("ca.crt"))) {
             properties.put("ssl.truststore.type", "PEM");
             properties.put("ssl.truststore.certificates", read(folder, "ca.crt"));
@@ -54,14 +56,24 @@ public final class Kafka {
         }
         if (security.sasl() != null) {
             properties.put("sasl.mechanism", security.sasl());
-            properties.put("sasl.jaas.config", "%s required username=%s password=%s;"
-                    .formatted(ScramLoginModule.class.getName(), quoted(read(folder, "username")), quoted(read(folder, "password"))));
+            properties.put(
+                    "sasl.jaas.config",
+                    "%s required username=%s password=%s;"
+                            .formatted(
+                                    ScramLoginModule.class.getName(),
+                                    quoted(read(folder, "username")),
+                                    quoted(read(folder, "password"))));
         }
         return properties;
     }
 
     private static String quoted(String text) {
-        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n").replace("\r", "\\r") + '"';
+        return '"'
+                + text.replace("\\", "\\\\")
+                        .replace("\"", "\\\"")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r")
+                + '"';
     }
 
     private static String read(Path folder, String name) {
@@ -69,8 +81,9 @@ public final class Kafka {
             // `echo` and editors end a file with a newline, which is no part of a password.
             return Files.readString(folder.resolve(name)).replaceFirst("[\r\n]+\\z", "");
         } catch (IOException why) {
-            throw new Unusable("the Kafka credential %s cannot be read (%s); the Secret that is mounted there needs this key"
-                    .formatted(folder.resolve(name), why.getClass().getSimpleName()));
+            throw new Unusable(
+                    "the Kafka credential %s cannot be read (%s); the Secret that is mounted there needs this key"
+                            .formatted(folder.resolve(name), why.getClass().getSimpleName()));
         }
     }
 }

@@ -24,7 +24,9 @@ final class Layout {
     }
 
     private static ArrayNode essence(List<Field> fields) {
-        return Json.MAPPER.createArrayNode().addAll(fields.stream().map(Layout::essence).toList());
+        return Json.MAPPER
+                .createArrayNode()
+                .addAll(fields.stream().map(Layout::essence).toList());
     }
 
     private static ObjectNode essence(Field field) {
@@ -44,7 +46,8 @@ final class Layout {
 
     /** Brings values to the form of {@code wanted}. Fields go by name; only Rust knows how to convert units. */
     static Object[] adapt(Object[] values, List<Field> written, List<Field> wanted) {
-        List<String> names = written.stream().map(Field::name).limit(values.length).toList();
+        List<String> names =
+                written.stream().map(Field::name).limit(values.length).toList();
         Object[] adapted = new Object[wanted.size()];
         for (int at = 0; at < adapted.length; at++) {
             Field field = wanted.get(at);
@@ -63,10 +66,14 @@ final class Layout {
         if (value instanceof Object[] values && wanted.type() == Field.Type.OBJECT) {
             return adapt(values, written.fields(), wanted.fields());
         } else if (value instanceof List<?> values && written.items() != null && wanted.items() != null) {
-            return values.stream().map(item -> adapt(item, written.items(), wanted.items())).toList();
+            return values.stream()
+                    .map(item -> adapt(item, written.items(), wanted.items()))
+                    .toList();
         } else if (value == null || sameUnit && written.type() == wanted.type()) {
             return value;
-        } else if (value instanceof Number number && wanted.type() == Field.Type.FLOAT && (sameUnit || written.unit() == null)) {
+        } else if (value instanceof Number number
+                && wanted.type() == Field.Type.FLOAT
+                && (sameUnit || written.unit() == null)) {
             return number.doubleValue();
         }
         throw new Unfit("it was written when `" + wanted.name() + "` had another type or unit");

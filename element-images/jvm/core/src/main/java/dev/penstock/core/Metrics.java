@@ -32,7 +32,8 @@ public final class Metrics {
     private static String series(String[] labels) {
         StringJoiner series = new StringJoiner(",", "{", "}").setEmptyValue("");
         for (int at = 0; at < labels.length; at += 2) {
-            String value = labels[at + 1].replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+            String value =
+                    labels[at + 1].replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
             series.add(labels[at] + "=\"" + value + '"');
         }
         return series.toString();

@@ -59,10 +59,12 @@ public final class NativeReader {
         try {
             values = written == null ? values : Layout.adapt(values, written, input.fields());
             if (values.length != input.fields().size()) {
-                throw new Unfit("it has %d values for %d fields".formatted(values.length, input.fields().size()));
+                throw new Unfit("it has %d values for %d fields"
+                        .formatted(values.length, input.fields().size()));
             }
         } catch (Unfit why) {
-            String json = Json.encode(written == null ? input.fields() : written, values).toString();
+            String json = Json.encode(written == null ? input.fields() : written, values)
+                    .toString();
             byte[] original = json.getBytes(StandardCharsets.UTF_8);
             listener.deadLetter(DeadLetter.undecodable(why.getMessage(), input, original, partition, offset));
             return;

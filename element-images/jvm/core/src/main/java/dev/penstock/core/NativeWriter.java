@@ -38,7 +38,11 @@ public final class NativeWriter {
         this.ownPartition = task % records.length;
         String layout = Layout.of(output.fields());
         for (int at = 0; at < records.length; at++) {
-            records[at] = new Wire.Out().octet(NativeReader.VERSION).unsigned(invocation.run()).unsigned(task).text(layout);
+            records[at] = new Wire.Out()
+                    .octet(NativeReader.VERSION)
+                    .unsigned(invocation.run())
+                    .unsigned(task)
+                    .text(layout);
         }
         this.headerSize = records[0].size();
     }
@@ -68,7 +72,8 @@ public final class NativeWriter {
     public void progress(Progress progress) {
         Map<Integer, List<Progress.Member>> shares = new HashMap<>();
         for (Progress.Member member : progress.members()) {
-            shares.computeIfAbsent(partitionOf(member.key()), partition -> new ArrayList<>()).add(member);
+            shares.computeIfAbsent(partitionOf(member.key()), partition -> new ArrayList<>())
+                    .add(member);
         }
         Progress before = reported.put(progress.origin(), progress);
         int peers = key.isEmpty() ? progress.peers() : progress.total();
@@ -84,7 +89,8 @@ public final class NativeWriter {
                 long listened = clock == null ? Long.MIN_VALUE : clock.listened();
                 records[partition]
                         .octet(NativeReader.PROGRESS)
-                        .progress(new Progress(progress.origin(), progress.total(), peers, mark, listened, progress.reported(), part));
+                        .progress(new Progress(
+                                progress.origin(), progress.total(), peers, mark, listened, progress.reported(), part));
                 send(partition, FULL_RECORD);
             }
         }

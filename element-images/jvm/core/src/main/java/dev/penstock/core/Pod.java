@@ -54,16 +54,23 @@ public final class Pod {
             System.err.println("Give no argument to run as a stage's pod, or `describe` to print the description.");
             System.exit(2);
         }
+        configureLog();
+        new Pod(descriptions, element).serve();
+    }
+
+    /** To be called before anything logs. */
+    public static void configureLog() {
         // The engines and Kafka's clients tell of every setting. What matters reaches us as an error.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", setting("PENSTOCK_LOG", "warn"));
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.penstock", "info");
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.kafka", setting("PENSTOCK_LOG", "error"));
-        new Pod(descriptions, element).serve();
+        System.getProperties()
+                .putIfAbsent("org.slf4j.simpleLogger.log.org.apache.kafka", setting("PENSTOCK_LOG", "error"));
     }
 
     /** A text file in the jar of this class, such as a description. */
     public static String resource(Class<?> owner, String name) {
-        try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream("/" + name), name + " is not in the jar")) {
+        try (InputStream in =
+                Objects.requireNonNull(owner.getResourceAsStream("/" + name), name + " is not in the jar")) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException why) {
             throw new UncheckedIOException(why);
@@ -79,7 +86,8 @@ public final class Pod {
         // Left to itself, a JVM that gets SIGTERM exits with 143, and waits for nothing but its hooks.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             terminate();
-            Runtime.getRuntime().halt(status.completeOnTimeout(1, 5, TimeUnit.MINUTES).join());
+            Runtime.getRuntime()
+                    .halt(status.completeOnTimeout(1, 5, TimeUnit.MINUTES).join());
         }));
         try {
             Endpoints.serve(setting("PENSTOCK_LISTEN", "0.0.0.0:8080"), this);
@@ -118,7 +126,10 @@ public final class Pod {
         Stage stage = version.stage;
         metrics.remove("invocation_info");
         metrics.set("invocation_info", 1, "revision", stage.invocation().revision());
-        log.info("running revision {} of stage {}", stage.invocation().revision(), stage.invocation().stage());
+        log.info(
+                "running revision {} of stage {}",
+                stage.invocation().revision(),
+                stage.invocation().stage());
         for (Duration backoff = Duration.ofMillis(100); !stage.isOver(); stage.pause(backoff)) {
             try {
                 version.work.run(stage);
@@ -126,7 +137,8 @@ public final class Pod {
                 log.warn(explain(why), why instanceof Unusable || why instanceof KafkaException ? null : why);
                 stage.notReady(explain(why));
                 metrics.add("task_restarts_total", 1);
-                backoff = backoff.compareTo(LONGEST_BACKOFF.dividedBy(2)) < 0 ? backoff.multipliedBy(2) : LONGEST_BACKOFF;
+                backoff =
+                        backoff.compareTo(LONGEST_BACKOFF.dividedBy(2)) < 0 ? backoff.multipliedBy(2) : LONGEST_BACKOFF;
             }
         }
     }
@@ -138,7 +150,8 @@ public final class Pod {
             if (text.equals(refusedText)) {
                 return;
             }
-            boolean isSame = wanted != null && text.equals(wanted.stage.invocation().text());
+            boolean isSame =
+                    wanted != null && text.equals(wanted.stage.invocation().text());
             Invocation invocation = isSame ? wanted.stage.invocation() : Invocation.parse(text);
             Properties access = Kafka.client(invocation);
             if (!isSame || !access.equals(wanted.access)) {
@@ -170,12 +183,15 @@ public final class Pod {
         Version version = wanted;
         try (Admin admin = Admin.create(version.access)) {
             do {
-                admin.describeCluster(new DescribeClusterOptions().timeoutMs(10_000)).clusterId().get();
+                admin.describeCluster(new DescribeClusterOptions().timeoutMs(10_000))
+                        .clusterId()
+                        .get();
                 brokerProblem = null;
             } while (version.stage.pause(Duration.ofSeconds(2)));
         } catch (ExecutionException | KafkaException why) {
             Throwable cause = Objects.requireNonNullElse(why.getCause(), why);
-            brokerProblem = "Kafka at %s does not answer: %s".formatted(version.stage.invocation().kafka(), explain(cause));
+            brokerProblem = "Kafka at %s does not answer: %s"
+                    .formatted(version.stage.invocation().kafka(), explain(cause));
         }
         Thread.sleep(1000);
     }
@@ -213,18 +229,22 @@ public final class Pod {
     }
 
     Optional<String> whyNotReady() {
-        return Optional.ofNullable(running == null ? "starting" : brokerProblem).or(() -> Optional.ofNullable(running.stage.problem()));
+        return Optional.ofNullable(running == null ? "starting" : brokerProblem)
+                .or(() -> Optional.ofNullable(running.stage.problem()));
     }
 
     List<String> problems() {
-        return Stream.concat(whyNotReady().stream(), Stream.ofNullable(changeProblem)).toList();
+        return Stream.concat(whyNotReady().stream(), Stream.ofNullable(changeProblem))
+                .toList();
     }
 
     String renderMetrics() {
         metrics.set("broker_up", brokerProblem == null ? 1 : 0);
         if (running != null) {
             metrics.set("task_stalled_seconds", running.stage.stalledSeconds(), "task", "0");
-            metrics.set("tasks_running", running.stage.problem() == null ? running.stage.invocation().tasks() : 0);
+            metrics.set(
+                    "tasks_running",
+                    running.stage.problem() == null ? running.stage.invocation().tasks() : 0);
         }
         return metrics.render();
     }

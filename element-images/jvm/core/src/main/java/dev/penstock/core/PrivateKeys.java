@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /** Kafka's client reads only PKCS #8, while cert-manager and Helm write the older forms. Those only lack a wrapper. */
 final class PrivateKeys {
-    private static final Pattern OLDER = Pattern.compile("-----BEGIN (RSA|EC) PRIVATE KEY-----([A-Za-z0-9+/=\\s]+)-----END");
+    private static final Pattern OLDER =
+            Pattern.compile("-----BEGIN (RSA|EC) PRIVATE KEY-----([A-Za-z0-9+/=\\s]+)-----END");
     private static final HexFormat HEX = HexFormat.of();
     private static final String RSA = "06092a864886f70d0101010500";
     private static final String EC = "06072a8648ce3d0201";
@@ -26,9 +27,15 @@ final class PrivateKeys {
         byte[] key = Base64.getMimeDecoder().decode(older.group(2));
         String algorithm = older.group(1).equals("RSA")
                 ? RSA
-                : EC + CURVES.stream().filter(HEX.formatHex(key)::contains).findFirst().orElse("");
-        byte[] wrapped = tagged(0x30, tagged(0x02, new byte[1]), tagged(0x30, HEX.parseHex(algorithm)), tagged(0x04, key));
-        return "-----BEGIN PRIVATE KEY-----\n" + Base64.getEncoder().encodeToString(wrapped) + "\n-----END PRIVATE KEY-----";
+                : EC
+                        + CURVES.stream()
+                                .filter(HEX.formatHex(key)::contains)
+                                .findFirst()
+                                .orElse("");
+        byte[] wrapped =
+                tagged(0x30, tagged(0x02, new byte[1]), tagged(0x30, HEX.parseHex(algorithm)), tagged(0x04, key));
+        return "-----BEGIN PRIVATE KEY-----\n" + Base64.getEncoder().encodeToString(wrapped)
+                + "\n-----END PRIVATE KEY-----";
     }
 
     /** A value in DER. */

@@ -27,7 +27,8 @@ public record Slot(int index, Slot inner, Field field) implements Serializable {
         }
         for (int at = 0; at < fields.size(); at++) {
             String prefix = fields.get(at).name() + ".";
-            Slot inner = name.startsWith(prefix) ? search(fields.get(at).fields(), name.substring(prefix.length())) : null;
+            Slot inner =
+                    name.startsWith(prefix) ? search(fields.get(at).fields(), name.substring(prefix.length())) : null;
             if (inner != null) {
                 return new Slot(at, inner, inner.field);
             }

@@ -96,7 +96,8 @@ public final class Wire {
             } else if (value instanceof Instant instant) {
                 // Seconds and nanoseconds have the same sign.
                 int borrowed = instant.getEpochSecond() < 0 && instant.getNano() > 0 ? 1 : 0;
-                return octet(5).signed(instant.getEpochSecond() + borrowed).signed(instant.getNano() - borrowed * Times.SECOND);
+                return octet(5).signed(instant.getEpochSecond() + borrowed)
+                        .signed(instant.getNano() - borrowed * Times.SECOND);
             } else if (value instanceof Object[] object) {
                 return octet(6).values(object);
             } else if (value instanceof List<?> list) {
@@ -108,7 +109,9 @@ public final class Wire {
         public Out event(Event event) {
             Stamp stamp = event.stamp();
             signed(stamp.time()).unsigned(stamp.rank()).octet(stamp.marks());
-            return unsigned(Integer.toUnsignedLong(stamp.partition())).signed(stamp.offset()).values(event.values());
+            return unsigned(Integer.toUnsignedLong(stamp.partition()))
+                    .signed(stamp.offset())
+                    .values(event.values());
         }
 
         public Out mark(Mark mark) {
