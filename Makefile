@@ -33,13 +33,13 @@ lint: tools ## formatting, lints and types of Rust, Python, shell and the chart;
 audit: tools ## hold the dependencies against RustSec's advisories, which it downloads
 	$(WITH_TOOLS) cargo-deny --locked check advisories
 
-unit-test: ## Rust's unit and integration tests
-	@e2e/tools/install build
+unit-test: tools ## the unit and integration tests of Rust and Java
 	$(CARGO) test $(EVERYTHING)
+	element-images/jvm/mvn test
 
 build: ## the binaries, in target/release
 	@e2e/tools/install build
-	$(CARGO) build $(EVERYTHING) --profile $(PROFILE) --bins --examples
+	$(CARGO) build $(EVERYTHING) --profile $(PROFILE) --lib --bins --examples
 
 package: build ## the command line as a tarball, in target/dist
 	@deploy/package "$(TARGET)/dist"
@@ -47,7 +47,7 @@ package: build ## the command line as a tarball, in target/dist
 test-package: tools build ## install the command line outside the checkout, from the tarball and from git
 	$(WITH_TOOLS) pytest e2e/package
 
-images: tools build ## the images of the operator, the standard elements, the connectors and Kafka
+images: tools build ## the images of the operator, the standard elements, the connectors, Kafka, Flink and Esper
 	@deploy/images/build
 
 push: tools ## publish the images: make images push REGISTRY=HOST/PATH
