@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
@@ -83,10 +83,15 @@ class Mosquitto(Server):
         heard, subscribed = Heard(), threading.Event()
 
         def on_message(_: Client, __: object, message: MQTTMessage) -> None:
-            heard.append(Message(message.topic, message.payload, dict(getattr(message.properties, "UserProperty", []))))
+            headers = dict(getattr(message.properties, "UserProperty", []))
+            heard.append(Message(message.topic, bytes(message.payload), headers))
+
+        def on_connect(client: Client, _: object, flags: ConnectFlags, *__: object) -> None:
+            if not flags.session_present:
+                client.subscribe(topic, 1)
 
         client = Client(CallbackAPIVersion.VERSION2, secrets.token_hex(8), protocol=MQTTProtocolVersion.MQTTv5)
-        client.on_connect = lambda _, __, flags, *___: None if flags.session_present else client.subscribe(topic, 1)
+        client.on_connect = on_connect
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = on_message
         client.reconnect_delay_set(1, 1)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory  # type: ignore[import-untyped]
+from google.protobuf import descriptor_pb2, message_factory
 
 INT8, INT16, INT32, INT64, FLOAT, BOOLEAN = 1, 2, 3, 4, 9, 11
 

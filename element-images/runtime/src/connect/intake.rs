@@ -62,7 +62,8 @@ impl Inbox {
     /// One that is too large for Kafka becomes a dead letter, and so does one that would pass for the gateway's.
     pub fn push(&mut self, Message { key, headers, payload }: Message<'_>) {
         if key.is_some_and(crate::gateway::is_ours) {
-            let why = "its topic or key starts with `penstock-resent:` or `penstock-sent:`, which are kept for Penstock";
+            let why =
+                "its topic or key starts with `penstock-resent:` or `penstock-sent:`, which are kept for Penstock";
             return self.set_aside(Reason::Refused, why, payload);
         }
         let header_bytes: usize = headers.iter().map(|(name, value)| name.len() + value.len() + 8).sum();

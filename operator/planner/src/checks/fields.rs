@@ -71,8 +71,9 @@ fn field(it: &Field, subject: &str, path: &Path, cx: &mut Context<'_>) {
     }
     if let Some(wire_type) = it.wire_type.filter(|wire_type| !wire_type.fits(it)) {
         let message = format!("{subject} is {}, so it cannot be sent as `{}`", a(it.r#type), wire_type.name());
-        cx.invalid(&path.join("wireType"), message)
-            .advise("an `enum` needs `oneOf`, a timestamp in a number needs an `encoding`, and a list's `items` state theirs");
+        cx.invalid(&path.join("wireType"), message).advise(
+            "an `enum` needs `oneOf`, a timestamp in a number needs an `encoding`, and a list's `items` state theirs",
+        );
     }
     cx.check_terms(&it.means, &path.join("means"));
     let unit = it.unit.as_ref().and_then(|unit| cx.unit(unit, &path.join("unit")));

@@ -140,7 +140,8 @@ fn an_element_that_speaks_only_mqtt_has_a_ferry_on_each_side_and_starts_after_it
     assert_eq!(out_step.grounding.as_ref(), Some(&away.invocation.inputs[0].grounding));
     assert_eq!(back_step.grounding.as_ref(), Some(&away.invocation.outputs[0].grounding));
     assert_eq!(back.invocation.outputs[0].grounding, last.invocation.inputs[0].grounding);
-    assert_eq!([&out.after, &away.after], [&[away.name.clone()], &[back.name.clone()]]);
+    assert_eq!(out.after, [away.name.as_str()]);
+    assert_eq!(away.after, [back.name.as_str()]);
     assert_eq!(plan.stages.iter().map(|it| secrets(it).len()).collect::<Vec<_>>(), [0, 2, 0, 2, 2]);
 
     // The operator asks Kafka about all that it remembers.

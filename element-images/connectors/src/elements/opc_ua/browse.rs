@@ -98,7 +98,7 @@ fn walk(
         found.extend(is_variable.then(|| (node.clone(), path.clone())));
         for child in children(connection, node)? {
             let (node, is_here) = (child.node_id.node_id, child.node_id.server_index == 0);
-            let is_property = child.reference_type_id == NodeId::from(ReferenceTypeId::HasProperty);
+            let is_property = child.reference_type_id == ReferenceTypeId::HasProperty;
             if is_property || !is_here || (node.namespace == 0 && !takes_standard) || seen.contains(&node) {
                 continue;
             } else if path.len() > DEEPEST || seen.len() >= MOST_NODES {

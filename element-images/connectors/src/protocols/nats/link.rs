@@ -72,7 +72,10 @@ impl Link {
             .connection_timeout(DIAL_WITHIN)
             .ping_interval(PING_EVERY)
             .subscription_capacity(MOST_WAITING)
-            .event_callback(move |event| future::ready(noted.note(event)));
+            .event_callback(move |event| {
+                noted.note(event);
+                future::ready(())
+            });
         if let Some((username, password)) = peer.login()? {
             options = options.user_and_password(username, password);
         }

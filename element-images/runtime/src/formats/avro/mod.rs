@@ -23,13 +23,13 @@ const MAGIC: u8 = 0;
 /// Where the schema of a message comes from.
 pub enum Schemas {
     Own(WriterSchema),
-    Registry(Registry),
+    Registry(Box<Registry>),
 }
 
 impl Schemas {
     pub fn new(transport: &Transport, event: &Shape) -> Result<Self, String> {
         Ok(match &transport.registry {
-            Some(registry) => Self::Registry(Registry::new(registry, &transport.topic)),
+            Some(registry) => Self::Registry(Box::new(Registry::new(registry, &transport.topic))),
             None => Self::Own(WriterSchema::parse(&schema(event).to_string(), &[])?),
         })
     }
