@@ -17,7 +17,7 @@ use crate::{
     formats::Registry,
     is_default,
     kafka::KafkaSecurity,
-    resources::{BrokerSpec, KeyRef},
+    resources::{BrokerSpec, KeyRef, Remote},
     schema::Field,
 };
 
@@ -34,8 +34,12 @@ pub const SECRETS_PATH: &str = "/etc/penstock/secrets";
 pub const VOLUMES_PATH: &str = "/mnt/penstock";
 pub const CLAIMS: &str = "claims";
 pub const CONFIG_MAPS: &str = "config-maps";
+/// The folder beside them that holds the stage's own volume, if its element asks for one.
+pub const STATE_VOLUME: &str = "state";
 /// The port of a pod's HTTP endpoints, unless `PENSTOCK_LISTEN` gives another address.
 pub const HTTP_PORT: u16 = 8080;
+/// Set for a stage that a remote host has started: it stops once its standard input is closed, and serves no `/tail`.
+pub const HOSTED: &str = "PENSTOCK_HOSTED";
 /// The format of Penstock's own topics: batches of typed events, with their times and the progress of time.
 pub const NATIVE_FORMAT: &str = "native";
 
@@ -73,6 +77,19 @@ pub struct Invocation {
     pub steps: Vec<StepInvocation>,
     pub outputs: Vec<OutputStream>,
     pub dead_letter_topic: String,
+    /// The stage's pods are proxies, which hand the rest of the graph to this host.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remote: Option<Remote>,
+    /// Where the stage's pod submits its job, unless it runs Flink itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flink_cluster: Option<FlinkCluster>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FlinkCluster {
+    pub name: String,
+    /// Of its REST API.
+    pub url: String,
 }
 
 impl Invocation {
@@ -101,6 +118,7 @@ impl Invocation {
             let TimeRules { field, member, .. } = std::mem::take(&mut input.time);
             input.time = TimeRules { field, member, ..TimeRules::default() };
             (input.watch, input.unused, input.start_from) = (None, Vec::new(), StartFrom::Earliest);
+            input.verify = false;
         }
         for step in &mut skeleton.steps {
             step.with.clear();
@@ -174,6 +192,9 @@ pub struct InputStream {
     /// A value outside `range` or `oneOf` makes a dead letter of its event.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reject_out_of_range: bool,
+    /// Somebody else's image writes it in [`NATIVE_FORMAT`], so its values are held against `fields`, as bare ones are.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verify: bool,
     pub start_from: StartFrom,
     /// A compacted topic, with a partition for each task, for the offsets and clocks of this input.
     pub position_topic: String,

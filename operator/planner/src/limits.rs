@@ -30,3 +30,5 @@ pub const REPLICATION: u32 = 9;
 pub const STANDBYS: usize = 8;
 /// The work of checking a pipeline's standbys: each costs about as much as the pipeline has steps.
 pub const STANDBY_EFFORT: usize = 100_000;
+/// The other runtimes of one element.
+pub const RUNTIMES: usize = 8;

@@ -10,6 +10,14 @@ pub const STANDARD_IMAGE: &str = "penstock-standard";
 /// What they call the image that has the connectors too.
 pub const CONNECTORS_IMAGE: &str = "penstock-connectors";
 
+/// The images for the JVM, which are installed beside the standard one.
+const JVM_IMAGES: [&str; 2] = ["penstock-flink", "penstock-esper"];
+
+/// Whether an image is one of a release of Penstock.
+pub fn is_shipped(image: &str) -> bool {
+    is_built_in(image) || JVM_IMAGES.contains(&image)
+}
+
 /// Whether an image comes with the operator, and so knows all that an invocation graph can say.
 pub fn is_built_in(image: &str) -> bool {
     [STANDARD_IMAGE, CONNECTORS_IMAGE].contains(&image)
@@ -28,6 +36,8 @@ pub struct Options {
     pub standard_image: String,
     /// The one that [`CONNECTORS_IMAGE`] stands for.
     pub connectors_image: String,
+    /// The URLs of the Flink clusters that this namespace may use, by name. `None` where they are not known.
+    pub flink_clusters: Option<BTreeMap<String, String>>,
     /// Warnings are errors.
     pub strict: bool,
     /// The partitions of users' topics, by name. One that is not listed has one.
@@ -46,7 +56,10 @@ impl Options {
         match image {
             STANDARD_IMAGE => self.standard_image.clone(),
             CONNECTORS_IMAGE => self.connectors_image.clone(),
-            other => other.to_owned(),
+            other => match self.standard_image.rsplit_once(STANDARD_IMAGE).filter(|_| is_shipped(other)) {
+                Some((registry, tag)) => format!("{registry}{other}{tag}"),
+                None => other.to_owned(),
+            },
         }
     }
 }
@@ -66,6 +79,7 @@ impl Default for Options {
             topic_grants: BTreeMap::new(),
             standard_image: STANDARD_IMAGE.to_owned(),
             connectors_image: CONNECTORS_IMAGE.to_owned(),
+            flink_clusters: None,
             strict: false,
             partitions: BTreeMap::new(),
             pinned_tasks: None,

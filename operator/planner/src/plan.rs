@@ -8,8 +8,8 @@ use std::{
 use indexmap::IndexMap;
 use penstock_model::{
     duration::Duration,
-    invocation::{Delivery, Invocation},
-    resources::{KeyRef, Listens, PodResources, Toleration, With},
+    invocation::{Delivery, Invocation, TimeRules},
+    resources::{KeyRef, Listens, PodNeeds, PodResources, Toleration, With},
     schema::Field,
 };
 use serde::Serialize;
@@ -118,6 +118,9 @@ pub struct PlannedOutput {
     /// The fields that tell its members apart.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub key: Vec<String>,
+    /// How its events get their time when they are read bare.
+    #[serde(skip)]
+    pub time: TimeRules,
 }
 
 /// Steps that run together, as one workload.
@@ -145,6 +148,9 @@ pub struct Stage {
     /// It runs the image that has the connectors.
     #[serde(skip)]
     pub is_connector: bool,
+    /// It runs another image than those that are built from the operator's own sources.
+    #[serde(skip)]
+    pub is_foreign: bool,
     /// It holds a session or a place at a server, which two pods would fight over.
     #[serde(skip)]
     pub is_ingest: bool,
@@ -184,6 +190,13 @@ pub struct Attachments {
     /// A step that listens has a stage to itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service: Option<Service>,
+    /// So has one whose element needs something of its pod.
+    #[serde(skip_serializing_if = "needs_nothing")]
+    pub pod: PodNeeds,
+}
+
+fn needs_nothing(pod: &PodNeeds) -> bool {
+    *pod == PodNeeds::default()
 }
 
 /// Where a step can be reached.

@@ -59,6 +59,8 @@ pub struct Resource {
     pub(crate) draft: Option<PipelineSpec>,
     /// The names under which a pipeline exports, even if it cannot be read.
     pub(crate) exports: Vec<String>,
+    /// An element as it is on each of its other runtimes.
+    pub(crate) variants: Vec<ElementSpec>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,12 +102,16 @@ impl Resource {
         };
         let exports = document["spec"]["exports"].as_array().filter(|_| kind == Kind::Pipeline).into_iter().flatten();
         let exports = exports.filter_map(|export| export["as"].as_str()).map(str::to_owned).collect();
-        Some(Self { id, spec, diagnostics, draft, exports })
+        let variants = match &spec {
+            Some(Spec::Element(it)) => it.runtimes.iter().take(limits::RUNTIMES).map(|other| it.on(other)).collect(),
+            _ => Vec::new(),
+        };
+        Some(Self { id, spec, diagnostics, draft, exports, variants })
     }
 
     /// Stands for an export whose pipeline has no plan.
     pub(crate) fn unreadable(id: ResourceId) -> Self {
-        Self { id, spec: None, diagnostics: Vec::new(), draft: None, exports: Vec::new() }
+        Self { id, spec: None, diagnostics: Vec::new(), draft: None, exports: Vec::new(), variants: Vec::new() }
     }
 
     pub fn stream(&self) -> Option<&EventStreamSpec> {

@@ -18,6 +18,7 @@ use crate::{
         json,
         message::{Found, Opener, Part},
         native::{self, Entry, Header},
+        promise,
     },
     state::{Log, Table, Taker},
     time::{Clocks, Mark},
@@ -295,15 +296,12 @@ impl Input {
             match Entry::take(&mut rest, &mut self.values)? {
                 Entry::Event(stamp) => {
                     let stamp = out.number(stamp, at, None);
-                    match written
-                        .as_ref()
-                        .map(|written| (written, native::adapt(&self.values, written, &self.stream.fields)))
-                    {
-                        None => out.ports[0].batch.push_with(stamp, |row| row.append(&mut self.values)),
-                        Some((_, Ok(adapted))) => out.ports[0].batch.push_with(stamp, |row| row.extend(adapted)),
-                        Some((written, Err(why))) => {
+                    match self.admit(written.as_deref()) {
+                        Ok(()) => out.ports[0].batch.push_with(stamp, |row| row.append(&mut self.values)),
+                        Err(why) => {
                             let mut json = Vec::new();
-                            json::Encoder::new(written).encode(&self.values, &mut json);
+                            let fields = written.as_ref().unwrap_or(&self.stream.fields);
+                            json::Encoder::new(fields).encode(&self.values, &mut json);
                             dead_letters.push(self.dead_letter((Reason::Undecodable, why), &json, at));
                         }
                     }
@@ -318,6 +316,25 @@ impl Input {
                     out.progress.push(progress);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Brings the values that were just read into the form of the input's fields, or leaves them and says why not.
+    #[inline]
+    fn admit(&mut self, written: Option<&[Field]>) -> Result<(), String> {
+        let fields = &self.stream.fields;
+        let mut adapted = written.map(|written| native::adapt(&self.values, written, fields)).transpose()?;
+        if self.stream.verify {
+            let mut stray = None;
+            promise::check(adapted.as_mut().unwrap_or(&mut self.values), fields, &mut stray)?;
+            if stray.is_some() {
+                self.counts.out_of_range += 1;
+                self.counts.last_out_of_range = stray;
+            }
+        }
+        if let Some(adapted) = adapted {
+            self.values = adapted;
         }
         Ok(())
     }

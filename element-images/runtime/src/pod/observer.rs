@@ -129,7 +129,14 @@ impl<'a> Observer<'a> {
         let mut findings = BTreeMap::new();
         for (observed, input) in self.inputs.iter_mut().zip(&mut engine.inputs) {
             metrics.input_events.with_label_values(&[&input.stream.step]).inc_by(take(&mut input.watch.events));
+            let found = InputFindings {
+                undeclared: input.counts.drift.names.clone(),
+                out_of_range: input.counts.last_out_of_range.clone(),
+                ..InputFindings::default()
+            };
             if input.stream.stream.is_none() {
+                let is_amiss = !found.undeclared.is_empty() || found.out_of_range.is_some();
+                findings.extend(is_amiss.then(|| (input.stream.step.clone(), found)));
                 continue;
             }
             let labels = [input.stream.step.as_str(), &self.label];
@@ -143,12 +150,8 @@ impl<'a> Observer<'a> {
                 metrics.members.with_label_values(&labels).set(roster.len() as f64);
                 metrics.silent_members.with_label_values(&labels).set(silent as f64);
             }
-            let found = InputFindings {
-                silent_members: first.into_iter().map(|key| name_of(input, key)).collect(),
-                undeclared: input.counts.drift.names.clone(),
-                out_of_range: input.counts.last_out_of_range.clone(),
-            };
-            findings.insert(input.stream.step.clone(), found);
+            let silent_members = first.into_iter().map(|key| name_of(input, key)).collect();
+            findings.insert(input.stream.step.clone(), InputFindings { silent_members, ..found });
         }
         for (observed, step) in self.steps.iter().zip(&engine.steps) {
             // A silent origin holds nothing back, and one that has not begun has no time yet.

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Output, Parameter, Rule, any_object};
+use super::{Output, Parameter, PodNeeds, Rule, Runtime, any_object};
 use crate::{
     invocation::Delivery,
     is_default,
@@ -35,7 +35,11 @@ pub struct ElementSpec {
     /// A `source` has no input, a `sink` no output, and a `processor` has both.
     pub role: Role,
     /// The container image that runs it.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub image: String,
+    /// In place of an image: the host elsewhere that runs it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remote: Option<super::Remote>,
     /// `plain` (unless stated): bare events on topics, at least once. `native` adds event time, state and
     /// transactions, and lets steps of one image share a pod.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -71,6 +75,15 @@ pub struct ElementSpec {
     /// The transports and formats that it speaks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub groundings: Groundings,
+    /// What its image needs of its pod.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pod: PodNeeds,
+    /// What its image runs it on. With `flink`, a step may name a `cluster`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtime: Option<String>,
+    /// The other runtimes that a step may choose.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtimes: Vec<Runtime>,
 }
 
 /// An element's place in a graph.
@@ -276,7 +289,7 @@ pub struct Groundings {
     /// Its transports; `kafka` unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub protocols: Vec<String>,
-    /// Its formats; `json` unless stated.
+    /// Its formats; `json` unless stated. `[native]` is for a native element that leaves bare events to a bridge.
     #[serde(default, skip_serializing_if = "is_default")]
     pub formats: Vec<String>,
 }

@@ -10,6 +10,8 @@ mod output;
 mod parameter;
 mod pipeline;
 mod placement;
+mod remote;
+mod runtime;
 mod stream;
 
 use std::fmt;
@@ -22,6 +24,8 @@ pub use output::*;
 pub use parameter::*;
 pub use pipeline::*;
 pub use placement::*;
+pub use remote::*;
+pub use runtime::*;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 pub use stream::*;

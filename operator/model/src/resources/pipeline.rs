@@ -92,6 +92,12 @@ pub struct Step {
     /// The element that it runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub element: Option<String>,
+    /// Which of the element's runtimes runs it, such as `flink`; the element's own, unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtime: Option<String>,
+    /// For a step on Flink: one of the installation's Flink clusters. Unless stated, Flink runs in the step's pod.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cluster: Option<String>,
     /// A source for each of the element's inputs, in order: `STEP` or `STEP.PORT`. Unless stated, the step above.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from: Vec<String>,

@@ -232,4 +232,7 @@ pub struct ExportFacts {
     /// Why an event may be on it twice, if it may.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeats: Option<String>,
+    /// Somebody else's image writes it, so its readers check every value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verify: bool,
 }

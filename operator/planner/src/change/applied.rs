@@ -112,6 +112,12 @@ pub struct AppliedStage {
     /// It brings messages in from a server, and never has two pods.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ingest: bool,
+    /// The element of each of its steps, unless it runs Penstock's standard or connectors' image.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub elements: Vec<String>,
+    /// The Flink cluster that runs its job, which is named like its `group`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flink_cluster: Option<String>,
     /// Its steps that keep state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub state: Vec<AppliedState>,
@@ -226,6 +232,8 @@ impl AppliedStage {
             after: stage.after.clone(),
             connector: stage.is_connector,
             ingest: stage.is_ingest,
+            elements: steps.iter().filter(|_| stage.is_foreign).map(|step| step.element.clone()).collect(),
+            flink_cluster: stage.invocation.flink_cluster.as_ref().map(|cluster| cluster.name.clone()),
             state: state.collect(),
         }
     }

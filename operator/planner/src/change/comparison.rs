@@ -143,9 +143,10 @@ impl<'a> Change<'a> {
                 quoted(&self.reread)
             ),
             OnStateChange::Refuse if !self.reset.is_empty() => format!(
-                "the state of {} cannot be kept, because parameters, input fields or partitions have changed; set \
+                "the state of {} cannot be kept, because parameters, input fields or partitions have changed{}; set \
                  `onStateChange` to `rebuild` to compute it again or to `reset` to go on with empty state",
-                quoted(&self.reset)
+                quoted(&self.reset),
+                if self.resets_foreign_state() { ", or its runtime, or its element's `state.version`" } else { "" }
             ),
             OnStateChange::Refuse | OnStateChange::Rebuild if self.drops_state_unasked() => format!(
                 "the state of {} would be dropped with the events that wait in it, because a stream or an element has \
@@ -160,6 +161,11 @@ impl<'a> Change<'a> {
             _ => return None,
         };
         Some(format!("{problem}, or {NEW_RUN}"))
+    }
+
+    fn resets_foreign_state(&self) -> bool {
+        let foreign = self.old.stages.iter().chain(&self.new.stages).filter(|stage| !stage.elements.is_empty());
+        foreign.flat_map(|stage| &stage.steps).any(|step| self.reset.contains(&step.as_str()))
     }
 
     /// As when the last stream that `standby: any` found is deleted.

@@ -20,6 +20,13 @@ pub fn is_read_by(stream: &ResourceId, reader: &Resource) -> bool {
     streams_read(reader).any(|read| read == *stream)
 }
 
+/// Whether a pipeline's step, or a stream's adapter, names an element.
+pub fn runs_element(user: &Resource, name: &str) -> bool {
+    let steps = user.pipeline().into_iter().flat_map(|pipeline| &pipeline.steps);
+    let adapter = user.stream().and_then(|stream| Some(&stream.adapter.as_ref()?.element));
+    steps.filter_map(|step| step.element.as_ref()).chain(adapter).any(|element| element == name)
+}
+
 fn quoted<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     crate::wording::list(names, "and")
 }

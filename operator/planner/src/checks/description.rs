@@ -229,7 +229,7 @@ impl<'a> Description<'a> {
         }
     }
 
-    fn rule(&self, rule: &Rule, path: &Path, cx: &mut Context<'_>) {
+    pub fn rule(&self, rule: &Rule, path: &Path, cx: &mut Context<'_>) {
         self.condition(&rule.when, &path.join("when"), cx);
         self.refer(&rule.for_each, Target::List, &path.join("forEach"), cx);
         self.refer(&rule.field, Target::Fields, &path.join("field"), cx);

@@ -8,10 +8,9 @@ use penstock_model::{
 
 use super::{
     description::{self, Description},
-    fields, stream,
-    transport::{self, ANY},
+    fields, remote, runtime, stream,
 };
-use crate::{CONNECTORS_IMAGE, Code, Path, context::Context, limits, names, passes, wording::counted};
+use crate::{CONNECTORS_IMAGE, Path, context::Context, limits, names, passes, wording::counted};
 
 pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
     let path = Path::spec();
@@ -24,12 +23,8 @@ pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
         cx.invalid(&path, format!("it has more than {limit} ports, requirements, parameters or rules"));
         return;
     }
-    if spec.image.is_empty() || spec.image.contains(char::is_whitespace) {
-        cx.invalid(&path.join("image"), format!("`{}` is not the name of an image", spec.image));
-    }
-    if let Some(version) = spec.contract_version.filter(|version| !(1..=2).contains(version)) {
-        cx.invalid(&path.join("contractVersion"), format!("`contractVersion` must be 1 or 2, not {version}"));
-    }
+    runtime::image(spec, &path, cx);
+    spec.remote.iter().for_each(|it| remote::remote(spec, it, cx));
     let is_free = |port| (1024..=65_535).contains(&port) && ![HTTP_PORT, gateway::PORT].map(u32::from).contains(&port);
     if let Some(Listens { port, .. }) = spec.listens.filter(|listens| !is_free(listens.port)) {
         cx.invalid(&path.join("listens").join("port"), format!("it cannot listen on port {port}"))
@@ -57,14 +52,7 @@ pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
     if cx.errors == 0 {
         passes::check_defaults(spec, cx);
     }
-
-    let groundings = path.join("groundings");
-    for (index, protocol) in spec.groundings.protocols.iter().enumerate().filter(|(_, it)| *it != ANY) {
-        transport::protocol(protocol, &groundings.join("protocols").join(index), Code::InvalidManifest, cx);
-    }
-    for (index, format) in spec.groundings.formats.iter().enumerate().filter(|(_, it)| *it != ANY) {
-        transport::format(format, &groundings.join("formats").join(index), Code::InvalidManifest, cx);
-    }
+    runtime::others(spec, &description, cx);
 }
 
 /// Names that must be valid, and differ.

@@ -8,6 +8,8 @@ pub mod formats;
 mod message;
 mod pipeline;
 mod placement;
+mod remote;
+mod runtime;
 mod stream;
 pub mod transport;
 pub mod wildcards;

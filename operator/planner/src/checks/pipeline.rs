@@ -119,6 +119,8 @@ fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
                 ("from", !step.from.is_empty()),
                 ("with", !step.with.is_empty()),
                 ("where", step.r#where.is_some()),
+                ("runtime", step.runtime.is_some()),
+                ("cluster", step.cluster.is_some()),
                 ("stateLimit", step.state_limit.is_some() && step.standby.is_none()),
             ];
             for (key, _) in stated.into_iter().filter(|(_, stated)| *stated) {

@@ -1,6 +1,6 @@
 //! What a step asks of its pods. Whoever writes a pipeline may have no right to create pods, and gains none by this.
 
-use penstock_model::resources::{Step, TaintEffect, Toleration, TolerationOperator};
+use penstock_model::resources::{PodResources, Step, TaintEffect, Toleration, TolerationOperator};
 
 use crate::{Path, context::Context, limits, names};
 
@@ -19,6 +19,17 @@ pub fn placement(step: &Step, path: &Path, cx: &mut Context<'_>) {
         cx.invalid(path, format!("it has more than {} resources, selectors and tolerations", limits::PLACEMENT));
         return;
     }
+    resources(&step.resources, path, cx);
+    for (key, value) in &step.node_selector {
+        label(key, value, &path.join("nodeSelector").join(key), cx);
+    }
+    for (index, each) in step.tolerations.iter().enumerate() {
+        toleration(each, &path.join("tolerations").join(index), cx);
+    }
+}
+
+/// `path` is that of what has them.
+pub fn resources(PodResources { requests, limits }: &PodResources, path: &Path, cx: &mut Context<'_>) {
     for (side, amounts) in [("requests", requests), ("limits", limits)] {
         for (name, text) in amounts {
             resource(name, text, &path.join("resources").join(side).join(name), cx);
@@ -32,12 +43,6 @@ pub fn placement(step: &Step, path: &Path, cx: &mut Context<'_>) {
             cx.invalid(&path, format!("Kubernetes hands out `{name}` only by its limit"))
                 .advise("state it under `limits` alone");
         }
-    }
-    for (key, value) in &step.node_selector {
-        label(key, value, &path.join("nodeSelector").join(key), cx);
-    }
-    for (index, each) in step.tolerations.iter().enumerate() {
-        toleration(each, &path.join("tolerations").join(index), cx);
     }
 }
 

@@ -15,6 +15,7 @@ use super::{
     node::{Exported, Node, OUT, Port, PortId, Publication, Reading, Work},
     offer::Offer,
     resolve::Element,
+    runtimes,
     steps::{Author, Builder, Request},
 };
 use crate::{
@@ -114,6 +115,9 @@ impl<'a> Builder<'a, '_> {
         from: Option<Vec<PortId>>,
         path: &Path,
     ) -> Option<usize> {
+        // Every runtime gives the same results, so a single process takes the one that it has.
+        let (chosen, venue) = runtimes::choose(element, step, path, &mut self.cx);
+        let element = if self.in_one_process { element } else { chosen };
         let request = Request {
             name: step.name.clone(),
             element,
@@ -129,6 +133,9 @@ impl<'a> Builder<'a, '_> {
         }
         let node = self
             .add(&request, from.map(|from| from.into_iter().map(|from| Pending { from, condition: None }).collect()))?;
+        if let Work::Element(running) = &mut self.graph.nodes[node].work {
+            running.venue = venue;
+        }
         let has_no_fields = self.graph.nodes[node].ports.iter().any(|port| port.offer.fields.is_empty());
         if element.spec.role == Role::Source && (has_no_fields || element.spec.image == CONNECTORS_IMAGE) {
             self.cx

@@ -21,6 +21,7 @@ pub struct Speech<'a> {
     other_kafka: Option<&'a str>,
     /// It is in an image that comes with the operator.
     is_built_in: bool,
+    is_stream: bool,
     /// For a stream: why anybody else's element cannot read it where it is.
     barrier: Option<Barrier>,
 }
@@ -41,6 +42,7 @@ impl<'a> Speech<'a> {
             native: true,
             other_kafka: None,
             is_built_in: true,
+            is_stream: false,
             barrier: None,
         }
     }
@@ -52,7 +54,7 @@ impl<'a> Speech<'a> {
         };
         let (protocols, formats) = (or(&spec.groundings.protocols, KAFKA), or(&spec.groundings.formats, JSON));
         let (native, is_built_in) = (!stands_alone(spec), is_built_in(&spec.image));
-        Self { protocols, formats, native, other_kafka: None, is_built_in, barrier: None }
+        Self { protocols, formats, native, other_kafka: None, is_built_in, is_stream: false, barrier: None }
     }
 
     pub fn of_node(node: &'a Node<'_>) -> Self {
@@ -64,6 +66,7 @@ impl<'a> Speech<'a> {
                 native: reading.transport.format == NATIVE_FORMAT,
                 other_kafka: reading.broker.filter(|_| reading.transport.protocol == KAFKA),
                 is_built_in: false,
+                is_stream: true,
                 barrier: match () {
                     () if reading.is_packed() => Some(Barrier::Packed),
                     () if reading.is_foreign && reading.transport.protocol != KAFKA => Some(Barrier::ForeignBroker),
@@ -92,6 +95,10 @@ impl<'a> Speech<'a> {
             None => false,
         };
         if is_barred || self.other_kafka.is_some() && !consumer.protocols.contains(&ANY) {
+            return None;
+        }
+        // Even an export takes a reader that knows where a run starts, and how a stream is watched.
+        if self.is_stream && consumer.formats == [NATIVE_FORMAT] {
             return None;
         }
         if self.native && consumer.native && speaks(&self.protocols, KAFKA) && speaks(&consumer.protocols, KAFKA) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use penstock_model::{
-    invocation::{Invocation, StepInput, StepInvocation, StepOutput, StepState, Transport, VERSION},
+    invocation::{FlinkCluster, Invocation, StepInput, StepInvocation, StepOutput, StepState, Transport, VERSION},
     resources::State,
 };
 use serde_json::{Value, json};
@@ -13,11 +13,12 @@ use super::{
     ferries::Ferry,
     node::{Node, Running},
     parameters::attachments,
+    runtimes::Venue,
     stages::{Place, alignment},
     topics::{Streams, Wiring},
 };
 use crate::{
-    CONNECTORS_IMAGE, Service, Stage, TopicRole,
+    CONNECTORS_IMAGE, Service, Stage, TopicRole, is_built_in,
     lineage::{Basis, StateForm},
     names,
 };
@@ -54,8 +55,19 @@ pub fn stages(
             forms.push(form);
         }
         attach(stage, &node.name, running);
+        stage.invocation.flink_cluster = running.venue.cluster.clone().map(|name| {
+            let url = layout.options.flink_clusters.as_ref().and_then(|clusters| clusters.get(&name));
+            FlinkCluster { url: url.cloned().unwrap_or_default(), name }
+        });
+        stage.is_foreign |= !is_built_in(&running.spec.image);
         stage.is_ingest |= running.is_ingest();
         stage.reads_invocation_once |= running.has_first_contract();
+        if let Some(remote) = running.spec.remote.as_ref().filter(|_| layout.options.single_process.is_none()) {
+            // The standard image is the proxy.
+            (stage.image, stage.reads_invocation_once) = (layout.options.standard_image.clone(), true);
+            stage.attachments.secrets.extend(remote.secrets().cloned());
+            stage.invocation.remote = Some(remote.clone());
+        }
         stage.steps.push(node.name.clone());
         stage.invocation.steps.push(step);
     }
@@ -96,6 +108,8 @@ fn empty_stage(layout: &Layout<'_, '_>, streams: Streams, image: &str, tasks: u3
         steps: Vec::new(),
         outputs: streams.outputs.into_values().collect(),
         dead_letter_topic: dead_letter_topic.to_owned(),
+        remote: None,
+        flink_cluster: None,
     };
     let is_connector = image == CONNECTORS_IMAGE;
     let (image, workload) = (options.installed(image), names.workload(&streams.name));
@@ -119,6 +133,7 @@ fn attach(stage: &mut Stage, step: &str, running: &Running<'_>) {
     for (claim, is_written) in own.claims {
         *all.claims.entry(claim).or_default() |= is_written;
     }
+    all.pod = running.spec.pod.clone();
     if let Some(listens) = running.spec.listens {
         all.service = Some(Service { step: step.to_owned(), name: names::service(&stage.workload), listens });
     }
@@ -169,7 +184,11 @@ fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Basis {
         json!(arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge)))
     });
     let version = running.spec.state.as_ref().and_then(|state| state.version);
-    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with: deciding(running) }
+    let with = match &running.venue {
+        Venue { runtime: None, cluster: None } => deciding(running),
+        Venue { runtime, cluster } => json!([deciding(running), runtime, cluster]),
+    };
+    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with }
 }
 
 /// The parameters that a step's state depends on.

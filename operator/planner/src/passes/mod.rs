@@ -23,6 +23,7 @@ mod outputs;
 mod parameters;
 mod placement;
 pub mod resolve;
+mod runtimes;
 mod stages;
 mod standbys;
 pub mod steps;
@@ -34,7 +35,7 @@ use std::collections::BTreeMap;
 use brokers::Brokers;
 use liveness::Liveness;
 use node::{Graph, Reading};
-pub use parameters::check_defaults;
+pub use parameters::{check_defaults, objection_to};
 use penstock_model::{
     invocation::Delivery,
     resources::{Automatic, EventStreamSpec, Kind, PipelineSpec, TopicSettings},

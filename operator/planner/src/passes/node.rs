@@ -10,7 +10,7 @@ use penstock_model::{
     schema::Field,
 };
 
-use super::offer::Offer;
+use super::{offer::Offer, runtimes::Venue};
 use crate::{
     CONNECTORS_IMAGE, Standbys,
     checks::transport::{KAFKA, is_spoken},
@@ -58,6 +58,7 @@ pub struct Running<'a> {
     pub spec: &'a ElementSpec,
     pub with: With,
     pub state_limit: u64,
+    pub venue: Venue,
     pub publishes: Option<Publication>,
     pub feeds: Option<FedStream>,
     /// The fields of the stream that it feeds, as they are declared.
@@ -169,6 +170,14 @@ impl<'a> Node<'a> {
 
     pub fn is_sink(&self) -> bool {
         self.running().is_some_and(|running| running.spec.role == Role::Sink)
+    }
+
+    /// Whether its events are in Penstock's own format, and no image of Penstock has looked at them yet.
+    pub fn is_unverified(&self) -> bool {
+        match &self.work {
+            Work::Stream(reading) => reading.spec.export.as_ref().is_some_and(|export| export.verify),
+            Work::Element(running) => !is_built_in(&running.spec.image) && !stands_alone(running.spec),
+        }
     }
 
     pub fn is_stateful(&self) -> bool {

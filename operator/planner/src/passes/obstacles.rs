@@ -8,13 +8,14 @@ use super::{Layout, node::Node, parameters::objection_to};
 use crate::{
     Stage,
     checks::transport::{KAFKA, is_spoken},
+    wording::list,
 };
 
 pub fn find(layout: &Layout<'_, '_>, stages: &[Stage]) -> BTreeSet<String> {
     let mut reasons = BTreeSet::new();
     let Layout { graph, options, .. } = layout;
     for stage @ Stage { invocation, image, attachments, .. } in stages {
-        if [&options.standard_image, &options.connectors_image].contains(&image) {
+        if [&options.standard_image, &options.connectors_image].contains(&image) && invocation.remote.is_none() {
             reasons.extend(invocation.sources().chain(invocation.targets()).filter_map(beyond_penstock));
         }
         if stage.is_ingest && invocation.until.is_some() {
@@ -29,8 +30,23 @@ pub fn find(layout: &Layout<'_, '_>, stages: &[Stage]) -> BTreeSet<String> {
         let to_land = node.reading().filter(|it| it.ingest_topic.is_some() && landed.contains(&node.name));
         reasons.extend(to_land.and_then(|reading| beyond_penstock(&reading.transport)));
         reasons.extend(beyond_its_contract(layout, node));
+        reasons.extend(unknown_cluster(layout, node));
+        if layout.settings.rebuild && node.is_stateful() && node.running().is_some_and(|it| it.spec.is_native_only()) {
+            let name = &node.name;
+            reasons.insert(format!("step `{name}` keeps its state in another engine, which cannot `rebuild` it"));
+        }
     }
     reasons
+}
+
+fn unknown_cluster(layout: &Layout<'_, '_>, node: &Node<'_>) -> Option<String> {
+    let known = layout.options.flink_clusters.as_ref()?;
+    let name = node.running()?.venue.cluster.as_ref().filter(|name| !known.contains_key(*name))?;
+    let others = if known.is_empty() { "none".to_owned() } else { list(known.keys(), "and") };
+    Some(format!(
+        "step `{}` names the Flink cluster `{name}`, but the chart's `flink.clusters` gives this namespace {others}",
+        node.name
+    ))
 }
 
 fn beyond_penstock(Transport { protocol, format, .. }: &Transport) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use penstock_model::resources::{PipelineSpec, Step};
+use penstock_model::resources::{PipelineSpec, PodResources, Step};
 
 use super::graph::step_path;
 use crate::{Placement, Stage, checks::exceeds, context::Context};
@@ -25,6 +25,11 @@ pub fn place(stages: &mut [Stage], spec: &PipelineSpec, cx: &mut Context<'_>) {
         for index in placing {
             cx.step = Some(spec.steps[index].name.clone());
             merge(&mut stage.placement, &spec.steps[index], index, &stage.name, cx);
+        }
+        let needs = &stage.attachments.pod;
+        fill_in(&mut stage.placement.resources, &needs.resources);
+        if needs.is_single() {
+            (stage.replicas, stage.max_replicas) = (1, 1);
         }
         stage.placement.tolerations.sort();
         stage.placement.tolerations.dedup();
@@ -53,6 +58,14 @@ fn merge(placement: &mut Placement, step: &Step, index: usize, stage: &str, cx: 
                 format!("the steps of stage `{stage}` request {request} of `{name}`, but limit it to {limit}");
             cx.invalid(&step_path(index).join("resources"), message).advise(APART);
         }
+    }
+}
+
+/// A step that says anything of a resource says all of it, so that no default contradicts it.
+fn fill_in(stated: &mut PodResources, defaults: &PodResources) {
+    let named: BTreeSet<_> = stated.requests.keys().chain(stated.limits.keys()).cloned().collect();
+    for (amounts, defaults) in [(&mut stated.requests, &defaults.requests), (&mut stated.limits, &defaults.limits)] {
+        amounts.extend(defaults.clone().into_iter().filter(|(name, _)| !named.contains(name)));
     }
 }
 

@@ -27,6 +27,8 @@ use crate::{
 pub struct Element<'a> {
     pub name: &'a str,
     pub spec: &'a ElementSpec,
+    /// As it is on its other runtimes.
+    pub variants: &'a [ElementSpec],
 }
 
 pub struct Resolver<'a> {
@@ -64,7 +66,7 @@ impl<'a> Resolver<'a> {
             return None;
         };
         self.sound(resource, cx)?;
-        Some(Element { name: &resource.id.name, spec: resource.element()? })
+        Some(Element { name: &resource.id.name, spec: resource.element()?, variants: &resource.variants })
     }
 
     pub fn stream(&mut self, reference: &str, path: &Path, cx: &mut Context<'_>) -> Option<(Reading<'a>, Offer)> {

@@ -8,6 +8,7 @@
 
 use std::collections::HashMap;
 
+use penstock_model::resources::PodNeeds;
 use serde::Serialize;
 
 use super::{
@@ -200,8 +201,10 @@ impl<'a> Cut<'a> {
         let fused = arrivals.iter().zip(&fuses).filter(|(it, fuses)| **fuses && self.places[it.from].depth == depth);
         let fused: Vec<_> = fused.map(|(arrival, _)| arrival.from).collect();
 
+        // Another engine may shuffle events as it likes.
+        let keeps_tasks = !stands_alone(spec) && !spec.is_native_only();
         let partitioning =
-            (0..node.ports.len()).map(|port| leaving(node, port, &arrivals).filter(|_| !stands_alone(spec))).collect();
+            (0..node.ports.len()).map(|port| leaving(node, port, &arrivals).filter(|_| keeps_tasks)).collect();
         let place = self.push(Place { node: index, intake: None, image, tasks, arrivals, partitioning, depth });
         self.steps.insert(index, place);
         for other in fused {
@@ -243,9 +246,17 @@ impl<'a> Cut<'a> {
 }
 
 /// Whether a native step has a stage to itself. One that waits for a server must hold up no other, and a sink's
-/// position in its topic is the id of its events.
+/// position in its topic is the id of its events. An engine of its own, or a pod that is made for it, serves one step.
 fn is_aloof(node: &Node<'_>) -> bool {
-    node.running().is_some_and(|running| running.image() == CONNECTORS_IMAGE || running.spec.listens.is_some())
+    node.running().is_some_and(|running| {
+        let spec = running.spec;
+        running.image() == CONNECTORS_IMAGE
+            || spec.listens.is_some()
+            || spec.remote.is_some()
+            || spec.is_native_only()
+            || spec.pod != PodNeeds::default()
+            || running.venue.cluster.is_some()
+    })
 }
 
 /// If a partitioning keeps each of an edge's groups together: its scheme, and its fields' places in the group.

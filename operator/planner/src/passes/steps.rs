@@ -142,7 +142,16 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let Request { element, replicas, state_limit, .. } = *step;
         let with = parameters::json(spec, &args);
-        let running = Running { element: element.name, spec, with, state_limit, publishes, feeds: None, declared: &[] };
+        let running = Running {
+            element: element.name,
+            spec,
+            with,
+            state_limit,
+            venue: Default::default(),
+            publishes,
+            feeds: None,
+            declared: &[],
+        };
         let inserted = step.author != Author::User;
         self.push(
             Node { name: step.name.clone(), inserted, replicas, work: Work::Element(running), inputs: edges, ports },
@@ -230,7 +239,8 @@ impl<'a, 'c> Builder<'a, 'c> {
     ) -> Option<Edge> {
         if step.author == Author::User {
             edge = self.convert(edge, units, label, step)?;
-            if edge.condition.is_some() && stands_alone(step.element.spec) && !self.in_one_process {
+            let cannot_filter = stands_alone(step.element.spec) || step.element.spec.is_native_only();
+            if edge.condition.is_some() && cannot_filter && !self.in_one_process {
                 edge = self.filter(edge, label, step)?;
             }
         }
@@ -262,8 +272,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         let format = format.map_or_else(|| JSON.to_owned(), |(format, _)| format);
         let registry = publishes.registry.as_ref().and_then(|reference| {
-            let registry: Box<Registry> =
-                serde_json::from_value(scope.first(reference)?.json()).ok()?;
+            let registry: Box<Registry> = serde_json::from_value(scope.first(reference)?.json()).ok()?;
             checks::formats::registry(&registry, &format, &with.join(reference), Code::InvalidParameter, &mut self.cx);
             Some(registry)
         });

@@ -21,7 +21,11 @@ pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
         let outputs = ports.clone().map(|port| {
             (
                 port.name.clone(),
-                PlannedOutput { fields: port.offer.fields.clone(), key: port.offer.key.fields().to_vec() },
+                PlannedOutput {
+                    fields: port.offer.fields.clone(),
+                    key: port.offer.key.fields().to_vec(),
+                    time: port.offer.time.clone(),
+                },
             )
         });
         let emitter = emitters.get(node.name.as_str()).copied().unwrap_or(&node.name);
@@ -79,6 +83,7 @@ pub fn exports(layout: &Layout<'_, '_>) -> Vec<Value> {
                 filtered: offer.filtered,
                 encoding: Some(offer.encoding),
                 repeats: offer.repeats.as_deref().map(str::to_owned),
+                verify: graph.nodes[export.from.node].is_unverified(),
             }),
             ..EventStreamSpec::default()
         };

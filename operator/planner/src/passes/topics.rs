@@ -252,6 +252,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
         InputStream {
             name,
             step: graph.nodes[port.node].name.clone(),
+            verify: grounding.format == NATIVE_FORMAT && graph.nodes[port.node].is_unverified(),
             grounding,
             fields: self.layout.in_full(&offer.fields),
             unused: needs.unused(&offer.fields, ""),

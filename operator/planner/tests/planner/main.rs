@@ -11,6 +11,7 @@ mod parameters;
 mod placement;
 mod properties;
 mod qualities;
+mod runtimes;
 mod schemas;
 mod slips;
 mod stages;

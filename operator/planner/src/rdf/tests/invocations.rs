@@ -35,7 +35,12 @@ fn invocation() -> Invocation {
         outputs: vec![StepOutput { name: "out".into(), fields: fields.clone(), origins: vec![Origin::Group(0)] }],
         sink: false,
         state: Some(StepState::default()),
-        feeds: Some(FedStream { time_field: Some("t".into()), key: names(), frequency: Some(1.0), format: "json".into() }),
+        feeds: Some(FedStream {
+            time_field: Some("t".into()),
+            key: names(),
+            frequency: Some(1.0),
+            format: "json".into(),
+        }),
     };
     let stream = InputStream {
         stream: Some("pump".into()),
@@ -63,6 +68,8 @@ fn invocation() -> Invocation {
         kafka_security: KafkaSecurity { tls: true, client_certificate: true, sasl: Some(Sasl::ScramSha512) },
         until: Some(Default::default()),
         rebuild: true,
+        remote: Some(Default::default()),
+        flink_cluster: Some(Default::default()),
         run_started: jiff::Timestamp::MAX,
         inputs: vec![stream],
         steps: vec![step.clone(), StepInvocation { name: "end".into(), sink: true, ..step }],
