@@ -19,6 +19,8 @@ operator:
   cleanupTimeout: 45s
   # How many pipelines restart at a time when an upgrade changes their pods.
   upgradeConcurrency: 3
+  # Of the volumes on which elements such as Flink's keep their state. The cluster's default if empty.
+  storageClassName: ""
   resources:
     requests: {cpu: 50m, memory: 64Mi}
   webhook:
@@ -55,6 +57,11 @@ kafka:
     nodePort: 30092
   # Broker settings, over the chart's own.
   config: {}
+
+flink:
+  # Existing Flink clusters that a step may name as its `cluster`. Whoever may use one can run code on it.
+  #   big: {url: "http://flink-rest.flink:8081", namespaces: [plant]}    # without `namespaces`, all may
+  clusters: {}
 
 monitoring:
   # Adds a ServiceMonitor, a PodMonitor, alert rules and a Grafana dashboard. Needs the Prometheus Operator's CRDs.

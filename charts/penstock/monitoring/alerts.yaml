@@ -35,7 +35,7 @@ groups:
       - alert: PenstockStopped
         expr: >-
           max by (kind, namespace, name)
-          (penstock_operator_healthy{reason=~"StageStuck|StageCrashing|BrokerUnreachable|SinkUnreachable"}) == 0
+          (penstock_operator_healthy{reason=~"StageStuck|StageCrashing|CannotStart|BrokerUnreachable|SinkUnreachable"}) == 0
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -55,7 +55,7 @@ groups:
       - alert: PenstockNotAsDeclared
         expr: >-
           max by (kind, namespace, name)
-          (penstock_operator_healthy{reason=~"RateOutOfRange|LatencyTooHigh|OutOfRange|SchemaDrift"}) == 0
+          (penstock_operator_healthy{reason=~"RateOutOfRange|LatencyTooHigh|OutOfRange|SchemaDrift|BrokenPromise"}) == 0
         for: 15m
         labels: {severity: warning}
         annotations:

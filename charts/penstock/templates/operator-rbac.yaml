@@ -63,6 +63,10 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get, list, watch, create, patch, delete]
+  # For the elements that keep their state on a volume.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
   # Invocation graphs, and the documents of KnowledgeGraphs.
   - apiGroups: [""]
     resources: [configmaps]

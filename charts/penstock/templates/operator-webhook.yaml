@@ -42,6 +42,11 @@ webhooks:
         apiVersions: [v1alpha1]
         operations: [CREATE, UPDATE]
         resources: [pipelines, eventstreams, pipelineelements, clusterpipelineelements, knowledgegraphs, brokers]
+      # Only to name the pipelines that use them.
+      - apiGroups: [penstock.dev]
+        apiVersions: [v1alpha1]
+        operations: [DELETE]
+        resources: [pipelineelements, clusterpipelineelements]
     {{- with .Values.namespaces }}
     namespaceSelector: {{ include "penstock.namespaceSelector" . }}
     {{- end }}

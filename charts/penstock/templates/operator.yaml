@@ -81,6 +81,15 @@ spec:
             {{- range .Values.image.pullSecrets }}
             - {{ printf "--image-pull-secret=%s" . | quote }}
             {{- end }}
+            {{- with .Values.operator.storageClassName }}
+            - {{ printf "--storage-class=%s" . | quote }}
+            {{- end }}
+            {{- range $cluster, $it := (.Values.flink).clusters }}
+            - {{ printf "--flink-cluster=%s=%s" $cluster $it.url | quote }}
+            {{- range $it.namespaces }}
+            - {{ printf "--flink-grant=%s=%s" $cluster . | quote }}
+            {{- end }}
+            {{- end }}
             - --catalog=/etc/penstock/catalog.yaml
             - --lease={{ $name }}
             - {{ printf "--drain-timeout=%s" .Values.operator.drainTimeout | quote }}

@@ -127,6 +127,7 @@ pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
         topic_grants,
         standard_image: context.settings.standard_image.clone(),
         connectors_image: context.settings.connectors_image(),
+        flink_clusters: Some(context.settings.flink_clusters_of(&key.namespace)),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
         run_started: running.map_or_else(now, |applied| applied.started_at),
         ..Options::default()

@@ -1,6 +1,6 @@
 //! What an installation can set, as flags or environment variables.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{collections::BTreeMap, net::SocketAddr, path::PathBuf};
 
 use penstock_model::{
     duration::Duration,
@@ -47,6 +47,15 @@ pub struct Settings {
     /// A Secret that the stages' pods look for in their own namespace to pull images; may be repeated
     #[arg(long = "image-pull-secret")]
     pub image_pull_secrets: Vec<String>,
+    /// The StorageClass of the volumes that elements ask for; the cluster's default unless stated
+    #[arg(long)]
+    pub storage_class: Option<String>,
+    /// A Flink cluster that steps may name, and the HTTP URL of its REST API; may be repeated
+    #[arg(long = "flink-cluster", value_name = "NAME=URL", value_parser = flink_cluster)]
+    pub flink_clusters: Vec<(String, String)>,
+    /// Keeps a Flink cluster for this namespace; may be repeated. A cluster without any is open to all
+    #[arg(long = "flink-grant", value_name = "NAME=NAMESPACE", value_parser = flink_grant)]
+    pub flink_grants: Vec<(String, String)>,
     /// A file of ClusterPipelineElements to install as the standard catalog
     #[arg(long)]
     pub catalog: Option<PathBuf>,
@@ -105,9 +114,28 @@ impl Settings {
         })
     }
 
+    /// The URLs of those that a namespace may use, by name.
+    pub fn flink_clusters_of(&self, namespace: &str) -> BTreeMap<String, String> {
+        let is_open = |name: &String| {
+            let mut granted = self.flink_grants.iter().filter(|(cluster, _)| cluster == name).peekable();
+            granted.peek().is_none() || granted.any(|(_, to)| to == namespace)
+        };
+        self.flink_clusters.iter().filter(|(name, _)| is_open(name)).cloned().collect()
+    }
+
     pub fn kafka_security(&self) -> KafkaSecurity {
         KafkaSecurity { tls: self.kafka_tls, client_certificate: self.kafka_client_certificate, sasl: self.kafka_sasl }
     }
+}
+
+fn flink_cluster(text: &str) -> Result<(String, String), &'static str> {
+    let named = text.split_once('=').filter(|(_, url)| url.starts_with("http://") && !url.contains(['@', '?', '#']));
+    let (name, url) = named.ok_or("write it as NAME=http://HOST:PORT")?;
+    Ok((name.to_owned(), url.trim_end_matches('/').to_owned()))
+}
+
+fn flink_grant(text: &str) -> Result<(String, String), &'static str> {
+    grant(text).map_err(|_| "write it as NAME=NAMESPACE")
 }
 
 fn grant(text: &str) -> Result<(String, String), &'static str> {

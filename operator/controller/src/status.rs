@@ -63,9 +63,11 @@ pub enum Reason {
     Unobserved,
     BrokerUnreachable,
     StageCrashing,
+    CannotStart,
     SinkUnreachable,
     ServerUnavailable,
     StageStuck,
+    BrokenPromise,
     Silent,
     LagGrowing,
     SilentMembers,
@@ -78,14 +80,16 @@ pub enum Reason {
 
 impl Reason {
     /// Why `Healthy` can be false; causes come before what may be their effects.
-    pub const FAULTS: [Self; 13] = {
+    pub const FAULTS: [Self; 15] = {
         use Reason::*;
         [
             BrokerUnreachable,
             StageCrashing,
+            CannotStart,
             SinkUnreachable,
             ServerUnavailable,
             StageStuck,
+            BrokenPromise,
             Silent,
             LagGrowing,
             SilentMembers,
@@ -187,6 +191,12 @@ pub struct Status {
 impl Status {
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.type_ == name)
+    }
+
+    /// What a step of the applied version runs, if that is in somebody else's image.
+    pub fn element_of(&self, step: &str) -> Option<&String> {
+        let stages = self.applied.iter().flat_map(|applied| &applied.stages);
+        stages.flat_map(|it| it.steps.iter().zip(&it.elements)).find(|(name, _)| *name == step).map(|(_, it)| it)
     }
 
     /// Of a stream: why its ingest pod cannot use its server.

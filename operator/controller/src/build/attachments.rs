@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use penstock_model::invocation::{CLAIMS, CONFIG_MAPS, SECRETS_PATH, VOLUMES_PATH};
+use penstock_model::invocation::{CLAIMS, CONFIG_MAPS, SECRETS_PATH, STATE_VOLUME, VOLUMES_PATH};
 use penstock_planner::{Attachments, Service, Stage};
 use serde_json::{Value, json};
 
@@ -10,9 +10,10 @@ use super::{
     labels::{self, Owner},
     pod::NONROOT,
 };
+use crate::settings::Settings;
 
 /// Secrets and ConfigMaps are optional, so that the pod starts, says which it misses, and finds it when it comes.
-pub fn attach(pod: &mut Value, Attachments { secrets, config_maps, claims, service }: &Attachments) {
+pub fn attach(pod: &mut Value, Attachments { secrets, config_maps, claims, service, .. }: &Attachments) {
     let mut items = BTreeMap::<_, Vec<_>>::new();
     for entry in secrets {
         let item = json!({"key": entry.key, "path": format!("{}/{}", entry.name, entry.key)});
@@ -32,13 +33,47 @@ pub fn attach(pod: &mut Value, Attachments { secrets, config_maps, claims, servi
     }
     // This changes the group of the volume's files, which is not for a mere reader to do.
     if claims.values().any(|is_written| *is_written) {
-        pod["securityContext"]["fsGroup"] = NONROOT.into();
-        pod["securityContext"]["fsGroupChangePolicy"] = "OnRootMismatch".into();
+        own_volumes(pod);
     }
     if let Some(service) = service {
         let port = json!({"name": port_name(service), "containerPort": service.listens.port});
         push(&mut pod["containers"][0]["ports"], port);
     }
+}
+
+/// Gives a pod what its element's description asks for.
+pub fn provide(pod: &mut Value, stage: &Stage) {
+    let needs = &stage.attachments.pod;
+    if needs.volume.is_some() {
+        let volume = json!({"persistentVolumeClaim": {"claimName": claim_name(stage)}});
+        mount(pod, "state", volume, &format!("{VOLUMES_PATH}/{STATE_VOLUME}"), true);
+        own_volumes(pod);
+    }
+    if needs.tmp {
+        mount(pod, "tmp", json!({"emptyDir": {}}), "/tmp", true);
+    }
+    if let Some(grace) = needs.grace_period {
+        pod["terminationGracePeriodSeconds"] = std::time::Duration::from(grace).as_secs().into();
+    }
+}
+
+fn own_volumes(pod: &mut Value) {
+    pod["securityContext"]["fsGroup"] = NONROOT.into();
+    pod["securityContext"]["fsGroupChangePolicy"] = "OnRootMismatch".into();
+}
+
+fn claim_name(stage: &Stage) -> String {
+    format!("{}-state", stage.workload)
+}
+
+pub fn claim(owner: &Owner, stage: &Stage, settings: &Settings) -> Option<Value> {
+    let size = stage.attachments.pod.volume.as_ref()?;
+    let mut spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
+    if let Some(class) = &settings.storage_class {
+        spec["storageClassName"] = class.as_str().into();
+    }
+    let metadata = owner.child(&claim_name(stage), Some(&stage.name));
+    Some(json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": spec}))
 }
 
 fn mount(pod: &mut Value, name: &str, mut volume: Value, path: &str, is_written: bool) {

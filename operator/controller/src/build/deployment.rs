@@ -16,7 +16,8 @@ pub fn build(owner: &Owner, stage: &Stage, applied: &AppliedStage, settings: &Se
     let mut pod = pod::spec(&stage.workload, &stage.image, settings);
     pod::place(&mut pod, &stage.placement);
     attachments::attach(&mut pod, &stage.attachments);
-    if stage.is_ingest {
+    attachments::provide(&mut pod, stage);
+    if stage.is_ingest || stage.attachments.pod.is_single() {
         // A pod that is deleted or evicted is replaced at once, but the scheduler counts it until it has ended.
         marks.labels.get_or_insert_default().insert(labels::ONLY.into(), stage.workload.clone());
         let twin = json!({"matchLabels": {labels::ONLY: stage.workload}});

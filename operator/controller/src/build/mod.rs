@@ -34,6 +34,7 @@ pub struct Workload {
     pub disruption_budget: Option<Value>,
     pub network_policy: Option<Value>,
     pub service: Option<Value>,
+    pub claim: Option<Value>,
 }
 
 pub struct Export {
@@ -80,6 +81,7 @@ pub fn blueprint(plan: &PipelinePlan, origin: &Origin, settings: &Settings) -> R
             disruption_budget: policies::disruption_budget(owner, stage),
             network_policy: policies::network_policy(owner, stage, settings),
             service: attachments::service(owner, stage),
+            claim: attachments::claim(owner, stage, settings),
         });
     }
     let services = plan.stages.iter().filter_map(|stage| stage.attachments.service.clone());

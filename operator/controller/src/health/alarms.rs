@@ -67,7 +67,7 @@ impl Alarms {
         let mut alarm = self.before.remove(&place).unwrap_or_default();
         // These quote an example, and another example is no news.
         let quotes = [Reason::OutOfRange, Reason::DeadLetters, Reason::BrokerUnreachable, Reason::SinkUnreachable];
-        alarm.follow(signal, self.elapsed, !quotes.contains(&reason));
+        alarm.follow(signal, self.elapsed, !quotes.contains(&reason) && reason != Reason::BrokenPromise);
         if alarm.relapses.is_some() || !alarm.doubt.is_zero() {
             self.now.entry(place).or_insert(alarm);
         }

@@ -1,5 +1,7 @@
 //! Puts a verdict into the status: `Healthy`, the faults, and the standbys in use, each with its Events.
 
+use std::collections::BTreeSet;
+
 use penstock_planner::Standbys;
 
 use super::{
@@ -40,7 +42,8 @@ pub fn note(report: &mut Report<'_>, verdict: &Verdict, running: Option<&Finding
     let is_known = |fault: &Fault| {
         before.iter().any(|it| (&it.reason, &it.stage, &it.step) == (&fault.reason, &fault.stage, &fault.step))
     };
-    let mut news: Vec<_> = verdict.faults.iter().filter(|fault| !is_known(fault)).filter_map(finding).collect();
+    let mut news: Vec<_> =
+        verdict.faults.iter().filter(|fault| !is_known(fault)).filter_map(|it| finding(it, &report.status)).collect();
 
     let was_unhealthy = report.status.condition(HEALTHY).is_some_and(|it| it.status == "False");
     match healthy(&report.status, verdict, running) {
@@ -60,7 +63,7 @@ pub fn healthy(status: &Status, verdict: &Verdict, running: Option<&Finding>) ->
         return Some((Some(false), Reason::BrokerUnreachable.because(message)));
     }
     let open = status.faults.iter().filter(|fault| !is_covered(fault, status));
-    let open: Vec<_> = open.filter_map(finding).collect();
+    let open: Vec<_> = open.filter_map(|fault| finding(fault, status)).collect();
     if let Some((Finding { reason, message }, others)) = open.split_first() {
         let more = if others.is_empty() { "" } else { " (and more in status.faults)" };
         return Some((Some(false), reason.because(format!("{message}{more}"))));
@@ -96,13 +99,26 @@ fn all_clear(verdict: &Verdict) -> String {
     }
 }
 
-fn finding(fault: &Fault) -> Option<Finding> {
+fn finding(fault: &Fault, status: &Status) -> Option<Finding> {
     let reason = Reason::FAULTS.into_iter().find(|reason| reason.name() == fault.reason)?;
     Some(reason.because(match (&fault.step, &fault.stage) {
-        (Some(step), _) => format!("step `{step}`: {}", fault.message),
-        (None, Some(stage)) => format!("stage `{stage}`: {}", fault.message),
+        (Some(step), _) => format!("step `{step}`{}: {}", named(status.element_of(step)), fault.message),
+        (None, Some(stage)) => {
+            let elements = status.applied.iter().filter_map(|it| it.stage(stage)).flat_map(|it| &it.elements);
+            format!("stage `{stage}`{}: {}", named(elements), fault.message)
+        }
         (None, None) => fault.message.clone(),
     }))
+}
+
+/// A pipeline's author may not know whose code a step runs.
+fn named<'a>(elements: impl IntoIterator<Item = &'a String>) -> String {
+    let elements: BTreeSet<_> = elements.into_iter().collect();
+    match elements.len() {
+        0 => String::new(),
+        1 => format!(" (element {})", quoted(elements)),
+        _ => format!(" (elements {})", quoted(elements)),
+    }
 }
 
 /// While events go on, a stream's fault does not touch a pipeline that is not using that stream, or has a sound one to

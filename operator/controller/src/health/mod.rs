@@ -10,12 +10,14 @@ mod alarms;
 mod conditions;
 mod ends;
 mod judge;
+mod promises;
 mod reading;
 mod sample;
 mod scaler;
 mod source;
 mod stage;
 mod standby;
+mod standing;
 mod stream;
 mod subject;
 #[cfg(test)]
@@ -34,6 +36,7 @@ use jiff::Timestamp;
 pub use judge::{Hearing, Verdict};
 pub use source::Source;
 pub use stage::{Pressure, StageVerdict};
+pub use standing::poll_groups;
 pub use subject::{Pod, Subject};
 use tokio::task::JoinSet;
 
@@ -57,6 +60,8 @@ pub struct Monitor {
     since: OnceLock<Timestamp>,
     namespaces: Mutex<HashMap<String, Arc<Mutex<Namespace>>>>,
     topics: Mutex<Arc<HashMap<String, Quiet>>>,
+    /// The consumer groups that do not move, each with its resource.
+    standing: Mutex<HashMap<String, Key>>,
 }
 
 #[derive(Default)]
@@ -96,6 +101,10 @@ impl Monitor {
     pub fn verdict(&self, key: &Key, uid: &str) -> Option<Verdict> {
         let namespace = lock(&self.namespaces).get(&key.namespace)?.clone();
         lock(&namespace).cases.get(key).filter(|case| case.subject.uid == uid).map(|case| case.verdict.clone())
+    }
+
+    fn is_standing(&self, group: &str) -> bool {
+        lock(&self.standing).contains_key(group)
     }
 
     pub fn forget(&self, key: &Key) {

@@ -8,6 +8,7 @@ use std::{
 use super::{
     alarms::{Alarms, Signal},
     judge::Hearing,
+    promises,
     reading::{Detail, Reading},
     sample::{Metric, Sample},
     scaler::Scaler,
@@ -41,6 +42,8 @@ pub struct StageVerdict {
     pub objection: Option<String>,
     /// A step cannot use its server just now.
     pub lacks_server: bool,
+    /// Its pods are at work, but do not say how far they have come.
+    pub is_opaque: bool,
     /// Every task has reached `until`.
     pub is_completed: bool,
     /// How many pods it should have, if not as many as now.
@@ -79,6 +82,12 @@ impl StageJudge {
         let fault = is_cut_off.then(|| format!("its pods cannot reach Kafka{}", reading.cause(Metric::BrokerUp, "")));
         signal(Reason::BrokerUnreachable, None, reading.signal(fault, seconds(4), seconds(10)));
         signal(Reason::StageCrashing, None, reading.signal_of_pods(reading.crash.clone(), seconds(30)));
+        let obstacle = stage.pods.iter().find_map(|pod| pod.obstacle.clone());
+        signal(
+            Reason::CannotStart,
+            None,
+            obstacle.map_or(Signal::Good(seconds(4)), |why| Signal::Bad(seconds(4), why)),
+        );
         let mut is_held_up = is_cut_off;
         for step in stage.all_steps() {
             // After a single failure, an output counts as down for some seconds, until its task is steady again.
@@ -134,6 +143,10 @@ impl StageJudge {
                 _ => Signal::Unsure,
             };
             signal(Reason::LagGrowing, Some(step), growth);
+            if input.is_foreign {
+                let breach = promises::breach(reading, step);
+                signal(Reason::BrokenPromise, Some(step), reading.signal(breach, Duration::ZERO, seconds(60)));
+            }
             if let Some(stream) = &input.stream {
                 if let Some(outage) = &stream.outage {
                     let message = format!("the stream `{}` is cut off: {outage}", stream.name);
@@ -149,12 +162,14 @@ impl StageJudge {
         let behind = self.inputs.values().filter_map(|(lag, _)| lag.behind()).reduce(f64::max);
         let is_outdated = |sample: &&&Sample| sample.revision().is_some_and(|it| it != stage.revision);
         let mut outdated = reading.samples.iter().filter(is_outdated);
+        let lags = stage.inputs.iter().flat_map(|input| reading.points(Metric::Lag, &input.step));
         StageVerdict {
             hearing: reading.hearing,
             detail: reading.detail(),
             revisions: reading.samples.iter().filter_map(|it| it.revision()).map(str::to_owned).collect(),
             objection: outdated.find_map(|sample| sample.findings.as_ref()?.problems.first().cloned()),
             lacks_server,
+            is_opaque: reading.is_whole && !reading.points(Metric::TaskStalled, "").chain(lags).any(|_| true),
             is_completed: !done.is_empty() && done.len() == stage.tasks as usize,
             replicas: self.scaler.follow(stage, behind, elapsed),
             pressures: self.pressures.clone(),
@@ -169,6 +184,8 @@ impl StageJudge {
             (Duration::ZERO, format!("the state of {full} is at its limit, so events wait"))
         } else if reading.points(Metric::TaskStalled, "").any(|point| point.value > STALLED_SECONDS) {
             (Duration::ZERO, "a task makes no progress; the pod's log and /readyz say why".to_owned())
+        } else if stage.is_standing {
+            (Duration::ZERO, "events wait for it, and its consumer group has committed nothing for a minute".to_owned())
         } else if reading.has_idler {
             (seconds(60), "a pod runs but is not ready; its /readyz says why".to_owned())
         } else if reading.hearing == Hearing::NotYet && are_all_ready && reading.samples.len() == stage.pods.len() {

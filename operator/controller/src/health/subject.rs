@@ -26,6 +26,10 @@ pub struct Stage {
     pub name: String,
     pub steps: Vec<String>,
     pub inputs: Vec<Input>,
+    /// Its consumer group, if it runs somebody else's image.
+    pub foreign_group: Option<String>,
+    /// Events have long been waiting for that group, which does not move.
+    pub is_standing: bool,
     pub revision: String,
     pub tasks: u32,
     pub replicas: u32,
@@ -40,6 +44,8 @@ pub struct Input {
     pub topic: String,
     /// `None` for a topic between two stages.
     pub stream: Option<Declared>,
+    /// The step runs somebody else's image, and in another stage.
+    pub is_foreign: bool,
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +59,8 @@ pub struct Pod {
     pub restarts: i32,
     /// How it last ended, if it has done so too often.
     pub crash: Option<String>,
+    /// Why its container cannot be made.
+    pub obstacle: Option<String>,
 }
 
 pub struct Stream {
@@ -121,8 +129,11 @@ impl Stage {
                     step: it.step.clone(),
                     topic: it.topic.clone(),
                     stream: it.stream.as_ref().map(declared),
+                    is_foreign: report.status.element_of(&it.step).is_some(),
                 })
                 .collect(),
+            foreign_group: Some(applied.group.clone()).filter(|_| !applied.elements.is_empty()),
+            is_standing: report.context.health.is_standing(&applied.group),
             revision: applied.revision.clone(),
             tasks: applied.tasks,
             replicas: applied.replicas,

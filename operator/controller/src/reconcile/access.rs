@@ -11,7 +11,9 @@ use crate::{
 
 pub fn withdrawn(report: &Report<'_>) -> Option<Finding> {
     let applied = report.status.applied.as_ref()?;
-    let why = closed_stream(report, applied).or_else(|| closed_topic(report, applied))?;
+    let why = closed_stream(report, applied)
+        .or_else(|| closed_topic(report, applied))
+        .or_else(|| closed_cluster(report, applied))?;
     Some(Reason::AccessWithdrawn.because(format!("{why}, so the pods are stopped")))
 }
 
@@ -29,6 +31,13 @@ fn closed_stream(report: &Report<'_>, applied: &Applied) -> Option<String> {
         !access.is_some_and(|access| access.readers.contains(namespace))
     })?;
     Some(format!("the stream `{closed}` no longer lists `{namespace}` under `readers`"))
+}
+
+fn closed_cluster(report: &Report<'_>, applied: &Applied) -> Option<String> {
+    let namespace = &report.key.namespace;
+    let open = report.context.settings.flink_clusters_of(namespace);
+    let closed = applied.stages.iter().filter_map(|it| it.flink_cluster.as_ref()).find(|it| !open.contains_key(*it))?;
+    Some(format!("the Flink cluster `{closed}` is no longer open to `{namespace}`"))
 }
 
 /// A stream's topic must be granted to the namespace of that stream.

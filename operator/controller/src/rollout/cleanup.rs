@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use kube::ResourceExt;
 
-use super::{Workloads, exports, retire::has_passed, topics, upgrades};
+use super::{Workloads, exports, jobs, retire::has_passed, topics, upgrades};
 use crate::{
     build::Blueprint,
     kafka,
@@ -34,7 +34,11 @@ pub async fn clean_up(report: &mut Report<'_>) -> Result<Option<Finding>, Error>
         Ok(live) if live.has_pods() && !is_overdue => {
             return Ok(Some(Reason::Deleting.because("waiting for its pods to end")));
         }
-        Ok(_) => empty_kafka(report).await.map_err(Error::from),
+        Ok(_) => {
+            let stages = report.status.applied.clone().unwrap_or_default().stages;
+            jobs::cancel(report, &stages.iter().collect::<Vec<_>>()).await;
+            empty_kafka(report).await.map_err(Error::from)
+        }
         Err(error) => Err(error),
     };
     if let Err(error) = emptied {

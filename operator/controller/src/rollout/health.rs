@@ -108,6 +108,7 @@ fn describe(pod: &Pod, since: Timestamp) -> health::Pod {
         is_new: pod.creation_timestamp().is_some_and(|created| created.0.as_second() >= since.as_second()),
         restarts: containers.map(|container| container.restart_count).max().unwrap_or_default(),
         crash: crash(pod),
+        obstacle: obstacle(pod),
     }
 }
 
@@ -145,7 +146,11 @@ fn pod_trouble(pod: &Pod) -> Option<String> {
     {
         return unplaced.message.clone();
     }
-    let container = status.container_statuses.iter().flatten().find(|container| !container.ready)?;
+    obstacle(pod)
+}
+
+fn obstacle(pod: &Pod) -> Option<String> {
+    let container = pod.status.as_ref()?.container_statuses.iter().flatten().find(|container| !container.ready)?;
     let waiting = container.state.as_ref()?.waiting.as_ref()?;
     match waiting.reason.as_deref()? {
         reason if reason.contains("Image") => Some(format!("the image `{}` cannot be pulled", container.image)),

@@ -6,6 +6,7 @@
 mod cleanup;
 mod exports;
 mod health;
+mod jobs;
 mod order;
 mod policies;
 mod retire;
@@ -82,6 +83,7 @@ pub async fn roll_out(
     if stops_any {
         rehearse(report, live, blueprint, &change).await?;
     }
+    jobs::cancel(report, &jobs::abandoned(&change)).await;
     topics::take_stock(report, blueprint, &change.wipe, &unread);
     switch(report, &change);
     report.status.services.clone_from(&blueprint.services);
@@ -166,7 +168,10 @@ pub async fn keep(report: &mut Report<'_>, live: &mut Workloads, running: bool) 
     report.status.draining_since = None;
     if !running || report.status.applied.as_ref().is_some_and(|applied| applied.completed) {
         upgrades::leave(report);
-        return live.stop_all().await;
+        live.stop_all().await?;
+        let stages = report.status.applied.clone().unwrap_or_default().stages;
+        jobs::cancel(report, &stages.iter().filter(|stage| live.is_gone(stage)).collect::<Vec<_>>()).await;
+        return Ok(());
     }
     resume(report, live).await?;
     upgrades::leave_if_settled(report, live);

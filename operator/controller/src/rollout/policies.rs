@@ -1,8 +1,12 @@
-//! The stages' disruption budgets, NetworkPolicies and Services.
+//! The stages' disruption budgets, NetworkPolicies, Services and volumes.
 
 use std::fmt::Debug;
 
-use k8s_openapi::api::{core::v1::Service, networking::v1::NetworkPolicy, policy::v1::PodDisruptionBudget};
+use k8s_openapi::api::{
+    core::v1::{PersistentVolumeClaim, Service},
+    networking::v1::NetworkPolicy,
+    policy::v1::PodDisruptionBudget,
+};
 use kube::{Api, Client, Resource, ResourceExt, api::ListParams, core::NamespaceResourceScope};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -18,6 +22,7 @@ pub async fn apply(client: &Client, owner: &Owner, blueprint: &Blueprint) -> kub
         apply_kind::<PodDisruptionBudget>(client, owner, blueprint, |it| it.disruption_budget.as_ref()),
         apply_kind::<NetworkPolicy>(client, owner, blueprint, |it| it.network_policy.as_ref()),
         apply_kind::<Service>(client, owner, blueprint, |it| it.service.as_ref()),
+        apply_kind::<PersistentVolumeClaim>(client, owner, blueprint, |it| it.claim.as_ref()),
     )
     .map(drop)
 }
@@ -37,7 +42,10 @@ where
         let Some(wanted) = manifest(workload) else { continue };
         let name = wanted["metadata"]["name"].as_str().unwrap_or_default();
         let live = surplus.iter().position(|live| live.name_any() == name).map(|at| surplus.remove(at));
-        if !apply::covers(&json!(live), wanted) {
+        // A volume stays as it was made, or as somebody has enlarged it.
+        let is_fixed =
+            K::kind(&()) == "PersistentVolumeClaim" && live.as_ref().is_some_and(|it| owner.controls(it.meta()));
+        if !is_fixed && !apply::covers(&json!(live), wanted) {
             apply::force(&api, name, wanted).await?;
         }
     }

@@ -81,7 +81,12 @@ fn lacks_server(status: &Status, stage: &AppliedStage) -> bool {
 
 /// Where Kafka will not say, the answer is no, and the drain's timeout decides.
 async fn is_drained(kafka: &Kafka, Drain { reader, input, .. }: &Drain<'_>) -> Result<bool, kafka::Error> {
-    match kafka.is_read_to_end(&input.topic, &lag_group(&reader.group)).await {
+    let mut answer = kafka.is_read_to_end(&input.topic, &lag_group(&reader.group)).await;
+    // A plain element commits in its own group.
+    if matches!(answer, Ok(false)) && !reader.elements.is_empty() {
+        answer = kafka.is_read_to_end(&input.topic, &reader.group).await;
+    }
+    match answer {
         Err(error) if !matches!(error, kafka::Error::Unreachable(_)) => {
             tracing::warn!(topic = input.topic, %error, "cannot tell whether a topic is read to its end");
             Ok(false)

@@ -1,11 +1,11 @@
-//! What an edit would do to what runs: to the resource's own pods, and to the pipelines that read it.
+//! What an edit would do to what runs: to the resource's own pods, and to the pipelines that read or run it.
 
 use std::{collections::BTreeSet, sync::Arc, time::Instant};
 
 use jiff::Timestamp;
 use penstock_planner::{
     Lineage, Options, Outcome, PipelinePlan, Resource, ResourceId, Resources,
-    change::{Applied, Change, Effect, is_read_by},
+    change::{Applied, Change, Effect, is_read_by, runs_element},
 };
 use tokio::task::spawn_blocking;
 
@@ -21,11 +21,12 @@ use crate::{
 
 /// Each is planned twice, while `kubectl` waits.
 const MAX_READERS: usize = 50;
+const MAX_NAMED: usize = 10;
 
-/// A stream as the edit leaves it; `None` for an export that goes.
+/// A stream or an element as the edit leaves it; `None` for an export that goes.
 type Edited = (ResourceId, Option<Arc<Resource>>);
 
-/// A pipeline that reads an edited stream.
+/// A pipeline that reads an edited stream, or runs an edited element.
 struct Reader {
     resource: Resource,
     /// Those that its run is planned with.
@@ -48,6 +49,48 @@ fn effects(old: &Applied, plan: &PipelinePlan, resource: Option<&Resource>) -> V
     effects
 }
 
+/// Names those that run an element which is being deleted.
+pub fn of_deletion(context: &Context, element: &Key) -> Option<String> {
+    let users = [Kind::Pipeline, Kind::EventStream].into_iter().flat_map(|kind| users(context, element, kind));
+    let users: BTreeSet<_> = users
+        .map(|(user, _)| user.id)
+        .map(|id| match id.namespace == element.namespace {
+            true => format!("{} {}", id.kind, id.name),
+            false => format!("{} {}/{}", id.kind, id.namespace, id.name),
+        })
+        .collect();
+    let mut named = users.iter().take(MAX_NAMED).cloned().reduce(|all, next| format!("{all}, {next}"))?;
+    if users.len() > MAX_NAMED {
+        named = format!("{named} and {} more", users.len() - MAX_NAMED);
+    }
+    let shared = context.caches.get(&Key::new(Kind::ClusterPipelineElement, "", &element.name));
+    let sequel = match shared.filter(|_| element.kind == Kind::PipelineElement) {
+        Some(_) => "the ClusterPipelineElement of that name takes its place",
+        None => "what runs goes on, but is not Ready and takes no edit until the element is back",
+    };
+    Some(format!("{} {} is in use by {named}; {sequel}", element.kind, element.name))
+}
+
+/// The resources of one kind for which a name stands for this very element.
+fn users(context: &Context, element: &Key, kind: Kind) -> Vec<(Resource, Arc<Object>)> {
+    let is_shadowed =
+        |namespace: String| context.caches.get(&Key::new(Kind::PipelineElement, &namespace, &element.name)).is_some();
+    let candidates = match element.kind {
+        Kind::PipelineElement => context.caches.in_namespace(kind, &element.namespace),
+        Kind::ClusterPipelineElement => context.caches.of(kind).state(),
+        _ => Vec::new(),
+    };
+    let sees = |it: &&Arc<Object>| {
+        element.kind == Kind::PipelineElement || !is_shadowed(it.metadata.namespace.clone().unwrap_or_default())
+    };
+    let parsed = candidates
+        .iter()
+        .filter(|it| !it.is_deleted())
+        .filter(sees)
+        .filter_map(|it| Some((it.parse(kind)?, it.clone())));
+    parsed.filter(|(user, _)| runs_element(user, &element.name)).collect()
+}
+
 /// Of a reader in another namespace it tells only that namespace, which the stream's author has named under `readers`.
 pub async fn on_readers(
     context: &Context,
@@ -57,13 +100,13 @@ pub async fn on_readers(
     deadline: Instant,
 ) -> Result<Vec<String>, Error> {
     let mut before = lock(&context.caches.resources).clone();
-    let edited = edited_streams(context, key, object, plan, &before);
+    let edited = edited(context, key, object, plan, &before);
     let readers = readers(context, key, &edited, &before);
     if readers.is_empty() {
         return Ok(Vec::new());
     }
     let namespaces = readers.iter().map(|reader| &reader.resource.id.namespace).chain([&key.namespace]);
-    for namespace in namespaces.cloned().collect::<BTreeSet<_>>() {
+    for namespace in namespaces.filter(|it| !it.is_empty()).cloned().collect::<BTreeSet<_>>() {
         before.set_knowledge(&namespace, context.graphs.load(context, &namespace, &|_| ()).await?.knowledge);
     }
     let mut after = before.clone();
@@ -77,7 +120,7 @@ pub async fn on_readers(
     Ok(spawn_blocking(move || warnings(&key, in_time, &before, &after)).await?)
 }
 
-fn edited_streams(
+fn edited(
     context: &Context,
     key: &Key,
     object: &Object,
@@ -88,6 +131,9 @@ fn edited_streams(
     match (key.kind, plan) {
         // Of an export, its pipeline's author has been told.
         (Kind::EventStream, _) if Key::controlling(&object.metadata).is_none() => {
+            edited.push((key.id(), object.parse(key.kind).map(Arc::new)));
+        }
+        (Kind::PipelineElement | Kind::ClusterPipelineElement, _) => {
             edited.push((key.id(), object.parse(key.kind).map(Arc::new)));
         }
         (Kind::Pipeline, Some(plan)) => {
@@ -114,9 +160,13 @@ fn readers(context: &Context, key: &Key, edited: &[Edited], before: &Resources) 
     let topics = context.kafka.last_known_topics();
     let readers = pipelines.filter_map(|pipeline| {
         let reader = pipeline.parse(Kind::Pipeline).filter(|it| edited.iter().any(|(id, _)| is_read_by(id, it)))?;
+        Some((reader, pipeline))
+    });
+    let users = if edited.is_empty() { Vec::new() } else { users(context, key, Kind::Pipeline) };
+    let readers = readers.chain(users).map(|(reader, pipeline)| {
         let options = library::options(context, &Key::from(&reader.id), &pipeline);
         let options = Options { partitions: (*topics).clone(), ..options };
-        Some(Reader { resource: reader, options, lineage: library::running(&pipeline).map(|it| it.lineage) })
+        Reader { resource: reader, options, lineage: library::running(&pipeline).map(|it| it.lineage) }
     });
     readers.take(MAX_READERS).collect()
 }

@@ -96,8 +96,11 @@ async fn review_in_turn(context: Arc<Context>, key: Key, object: Object) -> Resu
 
 async fn validate(State(context): State<Arc<Context>>, Json(Review { request }): Json<Review>) -> Json<Value> {
     let Request { uid, kind, namespace, object, old_object } = request;
-    let is_new_spec = |new: &Object| !new.is_deleted() && old_object.is_none_or(|old| is_edit(&old, new));
     let mut verdict = Verdict::default();
+    if let (Some(kind), None, Some(deleted)) = (kind_named(&kind.kind), &object, &old_object) {
+        verdict.warnings.extend(impact::of_deletion(&context, &Key::of(kind, deleted)));
+    }
+    let is_new_spec = |new: &Object| !new.is_deleted() && old_object.is_none_or(|old| is_edit(&old, new));
     if let (Some(kind), Some(mut object)) = (kind_named(&kind.kind), object.filter(is_new_spec)) {
         object.metadata.namespace = Some(namespace);
         let key = Key::of(kind, &object);

@@ -34,7 +34,7 @@ fn stage() -> Stage {
     Stage {
         name: "hot".into(),
         steps: vec!["hot".into(), "choice".into()],
-        inputs: vec![Input { step: "in".into(), topic: "pump".into(), stream: Some(pump("pump")) }],
+        inputs: vec![Input { step: "in".into(), topic: "pump".into(), stream: Some(pump("pump")), is_foreign: false }],
         tasks: 2,
         replicas: 1,
         min_replicas: 1,

@@ -162,3 +162,18 @@ fn a_stream_that_is_cut_off_is_a_fault_of_its_readers_for_just_as_long() {
     rig.stage().inputs[0].stream = Some(pump("pump"));
     assert_eq!(rig.run(2, |rig| rig.flow(1.0)), NONE);
 }
+
+#[test]
+fn the_step_that_breaks_its_promise_is_blamed_and_not_its_reader() {
+    let mut rig = Rig::new();
+    rig.stage().inputs.push(Input { step: "theirs".into(), is_foreign: true, ..Input::default() });
+    rig.findings = r#"{"inputs": {"theirs": {"undeclared": ["extra"]}}}"#.into();
+    let drifting = |rig: &mut Rig| {
+        rig.flow(1.0);
+        rig.add("input_drift_total{step='theirs'}", 1.0);
+    };
+    assert_eq!(rig.run(4, drifting), ["BrokenPromise"]);
+    let (_, _, message) = rig.healthy();
+    assert!(message.starts_with("step `theirs`") && message.ends_with("`extra`"), "{message}");
+    assert_eq!(rig.run(62, |rig| rig.flow(1.0)), NONE);
+}
