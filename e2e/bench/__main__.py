@@ -11,7 +11,20 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import applying, footprint, formats, latency, mqtt, operator, page, planning, replicas, restoring, throughput
+from . import (
+    applying,
+    footprint,
+    formats,
+    latency,
+    mqtt,
+    operator,
+    page,
+    planning,
+    python,
+    replicas,
+    restoring,
+    throughput,
+)
 from .broker import Broker
 from .engines import ENGINES, HERE, Engine
 from .jobs import JOBS, PUMP, SLIDING, Job
@@ -24,6 +37,7 @@ ON_BROKER: dict[str, tuple[str, Callable[[int, Broker, Path], list[Target]]]] = 
     "latency": ("Latency", latency.measure),
     "chains": ("Chains of unfused steps", lambda _, broker, folder: latency.measure_chains(broker, folder)),
     "formats": ("Formats", formats.measure),
+    "python": ("A filter in Python", python.measure),
     "mqtt": ("MQTT ingest", mqtt.measure),
     "replicas": ("A second replica", replicas.measure),
     "restoring": ("Restoring state", restoring.measure),
@@ -73,6 +87,8 @@ def check(options: argparse.Namespace, folder: Path) -> None:
         throughput.check(*contestants(options), broker, folder)
         if "formats" in options.only:
             formats.check(broker, folder)
+        if "python" in options.only:
+            python.check(broker, folder)
         if "mqtt" in options.only:
             mqtt.check(broker, folder)
 

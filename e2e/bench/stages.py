@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -43,6 +43,8 @@ class Replica:
 class Stage:
     invocation: Document
     program: str = "penstock-standard"
+    command: Sequence[str] = ()
+    """Runs it in the place of that program."""
 
     def start(self, processes: Processes, core: int | None = None) -> Replica:
         """Starts one more replica, with nothing on its disk; if a core is given, confined to it."""
@@ -54,7 +56,7 @@ class Stage:
         settings = {"INVOCATION": invocation, "SCRATCH": scratch, "LISTEN": f"127.0.0.1:{port}"}
         confinement: list[str | Path] = [] if core is None else ["taskset", "--cpu-list", str(core)]
         environment = {f"PENSTOCK_{name}": str(value) for name, value in settings.items()}
-        processes.start([*confinement, binary(self.program)], environment)
+        processes.start([*confinement, *(self.command or [binary(self.program)])], environment)
         return Replica(port)
 
 
