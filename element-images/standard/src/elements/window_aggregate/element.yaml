@@ -66,3 +66,9 @@ spec:
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
   groundings: {protocols: [kafka], formats: [any]}
+  runtimes:
+    - name: flink
+      image: penstock-flink
+      contractVersion: 2
+      groundings: {formats: [native]}
+      pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
