@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use penstock_sdk::{Failure, Stamp, Value, timestamp_of};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::formats::{json::Encoder, message::Part};
@@ -12,7 +12,8 @@ const VERSION: u32 = 1;
 const LONGEST_ORIGINAL: usize = 128 * 1024;
 const LONGEST_MESSAGE: usize = 4096;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Reason {
     Undecodable,
     OutOfRange,
@@ -41,7 +42,7 @@ impl Serialize for Reason {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DeadLetter {
     pub version: u32,
@@ -54,15 +55,17 @@ pub struct DeadLetter {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub original_base64: Option<String>,
     /// The original is only the start of a larger one.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub event_time: Option<jiff::Timestamp>,
+    #[serde(default)]
     pub source: Provenance,
 }
 
 /// Where a dead letter's event came from.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Provenance {
     /// The stream; behind a step with several inputs, those that it can be from.
     #[serde(skip_serializing_if = "Vec::is_empty")]

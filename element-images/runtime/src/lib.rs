@@ -13,6 +13,7 @@ pub mod formats;
 pub mod gateway;
 mod kafka;
 pub mod local;
+pub mod pipe;
 mod pod;
 mod state;
 pub mod terminal;

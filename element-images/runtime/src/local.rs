@@ -1,5 +1,7 @@
 //! A whole pipeline in one process, fed by its caller: the engine of `penstock run` and of elements' tests.
 
+mod relay;
+
 use std::{
     collections::{BTreeMap, btree_map::Entry},
     io::{self, Write},
@@ -65,6 +67,7 @@ pub struct Local {
     tapped: Vec<String>,
     taps: Vec<(Flow, Encoder)>,
     publisher: Option<Publisher>,
+    relays: Vec<relay::Relay>,
     ended: Vec<bool>,
     /// Each input's `message.where`, which holds for plain events too.
     conditions: Vec<Option<Condition>>,
@@ -99,6 +102,7 @@ impl Local {
             tapped,
             taps: Vec::new(),
             publisher,
+            relays: Vec::new(),
             now: time::now(),
             stored: BTreeMap::new(),
             lines: Vec::new(),
@@ -122,9 +126,12 @@ impl Local {
         if let Some(publisher) = &mut self.publisher {
             publisher.connect(&self.invocation, &mut self.engine)?;
         }
+        self.relays.iter_mut().try_for_each(|relay| relay.connect(&mut self.engine))?;
         self.engine.steps.iter_mut().for_each(|step| step.sorted = self.sorted);
         for (input, ended) in self.engine.inputs.iter_mut().zip(&self.ended) {
-            input.clocks.spread(1, 0, 1);
+            if !input.is_native() {
+                input.clocks.spread(1, 0, 1);
+            }
             input.watch.own(0..1);
             if *ended {
                 input.clocks.end(0);
@@ -189,11 +196,17 @@ impl Local {
             input.clocks.end(0);
             *ended = true;
         }
+        self.end_native(input);
     }
 
     /// The input that holds time back. Reading that one next keeps the fewest events waiting.
     pub fn slowest_input(&self) -> Option<usize> {
-        let open = self.engine.inputs.iter().enumerate().filter(|(index, _)| !self.ended[*index]);
+        self.slowest_of_first(usize::MAX)
+    }
+
+    /// The same, among the first `count` inputs.
+    pub fn slowest_of_first(&self, count: usize) -> Option<usize> {
+        let open = self.engine.inputs.iter().take(count).enumerate().filter(|(index, _)| !self.ended[*index]);
         open.min_by_key(|(_, input)| input.reached(0).first().map(|(_, time)| *time)).map(|(index, _)| index)
     }
 
@@ -226,6 +239,7 @@ impl Local {
         if let Some(publisher) = &mut self.publisher {
             publisher.publish(&mut self.engine)?;
         }
+        self.relays.iter_mut().try_for_each(|relay| relay.write(&mut self.engine))?;
         self.count_unread();
         self.engine.clear();
         Ok(())

@@ -1,4 +1,4 @@
-//! The program in the standard image: one pod of a stage.
+//! The program in the standard image: one pod of a stage, or with `pipe` a step of `penstock run`.
 
 use std::{thread, time::Duration};
 
@@ -6,6 +6,9 @@ use std::{thread, time::Duration};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == "pipe") {
+        return penstock_runtime::pipe::serve(penstock_standard::catalog());
+    }
     // The allocator gives freed memory back only while it is in use, so a pod at rest would keep that of its last burst.
     thread::spawn(|| {
         loop {

@@ -8,7 +8,8 @@ use penstock_sdk::{Stamp, Value};
 use serde::{Deserialize, Serialize};
 
 use super::decoder::conversion;
-use crate::{time::Progress, wire};
+pub use crate::time::{Mark, Progress};
+use crate::wire;
 
 const VERSION: u8 = 1;
 const EVENT: u8 = 0;
@@ -52,6 +53,11 @@ impl<'a> Header<'a> {
             _ => Err(format!("it is not a record of Penstock's own format, version {VERSION}")),
         }
     }
+}
+
+/// The partition to which the events with this key go. Their key must hold no minus zero.
+pub fn partition_of(key: &[Value], partitions: u32) -> u32 {
+    (wire::stable_hash(key) % u64::from(partitions.max(1))) as u32
 }
 
 pub fn put_event(out: &mut Vec<u8>, stamp: Stamp, values: &[Value]) -> wire::Result<()> {
@@ -114,7 +120,6 @@ fn adapt_value(value: &Value, written: &Field, wanted: &Field) -> Result<Value, 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Mark;
 
     /// A header, an event and a progress, as version 1 has them. Never change these bytes.
     const FORMAT_1: &[u8] =
