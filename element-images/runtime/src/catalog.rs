@@ -88,6 +88,14 @@ impl Catalog {
         self
     }
 
+    /// Adds all of another catalog, in place of what has the same name.
+    pub fn merged(mut self, other: Self) -> Self {
+        self.descriptions.extend(other.descriptions);
+        self.operators.extend(other.operators);
+        self.intakes.extend(other.intakes);
+        self
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.descriptions.contains_key(name)
     }

@@ -33,17 +33,26 @@ fn commands() -> Sheet {
     let mut root = Command::command().disable_help_subcommand(true);
     root.build();
     let mut blocks = vec![Block::Paragraph("Every command and option. [cli.md](cli.md) shows how to use them.".into())];
-    for command in root.get_subcommands_mut().filter(|command| !command.is_hide_set()) {
+    add_subcommands(&mut root, "penstock", &mut blocks);
+    Sheet { title: "Command reference".into(), blocks }
+}
+
+fn add_subcommands(parent: &mut clap::Command, name: &str, blocks: &mut Vec<Block>) {
+    for command in parent.get_subcommands_mut().filter(|command| !command.is_hide_set()) {
+        let name = format!("{name} {}", command.get_name());
+        if command.is_subcommand_required_set() {
+            add_subcommands(command, &name, blocks);
+            continue;
+        }
         let usage = command.render_usage().to_string();
         let options = command.get_arguments().filter(|argument| argument.get_id() != "help").map(option_row).collect();
         blocks.extend([
-            Block::Heading(format!("penstock {}", command.get_name())),
+            Block::Heading(name),
             Block::Paragraph(command.get_about().map(|about| format!("{about}.")).unwrap_or_default()),
             Block::Code("text", format!("{}\n", usage.trim_start_matches("Usage: "))),
             Block::Table(&["Argument", "Meaning"], options),
         ]);
     }
-    Sheet { title: "Command reference".into(), blocks }
 }
 
 fn option_row(argument: &Arg) -> Vec<String> {

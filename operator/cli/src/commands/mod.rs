@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod dead_letters;
 mod diff;
+mod element;
 mod explain;
 mod generate;
 mod infer;
@@ -34,6 +35,7 @@ pub enum Command {
     Catalog(catalog::Catalog),
     Suggest(suggest::Suggest),
     Infer(infer::Infer),
+    Element(element::Element),
     Explain(explain::Explain),
     Sparql(rdf::Sparql),
     Export(rdf::Export),
@@ -62,6 +64,7 @@ impl Command {
             Self::Catalog(command) => command.run(),
             Self::Suggest(command) => command.run(),
             Self::Infer(command) => command.run(),
+            Self::Element(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Sparql(command) => command.run(),
             Self::Export(command) => command.run(),

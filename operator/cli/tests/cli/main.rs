@@ -5,11 +5,13 @@
 mod authoring;
 mod connectors;
 mod diff;
+mod element;
 mod errors;
 mod infer;
 mod json_files;
 mod manifests;
 mod messages;
+mod remote;
 mod run;
 mod tables;
 

@@ -40,6 +40,9 @@ impl Element {
     }
 }
 
+/// Those of a new project, each with its path.
+type Files = Vec<(String, String)>;
+
 /// What is particular to the projects of one SDK.
 #[derive(Debug)]
 struct Runtime {
@@ -48,8 +51,7 @@ struct Runtime {
     marker: &'static str,
     /// The command that builds and tests a new project.
     test: &'static str,
-    /// The files of a new project, each with its path.
-    scaffold: fn(&new::Scaffold) -> Result<Vec<(String, String)>>,
+    scaffold: fn(&new::Scaffold) -> Result<Files>,
     /// Builds a project and fills its image. Returns the command that runs it on this machine.
     lay_out: fn(&pack::Build<'_>, &mut image::Image) -> Result<std::process::Command>,
 }
