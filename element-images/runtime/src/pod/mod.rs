@@ -5,13 +5,17 @@ mod http;
 mod live;
 mod metrics;
 mod observer;
+mod proxy;
 mod stage;
 mod tail;
 
 use std::{
-    env,
+    env, fs, io,
     process::ExitCode,
-    sync::{Arc, atomic::AtomicBool},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::Duration,
 };
@@ -57,9 +61,17 @@ fn run(catalog: Catalog) -> Result<(), Error> {
     }
     let path = setting("PENSTOCK_INVOCATION", invocation::MOUNT_PATH);
     let scratch = setting("PENSTOCK_SCRATCH", invocation::SCRATCH_PATH);
+    let address = setting("PENSTOCK_LISTEN", &format!("0.0.0.0:{}", invocation::HTTP_PORT));
+    if let Some(proxy) = fs::read_to_string(&path).ok().and_then(|text| proxy::Proxy::new(text, &catalog)) {
+        return proxy.serve(&address, &stop);
+    }
     let live = Arc::new(Live::new(path.into(), catalog, scratch.into())?);
-    http::spawn(&setting("PENSTOCK_LISTEN", &format!("0.0.0.0:{}", invocation::HTTP_PORT)), live.clone())?;
-    tail::spawn(live.clone());
+    http::spawn(&address, live.clone())?;
+    if env::var_os(invocation::HOSTED).is_some() {
+        end_with_host(stop.clone());
+    } else {
+        tail::spawn(live.clone());
+    }
     let Stage { invocation, health, .. } = &*live.current();
     tracing::info!(pipeline = invocation.pipeline, stage = invocation.stage, "starting");
     let health = health.clone();
@@ -67,6 +79,17 @@ fn run(catalog: Catalog) -> Result<(), Error> {
     kafka::run_stage(&live, &stop)?;
     tracing::info!("stopped");
     Ok(())
+}
+
+/// The pipe closes however the host ends, so no stage outlives it.
+fn end_with_host(stop: Arc<AtomicBool>) {
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        stop.store(true, Ordering::Relaxed);
+        thread::sleep(Duration::from_secs(10));
+        tracing::error!("it could not stop in time");
+        std::process::exit(1);
+    });
 }
 
 fn watch(health: &Health) {

@@ -125,6 +125,6 @@ fn documents(project: &Project, with_catalog: bool) -> Vec<Value> {
     documents
 }
 
-fn with_help(RdfError { message, help }: RdfError) -> anyhow::Error {
+pub(super) fn with_help(RdfError { message, help }: RdfError) -> anyhow::Error {
     anyhow!("{message}{}", help.map(|help| format!("\nhelp: {help}")).unwrap_or_default())
 }
