@@ -35,9 +35,7 @@ pub fn others(spec: &ElementSpec, description: &Description<'_>, cx: &mut Contex
 }
 
 pub fn image(spec: &ElementSpec, path: &Path, cx: &mut Context<'_>) {
-    if spec.image.is_empty() && spec.remote.is_none() {
-        cx.invalid(&path.join("image"), "it has no `image`").advise("name the image that runs it, or a `remote` host");
-    } else if spec.image.contains(char::is_whitespace) {
+    if spec.image.is_empty() && spec.remote.is_none() || spec.image.contains(char::is_whitespace) {
         cx.invalid(&path.join("image"), format!("`{}` is not the name of an image", spec.image));
     }
     if let Some(version) = spec.contract_version.filter(|version| !(1..=2).contains(version)) {
