@@ -200,6 +200,7 @@ impl<E: Source> sdk::Source for AsSource<E> {
     }
 
     fn poll(&mut self, time: Time, out: &mut Output<'_>) -> Result<(), Failure> {
-        self.0.poll(&mut Timer { time, out }).map_err(|error| error.0)
+        // A local run asks at the first of all times when it only wants to flush.
+        if time == Time::MIN { Ok(()) } else { self.0.poll(&mut Timer { time, out }).map_err(|error| error.0) }
     }
 }

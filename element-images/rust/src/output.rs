@@ -1,6 +1,6 @@
 //! An element's outputs. It hands over only what it computed; the plan says where every other field comes from.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, sync::Arc};
 
 use jiff::Timestamp;
 use penstock_model::{
@@ -111,14 +111,9 @@ impl<S, T: Fields> Port<S, T> {
         if values.len() != self.promised.len() {
             return broken(&format!("has {} computed fields, but got {} values", self.promised.len(), values.len()));
         }
-        for (value, field) in values.iter_mut().zip(&self.promised).filter(|(value, field)| !fits(value, field)) {
-            // A field that is `like` a number may be of either type.
-            match (&*value, field.r#type) {
-                (Value::Integer(number), FieldType::Float) => *value = Value::Float(*number as f64),
-                (Value::Float(number), FieldType::Integer) if *number as i64 as f64 == *number => {
-                    *value = Value::Integer(*number as i64);
-                }
-                _ => return broken(&format!("promises `{}` as {}, but got {value:?}", field.name, field.r#type)),
+        for (value, field) in values.iter_mut().zip(&self.promised) {
+            if !conform(value, field) {
+                return broken(&format!("promises `{}` as {}, but got {value:?}", field.name, field.r#type));
             }
         }
         let of = |input: usize| events.iter().find(|event| event.input == input).map(|event| event.values);
@@ -135,14 +130,23 @@ impl<S, T: Fields> Port<S, T> {
     }
 }
 
-fn fits(value: &Value, field: &schema::Field) -> bool {
-    match (value, field.r#type) {
+/// Whether a value has its field's type. A field that is `like` a number may be of either type, so numbers are turned.
+fn conform(value: &mut Value, field: &schema::Field) -> bool {
+    match (&mut *value, field.r#type) {
         (Value::Null, _) => field.optional,
-        (Value::Object(values), FieldType::Object) => {
-            values.len() == field.fields.len() && values.iter().zip(&field.fields).all(|(value, it)| fits(value, it))
+        (Value::Object(values), FieldType::Object) if values.len() == field.fields.len() => {
+            Arc::make_mut(values).iter_mut().zip(&field.fields).all(|(value, field)| conform(value, field))
         }
         (Value::List(items), FieldType::List) => {
-            field.items.as_ref().is_none_or(|field| items.iter().all(|item| fits(item, field)))
+            field.items.as_ref().is_none_or(|field| Arc::make_mut(items).iter_mut().all(|item| conform(item, field)))
+        }
+        (&mut Value::Integer(number), FieldType::Float) => {
+            *value = Value::Float(number as f64);
+            true
+        }
+        (&mut Value::Float(number), FieldType::Integer) if number as i64 as f64 == number => {
+            *value = Value::Integer(number as i64);
+            true
         }
         (Value::Boolean(_), FieldType::Boolean)
         | (Value::Integer(_), FieldType::Integer)

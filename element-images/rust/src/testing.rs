@@ -174,7 +174,7 @@ impl Trial {
         // A pipeline needs a sink.
         if let Some(port) = spec["outputs"][0]["name"].as_str() {
             let from = from.first().cloned().unwrap_or_else(|| format!("{STEP}.{port}").into());
-            example.steps.push(json!({"name": "unused", "element": "log", "from": from}));
+            example.steps.push(json!({"name": "unused", "element": "log", "from": [from]}));
         }
         documents.extend(example.manifests());
 

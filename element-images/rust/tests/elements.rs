@@ -280,7 +280,8 @@ impl Stateful for Forgetful {
 
 #[test]
 fn memory_outside_the_group_is_found_out() {
-    let trial = Trial::new::<Forgetful>().stream("fields: [{name: x, type: integer}]", "[{x: 1}, {x: 2}, {x: 3}]");
+    let readings = "[{pump: a, at: 0}, {pump: a, at: 600}, {pump: a, at: 1200}]";
+    let trial = Trial::new::<Forgetful>().stream(PUMPS, readings);
     let fault = trial.try_run().unwrap_err();
     assert!(fault.starts_with(r#"with restarts it also emits {"seconds":100}"#), "{fault}");
 }
