@@ -190,12 +190,13 @@ public final class Wire {
             if (depth++ > DEEPEST) {
                 throw damaged("a value is nested too deeply");
             }
-            Object[] values = new Object[count()];
-            for (int index = 0; index < values.length; index++) {
-                values[index] = value();
+            // It grows as values come, or each level of a damaged record could claim room for the whole.
+            List<Object> values = new ArrayList<>();
+            for (int left = count(); left > 0; left--) {
+                values.add(value());
             }
             depth--;
-            return values;
+            return values.toArray();
         }
 
         public Object value() {
