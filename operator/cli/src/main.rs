@@ -2,6 +2,7 @@
 
 mod cluster;
 mod commands;
+mod guest;
 mod manifests;
 mod output;
 mod project;
@@ -9,6 +10,7 @@ mod project;
 mod properties;
 mod report;
 mod sheet;
+mod shipped;
 mod words;
 
 use std::process::ExitCode;

@@ -11,7 +11,9 @@ use penstock_runtime::{
 };
 
 use super::{
-    documents, messages,
+    documents,
+    guests::Guests,
+    messages,
     simulation::Simulation,
     wiring::{Origin, Supply},
 };
@@ -89,11 +91,14 @@ impl Feeds {
     }
 
     /// Reads all feeds to their ends. Always taking from the one that is furthest behind keeps few events waiting.
-    pub fn pump(&mut self, local: &mut Local, events: &mut impl Write, dead_letters: &mut impl Write) -> Result<()> {
-        while let Some(slowest) = local.slowest_input() {
-            let feed = self.all.iter_mut().find(|feed| feed.inputs.contains(&slowest));
-            let feed = feed.context("one of the pipeline's inputs is not a stream")?;
-            let pushed = feed.push_batch(local).with_context(|| format!("cannot read {}", feed.name));
+    pub fn pump(
+        &mut self,
+        local: &mut Local,
+        guests: &mut Guests,
+        events: &mut impl Write,
+        dead_letters: &mut impl Write,
+    ) -> Result<()> {
+        let mut drain = |local: &mut Local| {
             let (mut results, mut letters) = (Vec::new(), Vec::new());
             let drained = local.drain(&mut results, &mut letters);
             dead_letters.write_all(&escaped(&letters))?;
@@ -102,8 +107,17 @@ impl Feeds {
             if !results.is_empty() {
                 self.progress.suspend(|| events.write_all(&escaped(&results)).and_then(|()| events.flush()))?;
             }
+            Ok(())
+        };
+        while let Some(slowest) = local.slowest_of_first(guests.streams) {
+            let feed = self.all.iter_mut().find(|feed| feed.inputs.contains(&slowest));
+            let feed = feed.context("one of the pipeline's inputs is not a stream")?;
+            let pushed = feed.push_batch(local).with_context(|| format!("cannot read {}", feed.name));
+            drain(local)?;
+            guests.exchange(local, false, &mut drain)?;
             pushed?;
         }
+        guests.exchange(local, true, &mut drain)?;
         self.progress.finish_and_clear();
         Ok(())
     }

@@ -1,5 +1,6 @@
 mod documents;
 mod feed;
+mod guests;
 mod messages;
 mod simulation;
 mod summary;
@@ -21,6 +22,7 @@ use penstock_runtime::{
 
 use self::{
     feed::Feeds,
+    guests::{Guests, LocalElement, parse_element},
     wiring::{Input, parse_input, parse_messages},
 };
 use crate::{
@@ -46,6 +48,9 @@ pub struct Run {
     /// For each stream that has a simulator and no --input, make up the events of this much time, such as `10m`
     #[arg(long, value_name = "DURATION")]
     simulate: Option<Duration>,
+    /// Run an element of your own by this command, in place of its image; may be repeated
+    #[arg(long = "element", value_name = "NAME=COMMAND", value_parser = parse_element)]
+    elements: Vec<LocalElement>,
     /// Print what this step emits, or what this sink gets; may be repeated [default: all sinks, or else the exports]
     #[arg(long, value_name = "STEP[.PORT]")]
     print: Vec<String>,
@@ -81,9 +86,9 @@ impl Run {
         if paths.filter(|path| is_stdin(path)).count() > 1 {
             bail!(WrongUsage("standard input can give only the manifests, or the events of one stream".into()));
         }
-        let project = self.sources.load_some()?;
+        let project = guests::with_descriptions(self.sources.load_some()?, &self.sources, &self.elements)?;
         let (pipeline, plan) = self.plan(&project)?;
-        wiring::refuse_steps(&project, &pipeline, self.live)?;
+        wiring::refuse_steps(&project, &pipeline, &self.elements, self.live)?;
         Folders { secrets: self.secrets.clone(), volumes: self.volumes.clone() }.install();
         let invocation = &pipeline.stages.first().context("the pipeline has no step to run")?.invocation;
         let taps = wiring::taps(&project, &pipeline, &self.print, self.live)?;
@@ -92,13 +97,16 @@ impl Run {
             bail!(WrongUsage("with --live, the sinks publish to Kafka; name it with --kafka HOST:PORT".into()));
         }
         let options = local::Options { taps, live: self.live, kafka: self.kafka.clone(), unsorted: false };
-        let mut local = Local::new(invocation, &penstock_connectors::catalog(), options)?;
+        let mut own_part = invocation.clone();
+        let mut guests = Guests::start(&self, &project, &pipeline, &mut own_part)?;
+        let mut local = Local::new(&own_part, &penstock_connectors::catalog(), options)?;
+        guests.connect(&mut local)?;
         let mut feeds = Feeds::open(supplies, invocation, &local, &self.dialect)?;
         let manifests = project.manifests.origins.iter().map(|origin| Path::new(origin.file()));
         let others = self.inputs.iter().map(|input| &input.path).chain(&self.sources.knowledge).map(PathBuf::as_path);
         let mut dead_letters = wiring::dead_letter_file(self.dead_letters.as_deref(), manifests.chain(others))?;
         summary::untimed_streams(invocation).into_iter().for_each(say);
-        match feeds.pump(&mut local, &mut io::stdout(), &mut dead_letters) {
+        match feeds.pump(&mut local, &mut guests, &mut io::stdout(), &mut dead_letters) {
             // Whoever read the events has seen enough.
             Err(error) if is_closed_pipe(&error) => Ok(()),
             Err(error) => Err(error),

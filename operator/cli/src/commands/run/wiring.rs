@@ -17,6 +17,7 @@ use penstock_model::{
 };
 use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, Plan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
 
+use super::guests::LocalElement;
 use crate::{
     manifests::is_stdin,
     output::WrongUsage,
@@ -58,19 +59,25 @@ pub fn parse_messages(text: &str) -> Result<Input, &'static str> {
     Ok(Input { holds_messages: true, ..parse_input(text)? })
 }
 
-/// Fails if a step's element is not part of this program, or cannot do without its server.
-pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, live: bool) -> Result<()> {
+/// Fails if a step's element is neither part of this program nor given as a command, or cannot do without its server.
+pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, local: &[LocalElement], live: bool) -> Result<()> {
     let (elements, built_in) = (project.elements(&pipeline.namespace), penstock_connectors::catalog());
     for step in &pipeline.steps {
         let Some((name, element)) = step.element.as_deref().and_then(|name| elements.get_key_value(name)) else {
             continue;
         };
+        if local.iter().any(|it| it.name == *name) {
+            continue;
+        }
         if !is_built_in(&element.image) || !built_in.has(name) {
             bail!(
-                "step `{}` uses the element `{name}`, which exists only as the image {}\n\
-                 Only the standard elements run here; apply the pipeline to a cluster.",
+                "step `{}` uses the element `{name}`, which exists only {}\n\
+                 Name its program with --element {name}=COMMAND, or apply the pipeline to a cluster.",
                 step.name,
-                element.image
+                element
+                    .remote
+                    .as_ref()
+                    .map_or(format!("as the image {}", element.image), |it| format!("at {}", it.url))
             );
         }
         if !live && element.image == CONNECTORS_IMAGE && element.role == Role::Processor {

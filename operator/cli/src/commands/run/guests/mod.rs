@@ -1,0 +1,221 @@
+//! The steps that `--element` hands to other programs. Each is cut out of the pipeline: what it reads leaves as
+//! records, and its ports come back as inputs.
+
+mod piped;
+mod plain;
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail};
+use penstock_model::{
+    invocation::{
+        InputStream, Invocation, NATIVE_FORMAT, Origin, OutputStream, StepInput, StepInvocation, StepOutput, flow,
+    },
+    resources::{Contract, ElementSpec},
+};
+use penstock_planner::PipelinePlan;
+use penstock_runtime::{connect::Message, local::Local, pipe::Frame};
+
+use self::{piped::Piped, plain::Plain};
+use crate::{
+    guest::{self, Program},
+    manifests::Manifests,
+    output::WrongUsage,
+    project::{Project, Sources},
+    words::advice,
+};
+
+/// `--element NAME=COMMAND`.
+#[derive(Clone, Debug)]
+pub struct LocalElement {
+    pub name: String,
+    program: Program,
+}
+
+pub fn parse_element(text: &str) -> Result<LocalElement, &'static str> {
+    let parts = text.split_once('=').filter(|(name, command)| !name.is_empty() && !command.trim().is_empty());
+    let (name, command) = parts.ok_or("give an element and its command, as in spike=target/debug/spike")?;
+    Ok(LocalElement { name: name.into(), program: Program::typed(command) })
+}
+
+/// Asks the programs for the descriptions that the manifests lack.
+pub fn with_descriptions(mut project: Project, sources: &Sources, elements: &[LocalElement]) -> Result<Project> {
+    for (index, LocalElement { name, program }) in elements.iter().enumerate() {
+        if elements[..index].iter().any(|other| other.name == *name) {
+            bail!(WrongUsage(format!("--element names `{name}` twice")));
+        } else if project.elements(&project.namespace).contains_key(name.as_str()) {
+            continue;
+        }
+        let lacking = || format!("the manifests do not describe `{name}`, and neither does its command");
+        let mut described = Manifests::default();
+        described.add(&Rc::new(program.description().with_context(lacking)?), true);
+        let Project { mut manifests, namespace, .. } = project;
+        let names: Vec<_> = described.documents.iter().filter_map(|it| it["metadata"]["name"].as_str()).collect();
+        let Some(at) = described.documents.iter().position(|it| it["metadata"]["name"] == **name) else {
+            bail!("{}; {}", lacking(), advice(name, names))
+        };
+        // Those that were read from a cluster have no origin, and come last.
+        manifests.documents.insert(manifests.origins.len(), described.documents.swap_remove(at));
+        manifests.origins.push(described.origins.swap_remove(at));
+        project = sources.project(manifests, Some(namespace));
+    }
+    Ok(project)
+}
+
+/// The way to one step's program.
+trait Link {
+    /// Takes records, each with its input. Returns what has come out; after the last records, all of it.
+    fn exchange(&mut self, records: Vec<(usize, Vec<u8>)>, are_last: bool) -> Result<Vec<Frame>>;
+}
+
+struct Guest {
+    /// What its program is told.
+    stage: Invocation,
+    link: Box<dyn Link>,
+    /// For each of its inputs, the flow that leaves the pipeline.
+    exits: Vec<OutputStream>,
+    relays: Vec<usize>,
+    /// The pipeline's input for its first port. The others follow.
+    first_input: usize,
+}
+
+pub struct Guests {
+    /// Each after those that it reads.
+    all: Vec<Guest>,
+    /// How many of the pipeline's inputs are streams. They come first.
+    pub streams: usize,
+}
+
+impl Guests {
+    /// Starts the programs, and cuts their steps out of `whole`.
+    pub fn start(run: &super::Run, project: &Project, pipeline: &PipelinePlan, whole: &mut Invocation) -> Result<Self> {
+        let elements = &run.elements;
+        if let Some(LocalElement { name, .. }) =
+            elements.iter().find(|it| whole.steps.iter().all(|step| step.element != it.name))
+        {
+            let advice = advice(name, whole.steps.iter().map(|step| step.element.as_str()));
+            bail!(WrongUsage(format!("--element names `{name}`, but no step uses that element; {advice}")));
+        }
+        let (specs, mut guests) = (project.elements(&pipeline.namespace), Vec::new());
+        let streams = whole.inputs.len();
+        for step in std::mem::take(&mut whole.steps) {
+            let element = elements.iter().find(|it| it.name == step.element).filter(|_| run.live || !step.sink);
+            let Some((element, spec)) = element.zip(specs.get(step.element.as_str())) else {
+                whole.steps.push(step);
+                continue;
+            };
+            let guest = Guest::start(&step, spec, &element.program, pipeline, whole, run);
+            guests.push(guest.with_context(|| blame(&step))?);
+        }
+        Ok(Self { all: guests, streams })
+    }
+
+    pub fn connect(&mut self, local: &mut Local) -> Result<()> {
+        for guest in &mut self.all {
+            guest.relays = guest.exits.iter().map(|exit| local.relay(exit)).collect::<Result<_, _>>()?;
+        }
+        Ok(())
+    }
+
+    /// Gives each what the pipeline has for it, and has `drain` take the answer through the pipeline.
+    pub fn exchange(
+        &mut self,
+        local: &mut Local,
+        is_last: bool,
+        mut drain: impl FnMut(&mut Local) -> Result<()>,
+    ) -> Result<()> {
+        for guest in &mut self.all {
+            guest.exchange(local, is_last).with_context(|| guest.stage.steps.iter().map(blame).collect::<String>())?;
+            drain(local)?;
+        }
+        Ok(())
+    }
+}
+
+impl Guest {
+    fn start(
+        step: &StepInvocation,
+        spec: &ElementSpec,
+        program: &Program,
+        pipeline: &PipelinePlan,
+        whole: &mut Invocation,
+        run: &super::Run,
+    ) -> Result<Self> {
+        let time_of = |flow: &str| {
+            let (step, port) = flow.rsplit_once('.')?;
+            Some(pipeline.steps.iter().find(|it| it.name == step)?.outputs.get(port)?.time.clone())
+        };
+        let format = if spec.contract == Contract::Native { NATIVE_FORMAT } else { guest::bare_format(spec)? };
+        let mut stage = guest::alone(whole, step, spec.contract, format);
+        let mut exits = Vec::new();
+        for (number, (input, stream)) in step.inputs.iter().zip(&mut stage.inputs).enumerate() {
+            stream.time = time_of(&input.from).unwrap_or_else(|| stream.time.clone());
+            whole.steps.push(gate(step, input, number));
+            let (from, grounding) = (flow(&step.name, &gate_port(number)), stream.grounding.clone());
+            exits.push(OutputStream { from, grounding, fields: input.fields.clone(), ..OutputStream::default() });
+        }
+        let first_input = whole.inputs.len();
+        whole.inputs.extend(stage.outputs.iter().map(|output| InputStream {
+            name: output.from.clone(),
+            step: step.name.clone(),
+            grounding: output.grounding.clone(),
+            fields: output.fields.clone(),
+            time: time_of(&output.from).unwrap_or_default(),
+            ..InputStream::default()
+        }));
+        let link: Box<dyn Link> = match spec.contract {
+            Contract::Native => Box::new(Piped::start(program, &stage, run)?),
+            Contract::Plain => Box::new(Plain::start(program, spec, &mut stage, run.secrets.as_deref())?),
+        };
+        Ok(Self { stage, link, exits, relays: Vec::new(), first_input })
+    }
+
+    fn exchange(&mut self, local: &mut Local, is_last: bool) -> Result<()> {
+        let mut records = Vec::new();
+        for (input, relay) in self.relays.iter().enumerate() {
+            records.extend(local.take_records(*relay).into_iter().map(|record| (input, record)));
+        }
+        for frame in self.link.exchange(records, is_last)? {
+            match frame {
+                Frame::Record(number, payload) => {
+                    let output = self.stage.outputs.get(number as usize);
+                    let output = output.with_context(|| format!("it wrote to output {number}, and has no such"))?;
+                    let input = self.first_input + number as usize;
+                    if output.grounding.format == NATIVE_FORMAT {
+                        local.push_native(input, &payload);
+                    } else {
+                        local.push_message(input, Message { key: None, headers: &[], payload: &payload }, 0)?;
+                    }
+                }
+                Frame::DeadLetter(letter) => local.dead_letters().push(*letter),
+                Frame::Invocation(_) | Frame::Sync => {}
+            }
+        }
+        if is_last {
+            (0..self.stage.outputs.len()).for_each(|port| local.end(self.first_input + port));
+        }
+        Ok(())
+    }
+}
+
+/// Stays in the step's place for one of its inputs, and applies its `where`.
+fn gate(step: &StepInvocation, input: &StepInput, number: usize) -> StepInvocation {
+    let origins = input.fields.iter().map(|field| Origin::Field { input: 0, name: field.name.clone() }).collect();
+    StepInvocation {
+        name: step.name.clone(),
+        element: "bridge".to_owned(),
+        inputs: vec![input.clone()],
+        outputs: vec![StepOutput { name: gate_port(number), fields: input.fields.clone(), origins }],
+        sink: step.sink,
+        ..StepInvocation::default()
+    }
+}
+
+/// A name that no description can give a port.
+fn gate_port(number: usize) -> String {
+    format!("<{number}>")
+}
+
+fn blame(step: &StepInvocation) -> String {
+    format!("the program of step `{}` (element `{}`) failed", step.name, step.element)
+}
