@@ -192,4 +192,6 @@ def essence(spec):
         return {key: brief(value) for key, value in node.items() if (key, value) != ("emits", "any")}
 
     of_the_image = {"image", "contract", "contractVersion", "groundings", "runtimes", "delivery"}
+    # Only Penstock's own adapters keep state.
+    of_the_image |= {"state"} if spec["role"] == "source" else set()
     return brief({key: value for key, value in spec.items() if key not in of_the_image})

@@ -98,7 +98,7 @@ class Parameter(Keys):
         super().__init__(keys)
 
 
-def copied(*, init: Literal[False] = False, **keys: Unpack[_FieldKeys]) -> None:
+def copied(*, init: Literal[False] = False, **keys: Unpack[_FieldKeys]) -> Any:
     """In a `custom` output, `level: None = copied()` stands for the fields that the requirement `level` is bound to."""
     return field(default=None, init=init, repr=False, metadata={Keys: Keys(keys)})
 

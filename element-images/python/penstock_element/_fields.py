@@ -24,7 +24,7 @@ def requirement(member: Member, depth: int = 0) -> Json:
     if member.default not in (MISSING, None, []):
         raise DescriptionError(f"the only default of the field `{member.attribute}` is None, for when it is left out")
     optional = {"optional": True} if member.default is not MISSING else {}
-    return stated({"name": member.attribute}, implied, optional, member.hint.keys)
+    return stated({"name": member.attribute}, implied, optional, single(member).keys, member.hint.keys)
 
 
 def output_field(member: Member, depth: int = 0) -> Json:
@@ -33,7 +33,7 @@ def output_field(member: Member, depth: int = 0) -> Json:
         return stated({"copy": member.attribute}, keys)
     hint = single(member)
     implied = _implied(hint, depth, is_output=True) | ({"optional": True} if hint.nullable else {})
-    described = stated({"name": None if "replaces" in keys else member.attribute}, implied, keys)
+    described = stated({"name": None if "replaces" in keys else member.attribute}, implied, hint.keys, keys)
     if not described.keys() & {"type", "like", "itemOf", "cases"}:
         raise DescriptionError(f"the output field `{member.attribute}` needs one type, or `Field(like=...)`")
     return described

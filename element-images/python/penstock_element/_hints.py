@@ -105,7 +105,8 @@ class Member:
 
     attribute: str
     hint: Hint
-    default: Any = MISSING
+    default: Any
+    """`MISSING` if it has none."""
     is_copy: bool = False
 
     @property
@@ -116,11 +117,11 @@ class Member:
 def members_of(cls: Any) -> Iterator[Member]:
     hints = get_type_hints(cls, include_extras=True)
     if is_typeddict(cls):
-        yield from (Member(name, Hint.of(hint)) for name, hint in hints.items())
+        yield from (Member(name, Hint.of(hint), MISSING) for name, hint in hints.items())
         return
     for field in dataclasses.fields(cls):
         if copy := field.metadata.get(Keys):
-            yield Member(field.name, Hint((), True, copy.keys), is_copy=True)
+            yield Member(field.name, Hint((), True, copy.keys), MISSING, is_copy=True)
         elif field.init:
             default = field.default if field.default_factory is MISSING else field.default_factory()
             yield Member(field.name, Hint.of(hints[field.name]), default)

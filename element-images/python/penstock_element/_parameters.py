@@ -29,7 +29,7 @@ def describe(member: Member, depth: int = 0) -> Json:
     hint, keys = member.hint, member.hint.keys
     implied: Json = {}
     if hint.is_list and not keys.keys() & {"anyOf", "table"} and keys.get("type") not in ("key", "area"):
-        hint, implied = hint.item, {"many": True}
+        hint, keys, implied = hint.item, hint.item.keys | keys, {"many": True}
     if is_dataclass(hint.type) and hint.type is not Secret:
         if depth == DEEPEST:
             raise DescriptionError(f"`{hint}` is nested more than {DEEPEST} levels deep, or holds itself")

@@ -41,6 +41,10 @@ impl Source for Polled {
     }
 
     fn poll(&mut self, now: Time, out: &mut Output<'_>) -> Result<(), Failure> {
+        // A local run asks at the first of all times when it only wants to flush.
+        if now == Time::MIN {
+            return Ok(());
+        }
         let emitted = attach(|py| {
             let now = to_datetime(py, timestamp_of(now)).map_err(|error| failure(py, error))?;
             self.0.checked(self.0.call(intern!(py, "poll"), (now,))?)

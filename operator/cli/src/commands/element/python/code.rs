@@ -54,7 +54,7 @@ pub fn generate(name: &str, spec: &ElementSpec) -> Result<(String, String)> {
         [] => "poll(self, now: datetime".to_owned(),
         _ => format!("on_event(self, event: {}", inputs.join(" | ")),
     };
-    if spec.state.is_some() || inputs.len() > 1 {
+    if inputs.len() > 1 || (inputs.len() == 1 && spec.state.is_some()) {
         let key = spec.parameters.iter().find(|it| it.r#type == Some(ParameterType::Key)).map(|it| &it.name);
         let group_by = spec.state.as_ref().map_or(key, |state| state.group_by.as_ref());
         arguments.push(format!("group_by={}", literal(&json!(group_by))));

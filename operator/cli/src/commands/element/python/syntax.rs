@@ -54,11 +54,17 @@ pub fn literal(value: &Value) -> String {
     match value {
         Value::Null => "None".into(),
         Value::Bool(value) => if *value { "True" } else { "False" }.into(),
-        // As JSON writes them, they are Python too.
-        Value::Number(_) | Value::String(_) => value.to_string(),
+        Value::Number(number) => number.to_string(),
+        // JSON's escapes are Python's too. What cannot be seen gets one as well, since it could disguise code.
+        Value::String(_) => {
+            let is_seen = |c: char| c.is_ascii() || c.escape_debug().len() == 1;
+            let escaped = |c| if is_seen(c) { c.to_string() } else { format!("\\U{:08x}", u32::from(c)) };
+            value.to_string().chars().map(escaped).collect()
+        }
         Value::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
         Value::Object(keys) => {
-            let entries = keys.iter().map(|(key, value)| format!("{}: {}", Value::from(&**key), literal(value)));
+            let entries =
+                keys.iter().map(|(key, value)| format!("{}: {}", literal(&key.as_str().into()), literal(value)));
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
     }
@@ -82,7 +88,7 @@ pub fn bracketed(start: &str, items: &[String], end: &str) -> String {
 
 /// `description` becomes its docstring.
 pub fn class(head: String, description: Option<Value>, body: &str) -> String {
-    let docstring = description.map(|text| format!("    \"\"{text}\"\"\n"));
+    let docstring = description.map(|text| format!("    \"\"{}\"\"\n", literal(&text)));
     let parts: Vec<_> = docstring.as_deref().into_iter().chain([body]).filter(|part| !part.is_empty()).collect();
     format!("\n\n{head}\n{}", if parts.is_empty() { "    pass\n".into() } else { parts.join("\n") })
 }
