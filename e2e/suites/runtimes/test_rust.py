@@ -102,7 +102,7 @@ spec:
 def test_generated_code_has_the_description_that_it_came_from(tmp_path):
     files = ROOT.glob("element-images/*/src/elements/*/element.yaml")
     manifests = [yaml.safe_load(text) for text in [*(file.read_text() for file in files), AWKWARD]]
-    given = {it["metadata"]["name"]: it for it in manifests if "publishes" not in it["spec"]}
+    given = {it["metadata"]["name"]: it for it in manifests if can_be_generated(it["spec"])}
     assert len(given) > 50
     shell = Shell.open(tmp_path, **CARGO)
     (shell.folder / "given.yaml").write_text(yaml.safe_dump_all(given.values()))
@@ -126,6 +126,10 @@ def test_generated_code_has_the_description_that_it_came_from(tmp_path):
     assert len(described) == len(given)
     for manifest in described:
         assert essence(manifest["spec"]) == essence(given[manifest["metadata"]["name"]]["spec"])
+
+
+def can_be_generated(spec):
+    return "publishes" not in spec and not (spec["role"] == "source" and "state" in spec)
 
 
 def essence(spec):

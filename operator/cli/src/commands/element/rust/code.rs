@@ -43,6 +43,7 @@ struct Code {
 
 pub fn generate(name: &str, spec: &ElementSpec) -> Result<String> {
     ensure!(spec.publishes.is_none(), "a sink that `publishes` has no code of its own; use `kafka-publisher`");
+    ensure!(spec.role != Role::Source || spec.state.is_none(), "a source of this SDK keeps no state; remove `state`");
     let mut keys = object(serde_json::to_value(spec)?);
     OF_THE_IMAGE.iter().for_each(|key| _ = keys.shift_remove(*key));
     let [inputs, parameters, rules, outputs] =
