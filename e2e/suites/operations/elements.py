@@ -12,7 +12,7 @@ FORMER = os.environ.get("PENSTOCK_FORMER", "")
 
 
 def faulty(name: str) -> Document:
-    """`poison`, which dies of a value, or `slow`, which sleeps for as many milliseconds as each says."""
+    """`poison` dies of a value, `slow` sleeps for as many milliseconds as each says, `liar` breaks its promises."""
     return _described("element.yaml" if name == "poison" else f"{name}.yaml", _image("poison"))
 
 

@@ -1,5 +1,6 @@
 //! An element that kills its process on one value. The end-to-end tests use it to see such an event set aside.
 
+mod liar;
 mod slow;
 
 use std::process::{self, ExitCode};
@@ -35,5 +36,6 @@ impl Element for Poison {
 
 fn main() -> ExitCode {
     let catalog = Catalog::default().element::<Poison>("poison", include_str!("element.yaml"));
+    let catalog = catalog.element::<liar::Liar>("liar", include_str!("liar.yaml"));
     penstock_runtime::serve(catalog.element::<slow::Slow>("slow", include_str!("slow.yaml")))
 }
