@@ -16,6 +16,7 @@ use crate::{
     manifests::{self, Manifests},
     output::{Reported, WrongUsage},
     report::{self, Finding},
+    shipped,
     words::{advice, listed},
 };
 
@@ -98,7 +99,7 @@ impl Sources {
             let mut same_kind = manifests.documents.iter().filter(|document| document["kind"] == element["kind"]);
             same_kind.any(|document| document["metadata"]["name"] == element["metadata"]["name"])
         };
-        let standard = penstock_connectors::descriptions().flat_map(|each| Manifests::built_in(each.manifest));
+        let standard = shipped::descriptions().flat_map(|each| Manifests::built_in(each.manifest));
         let catalog: Vec<_> = standard.filter(|element| !is_replaced(element)).collect();
         let workspace = Workspace::load(&manifests.documents, &catalog, &graphs, &namespace);
         Project { namespace, manifests, catalog, workspace }

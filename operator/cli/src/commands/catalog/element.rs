@@ -18,7 +18,11 @@ pub fn sheet(name: &str, spec: &ElementSpec, example: Option<&Example>) -> Sheet
         Some(None) => "keeps one state for the whole stream".into(),
         None => "keeps no state".into(),
     };
-    let facts = format!("It is a {} in the image `{}`, and {state}.", word(&spec.role), spec.image);
+    let home = spec.remote.as_ref().map_or(format!("in the image `{}`", spec.image), |it| format!("at `{}`", it.url));
+    let facts = format!("It is a {} {home}, and {state}.", word(&spec.role));
+    let others =
+        spec.runtimes.iter().map(|it| format!("With `runtime: {}`, a step runs it in `{}`.", it.name, it.image));
+    let facts = others.fold(facts, |facts, other| format!("{facts} {other}"));
     let mut blocks: Vec<_> = spec.description.iter().cloned().chain([facts]).map(Block::Paragraph).collect();
     let needs = spec.inputs.iter().flat_map(|input| &input.fields).map(requirement_row);
     let asks = spec.parameters.iter().flat_map(|parameter| parameter_rows("", parameter));

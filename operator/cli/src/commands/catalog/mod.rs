@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use penstock_model::resources::ElementSpec;
-use penstock_planner::is_built_in;
+use penstock_planner::is_shipped;
 use penstock_standard::Example;
 use serde_json::{Value, json};
 
@@ -13,6 +13,7 @@ use crate::{
     output::{Output, WrongUsage},
     project::Sources,
     sheet::{Block, Sheet},
+    shipped,
     words::{advice, aligned, first_sentence},
 };
 
@@ -30,7 +31,7 @@ pub struct Catalog {
 impl Catalog {
     pub fn run(mut self) -> Result<()> {
         let is_path = |word: &mut String| {
-            let is_standard = penstock_connectors::descriptions().any(|each| each.name == word);
+            let is_standard = shipped::descriptions().any(|each| each.name == word);
             word == "-" || word.contains('/') || (!is_standard && PathBuf::from(&word).exists())
         };
         self.sources.paths.splice(0..0, self.element.take_if(is_path).map(PathBuf::from));
@@ -78,8 +79,8 @@ fn summary(name: &str, spec: &ElementSpec) -> Vec<String> {
 }
 
 fn example_text(name: &str, spec: &ElementSpec) -> Option<&'static str> {
-    let standard = penstock_connectors::descriptions().find(|each| each.name == name);
-    standard.filter(|_| is_built_in(&spec.image)).map(|each| each.example)
+    let standard = shipped::descriptions().find(|each| each.name == name);
+    standard.filter(|_| is_shipped(&spec.image)).map(|each| each.example)
 }
 
 /// The reference: an index named `README`, and a sheet for each element.
