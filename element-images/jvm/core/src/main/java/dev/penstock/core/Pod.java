@@ -93,7 +93,6 @@ public final class Pod {
             Endpoints.serve(setting("PENSTOCK_LISTEN", "0.0.0.0:8080"), this);
             look();
             if (wanted == null) {
-                // The kubelet shows the log's last line as the reason.
                 throw new Unusable(changeProblem);
             }
             background("mounts", () -> {

@@ -39,7 +39,7 @@ final class Statement {
         } catch (Exception | StackOverflowError why) {
             String message =
                     why instanceof StackOverflowError ? "it has too many operators in a row" : why.getMessage();
-            // Esper ends its messages with the whole statement, and the kubelet keeps only the end of a log.
+            // Esper ends its messages with the whole statement, which would bury them.
             String brief = String.valueOf(message)
                     .replaceAll("\\s+", " ")
                     .replaceFirst("(?i) \\[(select|insert|create|context|on|update) .*", "");
