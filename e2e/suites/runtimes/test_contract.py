@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from support.commands import ROOT, attempt, run
 PENSTOCK, BIN = os.environ["PENSTOCK"], Path(os.environ["PENSTOCK_BIN"])
 SHELL = ROOT / "element-images/shell"
 UNRULY = [sys.executable, Path(__file__).with_name("unruly.py")]
+RUNNER = shutil.which("docker") or shutil.which("podman")
 PLAIN_CHECKS = "ready description invocation metrics position events fields copies emits bad-input stop restart kill"
 
 PIPELINE = """
@@ -65,6 +67,15 @@ def test_the_shell_script_runs_on_the_cluster(namespace, kafka):
     assert alerts == [{"pump": "b", "heat": 75.5, "headroom": 4.5}, {"pump": "c", "heat": 81, "headroom": -1}]
     [letter] = kafka.events(pipeline["status"]["deadLetterTopic"], at_least=1)
     assert (letter["reason"], letter["step"], letter["original"]) == ("undecodable", "margin", "{")
+
+
+@pytest.mark.full
+@pytest.mark.skipif(not RUNNER, reason="it takes docker or podman")
+def test_an_image_is_verified_with_its_own_description():
+    run(ROOT / "deploy/images/build", "shell")
+    loaded = run(RUNNER, "load", "--input", Path(os.environ["PENSTOCK_IMAGES"], "shell.tar"))
+    outcomes = verify("--image", loaded.split()[-1])
+    assert list(outcomes["passed"]) == PLAIN_CHECKS.split(), outcomes
 
 
 @pytest.mark.full

@@ -28,7 +28,7 @@ SPEC = {
     "image": "unruly",
     "contract": CONTRACT,
     "contractVersion": 2 if NATIVE else 1,
-    "groundings": {"formats": ["native", "json"] if FAULT == "claims-json" else ["native" if NATIVE else "json"]},
+    "groundings": {"formats": ["native" if NATIVE and FAULT != "claims-json" else "json"]},
     "inputs": [{"name": "in", "fields": [{"name": "level", "type": "float"}]}],
     "outputs": [{"name": "out", "strategy": "append", "emits": "one", "fields": [TWICE]}],
 }

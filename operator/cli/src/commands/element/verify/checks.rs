@@ -33,6 +33,8 @@ pub fn run(bench: &Bench, verdicts: &mut Verdicts) -> Result<()> {
         return Ok(());
     }
 
+    // As a rule, an element finds its inputs empty at first.
+    trial.collect()?;
     trial.send(0..bench.samples.len())?;
     let mut is_whole = verdicts.note("position", trial.catch_up());
     let emits_native = trial.stage.outputs.iter().any(|output| output.grounding.format == NATIVE_FORMAT);
@@ -43,6 +45,7 @@ pub fn run(bench: &Bench, verdicts: &mut Verdicts) -> Result<()> {
     verdicts.note("events", promises::accepts(&trial));
     verdicts.note("fields", promises::is_without(Flaw::Fields, &trial));
     verdicts.note("copies", promises::copies(&trial));
+    is_whole &= trial.emitted.iter().all(|it| !it.flaws.contains_key(&Flaw::Fields));
     let undisturbed = is_whole.then(|| Results::of(&trial));
     verdicts.note("emits", given(&undisturbed).and_then(|_| promises::emits(&trial)));
     if emits_native {
@@ -121,7 +124,8 @@ fn killed(bench: &Bench, undisturbed: &Results) -> Result<()> {
     })
 }
 
-/// Interrupts the element while it is at work on the second half of the samples, and starts it again.
+/// Interrupts the element while it is at work on the second third of the samples. The last third shows what it
+/// remembers.
 fn interrupted<'a>(
     bench: &'a Bench,
     undisturbed: &Results,
@@ -130,11 +134,12 @@ fn interrupted<'a>(
     undisturbed.check_is_telling()?;
     let (mut trial, count) = (Trial::new(bench, Form::Usual)?, bench.samples.len());
     trial.start()?;
-    trial.send(0..count / 2)?;
+    trial.send(0..count / 3)?;
     trial.catch_up()?;
-    trial.send_and_catch(count / 2..count)?;
+    trial.send_and_catch(count / 3..count / 3 * 2)?;
     interrupt(&mut trial)?;
     trial.start()?;
+    trial.send(count / 3 * 2..count)?;
     trial.catch_up()?;
     trial.reach_horizon()?;
     trial.collect()?;

@@ -85,7 +85,7 @@ pub fn copies(trial: &Trial<'_>) -> Result<()> {
 
 pub fn emits(trial: &Trial<'_>) -> Result<()> {
     let (read, mut has_counted) = (trial.bench.samples.len(), false);
-    for emitted in trial.emitted.iter().filter(|it| !it.flaws.contains_key(&Flaw::Fields)) {
+    for emitted in &trial.emitted {
         let (port, count) = (emitted.port(), emitted.events.len());
         let described = trial.bench.subject.spec.outputs.iter().find(|output| output.name == port);
         let (least, promise) = match described.map(|output| output.emits) {
@@ -96,7 +96,7 @@ pub fn emits(trial: &Trial<'_>) -> Result<()> {
         ensure!((least..=read).contains(&count), "`{port}` says `emits: {promise}`, and emitted {count} for {read}");
         has_counted = true;
     }
-    ensure!(has_counted, Skipped("no output with sound events says how many it `emits`"));
+    ensure!(has_counted, Skipped("no output says how many it `emits`"));
     Ok(())
 }
 

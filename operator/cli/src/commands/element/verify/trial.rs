@@ -228,7 +228,9 @@ impl<'a> Trial<'a> {
         let advice = if may_be_blind { "; offsets that are sent in a transaction show only with --kafka" } else { "" };
         self.wait(|trial| match trial.topics.lag(&ends)? {
             0 => Ok(()),
-            lag => bail!("{lag} records are committed neither in the consumer group `GROUP.lag` nor in `GROUP`{advice}"),
+            lag => {
+                bail!("{lag} records are committed neither in the consumer group `GROUP.lag` nor in `GROUP`{advice}")
+            }
         })
     }
 
