@@ -11,15 +11,15 @@ use serde_json::Value;
 use crate::commands::element::new::capitalised;
 
 /// Java's own words, the methods of every record, and the names that the generated code uses.
-const TAKEN: &str = "abstract assert boolean break byte case catch char class const continue default do double else enum \
-    extends false final finally float for goto if implements import instanceof int interface long native new null \
-    package private protected public record return short static strictfp super switch synchronized this throw throws \
-    transient true try var void volatile while yield clone finalize getClass hashCode notify notifyAll toString wait \
-    equals event key job with main define run blueprint";
+const TAKEN: &str = "abstract assert boolean break byte case catch char class const continue default do double else \
+    enum extends false final finally float for goto if implements import instanceof int interface long native new \
+    null package private protected public record return short static strictfp super switch synchronized this throw \
+    throws transient true try var void volatile while yield clone finalize getClass hashCode notify notifyAll \
+    toString wait equals event key job with main define run blueprint";
 /// The types that a project's sources name.
-const TYPES: &str = "Boolean Collector Column Double DoubleSummaryStatistics Exception FlinkElement Instant Iterable Job \
-    JsonNode JsonProperty List Long Measure Object Override Parameters Result Row Serializable String Test TimeWindow \
-    Trial TumblingEventTimeWindows WindowFunction";
+const TYPES: &str = "Boolean Collector Column Double DoubleSummaryStatistics Exception FlinkElement Instant Iterable \
+    Job JsonNode JsonProperty List Long Measure Object Override Parameters Result Row Serializable String Test \
+    TimeWindow Trial TumblingEventTimeWindows WindowFunction";
 
 const IMPORTS: [(&str, &str); 10] = [
     ("@JsonProperty", "com.fasterxml.jackson.annotation.JsonProperty"),

@@ -20,9 +20,8 @@ pub const RUNTIME: Runtime = Runtime { name: "flink", marker: "pom.xml", test: "
 
 /// The JVM's flags, and last the main class.
 const ARGUMENTS: &str = include_str!("../../../../../../element-images/jvm/flink/java.args");
-const MODULES: &str = "java.base,java.compiler,java.desktop,java.instrument,java.logging,java.management,java.naming,\
-    java.net.http,java.rmi,java.security.jgss,java.security.sasl,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,\
-    jdk.unsupported";
+const MODULES: &str = "java.compiler,java.desktop,java.instrument,java.management.rmi,java.naming,java.net.http,\
+    java.security.jgss,java.security.sasl,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.unsupported";
 
 fn scaffold(scaffold: &Scaffold) -> Result<Vec<(String, String)>> {
     let Scaffold { name, sdk, from } = scaffold;

@@ -37,7 +37,7 @@ public final class Job {
     Job(Invocation invocation, KeyedStream<Incoming, String> records) {
         this.invocation = invocation;
         this.entry = new Entry(invocation);
-        this.entered = records.transform("events", Blueprint.OUTGOING, entry);
+        this.entered = records.transform("events", Outgoing.TYPE, entry);
     }
 
     /** All that the plan says of the step, such as its inputs' fields with their units. */
@@ -133,7 +133,7 @@ public final class Job {
                     : input(step().inputs().get(0).name())
                             .filter(event -> false)
                             .map(Result::of);
-            all = Stream.of(all, emitted.transform(port, Blueprint.OUTGOING, new Exit(invocation, at)))
+            all = Stream.of(all, emitted.transform(port, Outgoing.TYPE, new Exit(invocation, at)))
                     .reduce(DataStream::union)
                     .orElseThrow();
         }

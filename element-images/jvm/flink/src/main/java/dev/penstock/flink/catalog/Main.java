@@ -5,6 +5,7 @@ import dev.penstock.core.Unusable;
 import dev.penstock.flink.aggregate.MovingAggregate;
 import dev.penstock.flink.aggregate.WindowAggregate;
 import dev.penstock.flink.job.Blueprint;
+import dev.penstock.flink.job.Ends.Outgoing;
 import dev.penstock.flink.pod.Program;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,8 +16,8 @@ public final class Main {
         String element = invocation.step().element();
         return switch (element) {
             case "flink-sql" -> new FlinkSql().blueprint().connect(invocation, records);
-            case "window-aggregate" -> records.transform(element, Blueprint.OUTGOING, new WindowAggregate(invocation));
-            case "moving-aggregate" -> records.transform(element, Blueprint.OUTGOING, new MovingAggregate(invocation));
+            case "window-aggregate" -> records.transform(element, Outgoing.TYPE, new WindowAggregate(invocation));
+            case "moving-aggregate" -> records.transform(element, Outgoing.TYPE, new MovingAggregate(invocation));
             default -> throw new Unusable("this image has no element `" + element + "`");
         };
     };

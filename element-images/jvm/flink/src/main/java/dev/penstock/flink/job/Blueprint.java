@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
@@ -22,8 +21,6 @@ import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 /** What a step does between its job's two ends. */
 @FunctionalInterface
 public interface Blueprint {
-    TypeInformation<Outgoing> OUTGOING = TypeInformation.of(Outgoing.class);
-
     /** Each record reaches the subtask that stands for its task. */
     DataStream<Outgoing> connect(Invocation invocation, KeyedStream<Incoming, String> records) throws Exception;
 

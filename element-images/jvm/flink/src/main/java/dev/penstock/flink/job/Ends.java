@@ -1,5 +1,6 @@
 package dev.penstock.flink.job;
 
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -23,6 +24,7 @@ public interface Ends {
 
     /** A record for one of the stage's outputs, or a dead letter. */
     final class Outgoing {
+        public static final TypeInformation<Outgoing> TYPE = TypeInformation.of(Outgoing.class);
         public static final int DEAD_LETTER = -1;
 
         public int output, partition;

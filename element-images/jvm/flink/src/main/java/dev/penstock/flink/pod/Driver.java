@@ -82,6 +82,7 @@ final class Driver implements Element {
         Invocation invocation = stage.invocation();
         Admin admin = Admin.create(Kafka.client(invocation));
         Watch watch = new Watch(stage, admin);
+        stage.beat();
         try {
             cluster = cluster == null ? clusterOf(invocation) : cluster;
             note = Note.read(file, invocation.run());

@@ -78,6 +78,7 @@ final class Watch {
                     .formatted(cluster.rest.name(), stage.invocation().tasks())));
         } else {
             stage.notReady("its job is starting");
+            stage.beat();
         }
         if (looks++ % LOOKS_BETWEEN_LAGS == 0) {
             measureLag();
