@@ -17,7 +17,8 @@ from support.waiting import wait_for
 
 RIVER = ROOT / "element-images/rust/examples/river"
 SPIKE = [PROGRAMS / "examples/spike"]
-DEVICES = [f"device-{number}" for number in range(6)]
+# Kafka puts them on both of two partitions.
+DEVICES = "abcdef"
 
 
 def spiking(manifests, limit=10, element="spike", replicas=1, **spec):
