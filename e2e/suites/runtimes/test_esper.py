@@ -90,7 +90,7 @@ def test_a_run_ends_at_until_and_time_goes_on_to_the_next_step(deploy):
     batches = totals("#time_batch(10 sec, 0L)")
     sums = step("sums", "window-aggregate", fields=["total"], functions=["sum"], window="20s")
     until = datetime.fromtimestamp(START + 40, UTC).isoformat()
-    deployed = deploy(stream(idle_after="2s"), pipeline(read(), batches, sums, publish(), until=until))
+    deployed = deploy(stream(idle_after="2s"), pipeline(read(), batches, sums, publish(), until=until), partitions=2)
     deployed.send([reading(second, second) for second in range(50)])
     deployed.apply()
     deployed.namespace.wait_condition("pipeline", "main", reason="Completed")

@@ -10,12 +10,14 @@ import dev.penstock.core.Unusable;
 import dev.penstock.core.Wire;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -42,11 +44,12 @@ final class Task implements Processor.Outlet {
     private final Producer<byte[], byte[]> producer;
     private final Consumer<byte[], byte[]> consumer;
     private final Journal journal;
-    /** A topic between stages has a partition for each task of its reader. */
-    private final TopicPartition source;
-
     private final String positionKey;
-    private long committedPosition = -1;
+
+    /** Every partition of the input, in their order. */
+    private List<TopicPartition> sources;
+
+    private byte[] committedPosition;
     private boolean isOpen;
 
     private Task(Stage stage, Producer<byte[], byte[]> producer, Consumer<byte[], byte[]> consumer) {
@@ -58,8 +61,7 @@ final class Task implements Processor.Outlet {
         this.producer = producer;
         this.consumer = consumer;
         this.journal = new Journal(invocation, (key, value) -> send(step.state().topic(), 0, key, value));
-        this.source = new TopicPartition(input.grounding().topic(), 0);
-        this.positionKey = "epl/1/" + invocation.run() + "/" + source.topic();
+        this.positionKey = "epl/1/" + invocation.run() + "/" + input.grounding().topic();
     }
 
     static void run(Stage stage, Statement statement) throws InterruptedException {
@@ -83,33 +85,39 @@ final class Task implements Processor.Outlet {
 
     private void restore(Processor processor) {
         producer.initTransactions();
-        if (consumer.partitionsFor(source.topic()).size() != 1) {
-            throw new Unusable("topic " + source.topic() + " must exist and have one partition");
+        String topic = input.grounding().topic();
+        sources = IntStream.range(0, consumer.partitionsFor(topic).size())
+                .mapToObj(number -> new TopicPartition(topic, number))
+                .toList();
+        if (sources.isEmpty()) {
+            throw new Unusable("topic " + topic + " does not exist");
         }
         stage.notReady("task 0: restoring its state");
-        byte[] position = readAll(input.positionTopic()).get(positionKey);
+        Wire.In position = new Wire.In(readAll(input.positionTopic()).getOrDefault(positionKey, new byte[0]));
         boolean isFaithful = journal.restore(readAll(step.state().topic()), processor, stage::beat);
+        consumer.assign(sources);
+        sources.forEach(source -> consumer.seek(source, start(source, position.hasMore() ? position.signed() : null)));
+        if (!isFaithful) {
+            report(FORGETFUL, sources.get(0), consumer.position(sources.get(0)));
+        }
+    }
+
+    /** Holds a stored offset, if there is one, against what the partition still has. */
+    private long start(TopicPartition source, Long stored) {
+        long first = consumer.beginningOffsets(Set.of(source)).get(source);
+        long end = consumer.endOffsets(Set.of(source)).get(source);
         // An element that had this step before has left its position only there.
         OffsetAndMetadata mirrored = consumer.committed(Set.of(source)).get(source);
-        long first = consumer.beginningOffsets(Set.of(source)).get(source),
-                end = consumer.endOffsets(Set.of(source)).get(source);
-        long next = position != null ? new Wire.In(position).signed() : mirrored != null ? mirrored.offset() : first;
-        if (!isFaithful) {
-            report(FORGETFUL, next);
-        }
+        long next = stored != null ? stored : mirrored != null ? mirrored.offset() : first;
         if (next < first) {
-            report(
-                    "%d records, offsets %d to %d, were deleted before they were read; give the topic a longer retention"
-                            .formatted(first - next, next, first - 1),
-                    next);
+            String loss =
+                    "%d records, offsets %d to %d, were deleted before they were read; give the topic a longer retention";
+            report(loss.formatted(first - next, next, first - 1), source, next);
         } else if (next > end) {
-            report(
-                    "the partition ends at offset %d, but was read up to %d; it is read from its start"
-                            .formatted(end, next),
-                    next);
+            String loss = "the partition ends at offset %d, but was read up to %d; it is read from its start";
+            report(loss.formatted(end, next), source, next);
         }
-        consumer.assign(List.of(source));
-        consumer.seek(source, next < first || next > end ? first : next);
+        return next < first || next > end ? first : next;
     }
 
     private Map<String, byte[]> readAll(String topic) {
@@ -127,10 +135,15 @@ final class Task implements Processor.Outlet {
         return latest;
     }
 
-    private void report(String loss, long offset) {
+    private void report(String loss, TopicPartition source, long offset) {
         LoggerFactory.getLogger(Task.class).error("step `{}`: {}", step.name(), loss);
         deadLetter(DeadLetter.ofRecord(
-                new DeadLetter.Cause(DeadLetter.Reason.FAILED, loss), step.name(), input, new byte[0], 0, offset));
+                new DeadLetter.Cause(DeadLetter.Reason.FAILED, loss),
+                step.name(),
+                input,
+                new byte[0],
+                source.partition(),
+                offset));
     }
 
     private void work(Processor processor) throws InterruptedException {
@@ -166,26 +179,30 @@ final class Task implements Processor.Outlet {
 
     private void commit(Processor processor) {
         processor.flush();
-        long position = consumer.position(source);
-        if (isOpen || position != committedPosition) {
+        Wire.Out offsets = new Wire.Out();
+        Map<TopicPartition, OffsetAndMetadata> mirrored = new HashMap<>();
+        for (TopicPartition source : sources) {
+            offsets.signed(consumer.position(source));
+            mirrored.put(source, new OffsetAndMetadata(consumer.position(source)));
+        }
+        byte[] position = offsets.toBytes();
+        if (isOpen || !Arrays.equals(position, committedPosition)) {
             journal.saveHead(processor);
-            send(
-                    input.positionTopic(),
-                    0,
-                    positionKey,
-                    new Wire.Out().signed(position).toBytes());
-            producer.sendOffsetsToTransaction(
-                    Map.of(source, new OffsetAndMetadata(position)), consumer.groupMetadata());
+            send(input.positionTopic(), 0, positionKey, position);
+            producer.sendOffsetsToTransaction(mirrored, consumer.groupMetadata());
             producer.commitTransaction();
             isOpen = false;
             committedPosition = position;
             metrics.add("commits_total", 1);
         }
+        long lag = sources.stream()
+                .mapToLong(source -> consumer.currentLag(source).orElse(0))
+                .sum();
         String[] labels = {"step", step.name(), "task", "0"};
         metrics.set("step_state_bytes", journal.bytes(), labels);
         metrics.set("step_state_limit_bytes", step.state().limitBytes(), labels);
         metrics.set("step_watermark_delay_seconds", processor.delay(), labels);
-        metrics.set("input_lag_records", consumer.currentLag(source).orElse(0), "step", input.step(), "task", "0");
+        metrics.set("input_lag_records", lag, "step", input.step(), "task", "0");
         metrics.set("task_completed", invocation.until() != null && processor.hasEnded() ? 1 : 0, "task", "0");
     }
 
