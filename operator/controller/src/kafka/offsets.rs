@@ -3,13 +3,22 @@
 use std::collections::BTreeSet;
 
 use rdkafka::{
-    ClientConfig, Offset, TopicPartitionList,
-    consumer::{BaseConsumer, Consumer},
+    ClientConfig, ClientContext, Offset, TopicPartitionList,
+    consumer::{BaseConsumer, Consumer, ConsumerContext},
     error::KafkaError,
 };
 use tokio::task::spawn_blocking;
 
 use super::{Error, Kafka, TIMEOUT};
+
+/// The default context logs the end of a partition as an error. All that matters here is returned.
+struct Quiet;
+
+impl ClientContext for Quiet {
+    fn error(&self, _: KafkaError, _: &str) {}
+}
+
+impl ConsumerContext for Quiet {}
 
 impl Kafka {
     /// Whether a topic holds no committed record beyond a group's offsets. The offsets alone cannot tell, because
@@ -17,7 +26,7 @@ impl Kafka {
     pub async fn is_read_to_end(&self, topic: &str, group: &str) -> Result<bool, Error> {
         let Some(&partitions) = self.listed()?.get(topic) else { return Ok(true) };
         let (config, topic) = (self.onlooker(group)?, topic.to_owned());
-        Ok(spawn_blocking(move || reaches_end(&config.create()?, &topic, partitions)).await??)
+        Ok(spawn_blocking(move || reaches_end(&config.create_with_context(Quiet)?, &topic, partitions)).await??)
     }
 
     /// The sum of a group's offsets, if records lie beyond them. A group that has neither offsets nor members is not
@@ -25,7 +34,7 @@ impl Kafka {
     pub async fn position_if_behind(&self, topics: &[String], group: &str) -> Result<Option<i64>, Error> {
         let (listed, config, group) = (self.listed()?, self.onlooker(group)?, group.to_owned());
         let topics: Vec<_> = topics.iter().filter_map(|name| Some((name.clone(), *listed.get(name)?))).collect();
-        Ok(spawn_blocking(move || position_if_behind(&config.create()?, &topics, &group)).await??)
+        Ok(spawn_blocking(move || position_if_behind(&config.create_with_context(Quiet)?, &topics, &group)).await??)
     }
 
     /// For a consumer that reads from a group's offsets, without joining it or moving them.
@@ -44,7 +53,7 @@ impl Kafka {
 }
 
 fn position_if_behind(
-    consumer: &BaseConsumer,
+    consumer: &BaseConsumer<Quiet>,
     topics: &[(String, u32)],
     group: &str,
 ) -> Result<Option<i64>, KafkaError> {
@@ -72,7 +81,7 @@ fn position_if_behind(
     Ok(None)
 }
 
-fn reaches_end(consumer: &BaseConsumer, topic: &str, partitions: u32) -> Result<bool, KafkaError> {
+fn reaches_end(consumer: &BaseConsumer<Quiet>, topic: &str, partitions: u32) -> Result<bool, KafkaError> {
     let mut unfinished: BTreeSet<i32> = (0..).take(partitions as usize).collect();
     let mut assignment = TopicPartitionList::new();
     for partition in &unfinished {
