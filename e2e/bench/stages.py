@@ -43,7 +43,7 @@ class Replica:
 class Stage:
     invocation: Document
     program: str = "penstock-standard"
-    command: Sequence[str] = ()
+    command: Sequence[str | Path] = ()
     """Runs it in the place of that program."""
 
     def start(self, processes: Processes, core: int | None = None) -> Replica:

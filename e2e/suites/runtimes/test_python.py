@@ -11,7 +11,7 @@ import yaml
 from support.commands import ROOT, run
 from support.deployed import Deployed, assert_same
 from support.manifests import READING_FIELDS, pipeline, publish, read, reading, step, stream
-from support.python import EXAMPLES, SDK, install_sdk, load_example, offline
+from support.python import EXAMPLES, SDK, install_sdk, load_example, offline, program
 from support.tutorial import Shell, follow
 from support.waiting import wait_for
 
@@ -29,6 +29,12 @@ def test_the_wheel_passes_the_sdks_tests(sdk):
 
 def test_the_tutorial(namespace, tmp_path):
     follow("sdk-python.md", tmp_path, namespace, **offline())
+
+
+@pytest.mark.full
+def test_a_python_program_keeps_the_contract(sdk, kafka):
+    address = os.environ["KAFKA_BOOTSTRAP"]
+    run(PENSTOCK, "element", "verify", "--with", "limit=45", "--kafka", address, "--", *program(sdk, "above"))
 
 
 @pytest.mark.full
