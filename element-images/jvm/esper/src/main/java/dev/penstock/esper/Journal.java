@@ -40,13 +40,17 @@ final class Journal {
         return bytes;
     }
 
-    /** Keeps two horizons: one to bring the statement up to date, and one to see whether that was enough. */
     void append(Turn turn) {
         long number = entries.isEmpty() ? 0 : entries.getLast().number + 1;
         byte[] value = turn.toBytes();
         topic.accept(prefix + number, value);
         index(number, turn, value);
-        while (entries.getFirst().newest < Times.minus(Times.minus(turn.clock(), horizon), horizon)) {
+        trim(turn.clock());
+    }
+
+    /** Keeps two horizons: one to bring the statement up to date, and one to see whether that was enough. */
+    private void trim(long clock) {
+        while (entries.size() > 1 && entries.getFirst().newest < Times.minus(Times.minus(clock, horizon), horizon)) {
             Entry oldest = entries.removeFirst();
             topic.accept(prefix + oldest.number, null);
             bytes -= oldest.bytes;
@@ -77,7 +81,8 @@ final class Journal {
         long checkedFrom =
                 isTrimmed ? Times.minus(Turn.of(turns.lastEntry().getValue()).clock(), horizon) : Long.MAX_VALUE;
         boolean isFaithful = true;
-        for (long clock = Long.MIN_VALUE; !turns.isEmpty(); beat.run()) {
+        long clock = Long.MIN_VALUE;
+        for (; !turns.isEmpty(); beat.run()) {
             Map.Entry<Long, byte[]> first = turns.pollFirstEntry();
             Turn turn = Turn.of(first.getValue());
             isFaithful &= processor.replay(turn) || clock < checkedFrom;
@@ -87,6 +92,8 @@ final class Journal {
         if (head != null) {
             processor.restore(head);
         }
+        // A step that is full takes no turn, and a shorter horizon must free it.
+        trim(clock);
         stored.keySet().forEach(stale -> topic.accept(stale, null));
         return isFaithful;
     }

@@ -7,10 +7,13 @@ import com.espertech.esper.compiler.internal.generated.EsperEPL2GrammarParser;
 import com.espertech.esper.compiler.internal.parse.CaseChangingCharStreamFactory;
 import com.espertech.esper.compiler.internal.parse.ParseHelper;
 import dev.penstock.core.Unusable;
+import java.lang.reflect.Method;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
@@ -49,8 +52,20 @@ final class Sandbox {
             EsperEPL2GrammarParser.RULE_methodJoinExpression, "a method as a stream",
             EsperEPL2GrammarParser.RULE_jsonobject, "a JSON object");
 
-    /** Esper reads {@code x.name} as {@code x.getName()}. Of what a statement can hold, only these lead to reflection. */
-    private static final Set<String> REFUSED_MEMBERS = Set.of("class", "declaringclass");
+    /**
+     * Esper reads {@code x.name} as a field, or else as {@code x.name()} or {@code x.getName()}. An author chooses the names
+     * of fields, so those cannot be listed. Refused are the ways to a class, all ways on from one, and a monitor's methods.
+     */
+    private static final Set<String> REFUSED_MEMBERS = Stream.concat(
+                    Stream.of("getClass", "getDeclaringClass", "wait", "notify", "notifyAll"),
+                    Stream.of(Class.class.getMethods())
+                            .filter(method -> method.getParameterCount() == 0)
+                            .filter(method ->
+                                    !method.getReturnType().isPrimitive() && method.getReturnType() != String.class)
+                            .map(Method::getName))
+            .flatMap(name -> Stream.of(name, name.replaceFirst("^get", "")))
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toUnmodifiableSet());
 
     /** Besides those that the grammar has. In turn: aggregates, and methods of lists, times, texts and {@code Math}. */
     private static final Set<String> FUNCTIONS = Set.of("""
@@ -112,8 +127,8 @@ final class Sandbox {
                 checkCall(link.chainableIdent());
             } else if (link.getParent() instanceof EsperEPL2GrammarParser.ChainableAtomicContext
                     && REFUSED_MEMBERS.contains(plain(link))) {
-                throw new Unusable(
-                        "`statement` cannot read `." + link.getText() + "`; rename that field in a step before");
+                throw new Unusable("`statement` cannot read `." + link.getText()
+                        + "`, which can be Java's; if it is a field, rename it in a step before");
             }
         }
         for (int child = 0; child < node.getChildCount(); child++) {

@@ -106,9 +106,7 @@ final class Task implements Processor.Outlet {
     private long start(TopicPartition source, Long stored) {
         long first = consumer.beginningOffsets(Set.of(source)).get(source);
         long end = consumer.endOffsets(Set.of(source)).get(source);
-        // An element that had this step before has left its position only there.
-        OffsetAndMetadata mirrored = consumer.committed(Set.of(source)).get(source);
-        long next = stored != null ? stored : mirrored != null ? mirrored.offset() : first;
+        long next = Objects.requireNonNullElse(stored, first);
         if (next < first) {
             String loss =
                     "%d records, offsets %d to %d, were deleted before they were read; give the topic a longer retention";

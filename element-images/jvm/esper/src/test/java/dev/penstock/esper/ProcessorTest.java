@@ -93,6 +93,18 @@ class ProcessorTest {
     }
 
     @Test
+    void aHorizonThatIsAddedFreesStateBeforeAnyEventComes() {
+        String epl = "select count(*) as n from input#time(5 sec)";
+        Rig before = new Rig(epl, null, "n:integer"), after = new Rig(epl, "5s", "n:integer");
+        for (int second = 0; second < 100; second++) {
+            before.send(second, "a", 0).reach(second);
+        }
+        after.topic.putAll(before.topic);
+        assertTrue(after.restart());
+        assertEquals(12, after.topic.size());
+    }
+
+    @Test
     void aHorizonThatIsTooShortIsNoticed() {
         Rig rig = new Rig("select count(*) as n from input", "5s", "n:integer");
         for (int second = 0; second < 30; second++) {

@@ -23,6 +23,11 @@ class StatementTest {
             select id.getClass().getName() as x from input                         | `getClass`
             select id.`getClass`() as x from input                                 | getClass
             select id.class.name as x from input                                   | `.class`
+            select id.trim().getClass as x from input                              | `.getClass`
+            select (id).`getClass`.name as x from input                            | getClass
+            select v as getClass, id.getClass.name as x from input                 | `.getClass`
+            select parts[0].classLoader as x from input                            | `.classLoader`
+            select id.wait as x from input                                         | `.wait`
             select (id).Class.name as x from input                                 | `.Class`
             select `id.class.name` as x from input                                 | may hold only
             select id\\.class as x from input                                      | escaped name
