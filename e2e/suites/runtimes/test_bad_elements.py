@@ -10,8 +10,6 @@ from support.manifests import pipeline, publish, read, reading, step, stream
 from support.operator import condition
 from support.waiting import wait_for
 
-pytestmark = pytest.mark.full
-
 MAIN = "pipeline/main"
 
 
@@ -20,6 +18,7 @@ def blame(namespace, reason, name="main"):
     return condition(namespace.wait_condition("pipeline", name, "Healthy", "False", reason), "Healthy")["message"]
 
 
+@pytest.mark.full
 def test_three_that_fail_leave_a_reader_of_the_same_stream_alone(namespace, kafka):
     absent = faulty("liar")
     absent["spec"]["image"] = "localhost/no-such-element:1"
@@ -63,6 +62,7 @@ def test_a_native_element_that_breaks_its_promise_reaches_no_reader(namespace, k
     ]
 
 
+@pytest.mark.full
 def test_a_plain_element_that_emits_nonsense_and_then_hangs_behind_its_probes(namespace, kafka):
     """Its image only answers the probes; the test does the rest of its work."""
     element = plain()

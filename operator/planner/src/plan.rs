@@ -151,6 +151,9 @@ pub struct Stage {
     /// It runs another image than those that are built from the operator's own sources.
     #[serde(skip)]
     pub is_foreign: bool,
+    /// For a native-only step: which engine it is, since no other can go on from its positions.
+    #[serde(skip)]
+    pub engine: Option<serde_json::Value>,
     /// It holds a session or a place at a server, which two pods would fight over.
     #[serde(skip)]
     pub is_ingest: bool,

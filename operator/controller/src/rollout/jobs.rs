@@ -1,6 +1,6 @@
 //! Cancels the jobs that outlive their stages on a Flink cluster. A stage's pod stops its job, unless it is killed.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, sync::Mutex, time::Duration};
 
 use anyhow::{Context as _, ensure};
 use axum::{
@@ -11,15 +11,20 @@ use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 use penstock_planner::change::Change;
 use serde::Deserialize;
 
+use super::Workloads;
 use crate::{
     report::Report,
     settings::Settings,
     status::{AppliedStage, Reason},
+    wakeups::lock,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER: usize = 16 << 20;
 const ENDED: [&str; 5] = ["CANCELLING", "CANCELED", "FINISHED", "FAILED", "SUSPENDED"];
+
+/// The groups of the stages without pods whose jobs have been seen to, so that a pipeline at rest causes no request.
+static SEEN_TO: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 #[derive(Deserialize)]
 struct Overview {
@@ -42,10 +47,24 @@ pub fn abandoned<'a>(change: &Change<'a>) -> Vec<&'a AppliedStage> {
     change.old.stages.iter().filter(|stage| !goes_on(stage)).collect()
 }
 
+/// For a version that is kept without pods: once each time that a stage has lost its last.
+pub async fn cancel_at_rest(report: &mut Report<'_>, live: &Workloads) {
+    let stages = report.status.applied.clone().unwrap_or_default().stages;
+    for stage in stages.iter().filter(|stage| stage.flink_cluster.is_some()) {
+        if !live.is_gone(stage) {
+            lock(&SEEN_TO).remove(&stage.group);
+        } else if !lock(&SEEN_TO).contains(&stage.group) {
+            cancel(report, &[stage]).await;
+            lock(&SEEN_TO).insert(stage.group.clone());
+        }
+    }
+}
+
 /// For stages that have no pod. A cluster that is away holds nothing up; an Event says what may be left on it.
 pub async fn cancel(report: &mut Report<'_>, stages: &[&AppliedStage]) {
     for stage in stages {
         let (Some(cluster), name) = (&stage.flink_cluster, &stage.group) else { continue };
+        lock(&SEEN_TO).remove(name);
         if let Err(error) = cancel_named(&report.context.settings, cluster, name).await {
             let message = format!("the job `{name}` may still run on the Flink cluster `{cluster}`: {error:#}");
             report.event(Reason::LeftBehind.because(message));

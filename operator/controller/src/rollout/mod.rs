@@ -169,8 +169,7 @@ pub async fn keep(report: &mut Report<'_>, live: &mut Workloads, running: bool) 
     if !running || report.status.applied.as_ref().is_some_and(|applied| applied.completed) {
         upgrades::leave(report);
         live.stop_all().await?;
-        let stages = report.status.applied.clone().unwrap_or_default().stages;
-        jobs::cancel(report, &stages.iter().filter(|stage| live.is_gone(stage)).collect::<Vec<_>>()).await;
+        jobs::cancel_at_rest(report, live).await;
         return Ok(());
     }
     resume(report, live).await?;

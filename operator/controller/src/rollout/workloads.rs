@@ -7,7 +7,7 @@ use std::time::Duration;
 use k8s_openapi::{
     api::{
         apps::v1::Deployment,
-        core::v1::{ConfigMap, Pod},
+        core::v1::{ConfigMap, PersistentVolumeClaim, Pod},
     },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
@@ -120,11 +120,18 @@ impl Workloads {
         Ok(None)
     }
 
-    /// Fails if the API server would refuse one of the blueprint's Deployments or ConfigMaps.
+    /// Fails if the API server would refuse one of the blueprint's Deployments, ConfigMaps or new claims.
     pub async fn rehearse(&self, blueprint: &Blueprint) -> kube::Result<()> {
         for workload in &blueprint.workloads {
             apply::rehearse(&self.config_map_api(), &workload.name, &workload.config_map).await?;
             apply::rehearse(&self.deployment_api(), &workload.name, &workload.deployment).await?;
+            if let Some(claim) = &workload.claim {
+                let claims = Api::<PersistentVolumeClaim>::namespaced(self.client.clone(), &self.owner.key.namespace);
+                let name = claim["metadata"]["name"].as_str().unwrap_or_default();
+                if claims.get_metadata_opt(name).await?.is_none() {
+                    apply::rehearse(&claims, name, claim).await?;
+                }
+            }
         }
         Ok(())
     }

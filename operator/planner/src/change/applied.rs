@@ -169,7 +169,7 @@ impl Applied {
             replication: plan.topics.iter().find_map(|topic| topic.replication),
             lineage: plan.lineage.clone(),
             foreign_streams: streams.filter(is_foreign).collect(),
-            stages: plan.stages.iter().map(|stage| AppliedStage::of(stage, &outputs)).collect(),
+            stages: plan.stages.iter().map(|stage| AppliedStage::of(stage, &outputs, &plan.stages)).collect(),
             ..Self::default()
         }
     }
@@ -190,7 +190,7 @@ impl AppliedEnd {
 }
 
 impl AppliedStage {
-    fn of(stage: &Stage, all_outputs: &[&OutputStream]) -> Self {
+    fn of(stage: &Stage, all_outputs: &[&OutputStream], all: &[Stage]) -> Self {
         let Invocation { group, inputs, steps, outputs, .. } = &stage.invocation;
         let inputs = inputs.iter().filter(|input| input.grounding.broker.is_none()).map(|input| {
             let writer = all_outputs.iter().find(|it| input.stream.is_none() && it.grounding == input.grounding);
@@ -201,7 +201,7 @@ impl AppliedStage {
                 stream: input.stream.clone(),
                 topic: input.grounding.topic.clone(),
                 position_topic: input.position_topic.clone(),
-                layout: writer.map(|it| digest(&json!([it.grounding, it.fields, it.key, it.partitions]))),
+                layout: writer.map(|it| layout(it, all)),
             }
         });
         // What an intake remembers is never a reason to hold an edit back.
@@ -237,6 +237,16 @@ impl AppliedStage {
             state: state.collect(),
         }
     }
+}
+
+/// An engine that comes, goes or changes must find its topic empty, since no position is handed to or from it.
+fn layout(it: &OutputStream, stages: &[Stage]) -> String {
+    let mut parts = vec![json!(it.grounding), json!(it.fields), json!(it.key), json!(it.partitions)];
+    let reads = |stage: &Stage| stage.invocation.inputs.iter().any(|input| input.grounding == it.grounding);
+    parts.extend(
+        stages.iter().filter(|stage| stage.engine.is_some() && reads(stage)).filter_map(|it| it.engine.clone()),
+    );
+    digest(&parts.into())
 }
 
 fn digest(value: &serde_json::Value) -> String {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{
     mediators::BRIDGE,
     node::{Link, OUT, PortId, Reading},
+    promises,
     topics::{Streams, Wiring, transport},
 };
 use crate::{TopicRole, checks::transport::KAFKA, names};
@@ -106,6 +107,7 @@ impl<'l> Wiring<'l, '_> {
             ..StepInvocation::default()
         };
         let mut streams = Streams { name: name.clone(), ..Streams::default() };
+        promises::hold_to(&mut input, graph, port);
         streams.inputs.insert(input.name.clone(), input);
         self.ferries.entry(name).or_insert(Ferry { step, streams, tasks });
     }

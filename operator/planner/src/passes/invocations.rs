@@ -59,6 +59,8 @@ pub fn stages(
             let url = layout.options.flink_clusters.as_ref().and_then(|clusters| clusters.get(&name));
             FlinkCluster { url: url.cloned().unwrap_or_default(), name }
         });
+        let Venue { runtime, cluster } = &running.venue;
+        stage.engine = running.spec.is_native_only().then(|| json!([running.element, runtime, cluster]));
         stage.is_foreign |= !is_built_in(&running.spec.image);
         stage.is_ingest |= running.is_ingest();
         stage.reads_invocation_once |= running.has_first_contract();
@@ -184,9 +186,9 @@ fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Basis {
         json!(arrival.partitioning.as_ref().and_then(|partitioning| alignment(partitioning, edge)))
     });
     let version = running.spec.state.as_ref().and_then(|state| state.version);
-    let with = match &running.venue {
-        Venue { runtime: None, cluster: None } => deciding(running),
-        Venue { runtime, cluster } => json!([deciding(running), runtime, cluster]),
+    let with = match (&running.venue, running.spec.pod.volume.is_some()) {
+        (Venue { runtime: None, cluster: None }, false) => deciding(running),
+        (Venue { runtime, cluster }, has_volume) => json!([deciding(running), runtime, cluster, has_volume]),
     };
     Basis { version, tasks: place.tasks, spreads: spreads.collect(), with }
 }

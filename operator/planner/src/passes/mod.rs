@@ -22,6 +22,7 @@ pub mod offer;
 mod outputs;
 mod parameters;
 mod placement;
+mod promises;
 pub mod resolve;
 mod runtimes;
 mod stages;

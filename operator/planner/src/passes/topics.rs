@@ -13,6 +13,7 @@ use super::{
     brokers::Brokers,
     ferries::Ferry,
     node::{Edge, Link, PortId, Running, stands_alone},
+    promises,
     stages::Arrival,
 };
 use crate::{Channel, Topic, TopicRole, checks::transport::KAFKA, names};
@@ -155,7 +156,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
             flow = format!("{}:{}", node.name, edge.name);
             let mut input = self.input(flow.clone(), edge.from, grounding.clone());
             input.time.member.clone_from(&edge.member);
-            self.read(place, input, vec!["in-position", &node.name, &edge.name]);
+            self.read(place, edge.from, input, vec!["in-position", &node.name, &edge.name]);
             crossings.push(grounding);
         }
         let (from, to) = (&graph.nodes[edge.from.node].name, &node.name);
@@ -206,7 +207,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
                 input.grounding = if connects { remote } else { self.land_port(port, &remote) };
             }
         }
-        self.read(place, input, named("position"));
+        self.read(place, port, input, named("position"));
         channel
     }
 
@@ -252,7 +253,6 @@ impl<'l, 'a> Wiring<'l, 'a> {
         InputStream {
             name,
             step: graph.nodes[port.node].name.clone(),
-            verify: grounding.format == NATIVE_FORMAT && graph.nodes[port.node].is_unverified(),
             grounding,
             fields: self.layout.in_full(&offer.fields),
             unused: needs.unused(&offer.fields, ""),
@@ -264,8 +264,12 @@ impl<'l, 'a> Wiring<'l, 'a> {
 
     /// Only a second or later reader of a topic is named in its position topic, so that the first keeps its position
     /// whatever becomes of its stage.
-    fn read(&mut self, place: usize, mut input: InputStream, parts: Vec<&str>) {
-        let Layout { cut, names, .. } = self.layout;
+    fn read(&mut self, place: usize, port: PortId, mut input: InputStream, parts: Vec<&str>) {
+        let Layout { graph, cut, names, .. } = self.layout;
+        // An image of the first contract would check nothing, and restart for being asked.
+        if !self.running_at(place).is_some_and(Running::has_first_contract) {
+            promises::hold_to(&mut input, graph, port);
+        }
         let Some(stage) = self.stages.get_mut(&cut.stage_of(place)) else { return };
         let mut topic = names.kafka(&parts);
         if !self.positions.insert(topic.clone()) {

@@ -66,7 +66,9 @@ fn the_readers_of_a_foreign_export_check_its_values() {
 fn state_moves_to_no_other_runtime_or_cluster() {
     let versions = ["", "runtime: flink", "runtime: flink, cluster: big"].map(|step| Applied::of(&on(step)));
     for pair in versions.windows(2) {
-        assert_eq!(Change::between(&pair[0], &pair[1], OnStateChange::Refuse).reset, ["work"]);
+        let change = Change::between(&pair[0], &pair[1], OnStateChange::Refuse);
+        assert_eq!(change.reset, ["work"]);
+        assert!(change.wipe.contains("penstock.default.p.in.work.in"), "{:?}", change.wipe);
     }
     assert!(!planned(&documents("runtime: flink", "onStateChange: rebuild")).cannot_run.is_empty());
 }
@@ -119,4 +121,17 @@ fn a_step_can_declare_the_fields_that_it_emits() {
     let plan = planned(&[stream("s", ""), query, pipeline(&[work, LOG], "")]);
     let expected = json!([{"name": "v", "type": "float", "unit": "K"}, {"name": "w", "type": "string"}]);
     assert_eq!(json!(step(&plan, "work").outputs["out"].fields), expected);
+}
+
+#[test]
+fn an_element_answers_only_for_the_bounds_that_it_states() {
+    let readings = stream("s", "fields: [{name: v, type: float, range: {max: 1}}]");
+    let scorer = probe(
+        "role: processor, contract: native, inputs: [{name: in, fields: [{name: of}]}], outputs: [{name: out, \
+         strategy: append, fields: [{name: score, type: float, range: {max: 1}}, {name: tagged, type: string, oneOf: [a]}]}]",
+    );
+    let plan = planned(&[readings, scorer, pipeline(&["name: work, element: probe, with: {of: v}", LOG], "")]);
+    let checked = &stage_of(&plan, "end").invocation.inputs[0].fields;
+    let bounded: Vec<_> = checked.iter().map(|it| it.range.is_some() || !it.one_of.is_empty()).collect();
+    assert_eq!(bounded, [false, true, true]);
 }
