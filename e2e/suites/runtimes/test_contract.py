@@ -14,7 +14,6 @@ from support.commands import ROOT, attempt, run
 PENSTOCK, BIN = os.environ["PENSTOCK"], Path(os.environ["PENSTOCK_BIN"])
 SHELL = ROOT / "element-images/shell"
 UNRULY = [sys.executable, Path(__file__).with_name("unruly.py")]
-RUNNER = shutil.which("docker") or shutil.which("podman")
 PLAIN_CHECKS = "ready description invocation metrics position events fields copies emits bad-input stop restart kill"
 
 PIPELINE = """
@@ -70,10 +69,12 @@ def test_the_shell_script_runs_on_the_cluster(namespace, kafka):
 
 
 @pytest.mark.full
-@pytest.mark.skipif(not RUNNER, reason="it takes docker or podman")
 def test_an_image_is_verified_with_its_own_description():
+    runners = [name for name in ["docker", "podman"] if shutil.which(name) and attempt(name, "info").returncode == 0]
+    if not runners:
+        pytest.skip("it takes docker or podman")
     run(ROOT / "deploy/images/build", "shell")
-    loaded = run(RUNNER, "load", "--input", Path(os.environ["PENSTOCK_IMAGES"], "shell.tar"))
+    loaded = run(runners[0], "load", "--input", Path(os.environ["PENSTOCK_IMAGES"], "shell.tar"))
     outcomes = verify("--image", loaded.split()[-1])
     assert list(outcomes["passed"]) == PLAIN_CHECKS.split(), outcomes
 

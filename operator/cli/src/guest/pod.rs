@@ -41,6 +41,8 @@ pub struct Pod {
     running: Option<(Child, Child)>,
     /// The invocation graph, as the pod finds it.
     pub invocation: String,
+    /// What it prints is added to this file.
+    pub log: PathBuf,
 }
 
 impl Pod {
@@ -58,6 +60,7 @@ impl Pod {
             needs: needs.clone(),
             secrets: secrets.map(absolute).transpose()?,
             address: TcpListener::bind("127.0.0.1:0")?.local_addr()?,
+            log: folder.path().join("log"),
             folder,
             running: None,
             invocation: String::new(),
@@ -101,7 +104,8 @@ impl Pod {
                 self.program.command(&options.into_iter().map(OsString::from).collect::<Vec<_>>())
             }
         };
-        let log = File::create(here.join("log"))?;
+        let log = File::options().create(true).append(true).open(&self.log);
+        let log = log.with_context(|| format!("cannot write {}", self.log.display()))?;
         command.env("PENSTOCK_LISTEN", self.address.to_string());
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         let child = command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
@@ -147,10 +151,10 @@ impl Pod {
     /// The last that it has said, as the end of a message.
     pub fn last_words(&self) -> String {
         let mut bytes = Vec::new();
-        if let Ok(mut log) = File::open(self.folder.path().join("log")) {
+        if let Ok(mut log) = File::open(&self.log) {
             let _ = (log.seek(SeekFrom::End(-4096)), log.take(4096).read_to_end(&mut bytes));
         }
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(&bytes).replace('\t', "  ");
         let lines: Vec<_> = text.lines().collect();
         lines[lines.len().saturating_sub(LOG_LINES)..].iter().map(|line| format!("\n  | {line}")).collect()
     }

@@ -10,7 +10,7 @@ mod subject;
 mod trial;
 mod verdicts;
 
-use std::{env, ffi::OsString, path::PathBuf};
+use std::{ffi::OsString, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
@@ -57,6 +57,9 @@ pub struct Verify {
     /// A Kafka on which to create and delete topics [default: a built-in broker, which cannot show exactly-once]
     #[arg(long, value_name = "HOST:PORT")]
     kafka: Option<String>,
+    /// Add all that the element prints to this file; otherwise a failure shows its last lines
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    log: Option<PathBuf>,
     /// Picks the events
     #[arg(long, value_name = "NUMBER", default_value_t = 1)]
     seed: u64,
@@ -85,11 +88,9 @@ impl Verify {
         let image = self.image.as_deref().or(described_image).filter(|image| !image.is_empty());
         let image =
             image.context("there is nothing to test; name a manifest with an image, --image, or `-- COMMAND`")?;
-        let is_installed =
-            |name: &&str| env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|it| it.join(name).is_file());
-        let runner =
-            self.runner.clone().or_else(|| ["docker", "podman"].into_iter().find(is_installed).map(Into::into));
-        let runner = runner.context("an image takes docker or podman; install one, or test a program: `-- COMMAND`")?;
+        let works = |name: &&str| Command::new(name).arg("info").output().is_ok_and(|it| it.status.success());
+        let runner = self.runner.clone().or_else(|| ["docker", "podman"].into_iter().find(works).map(Into::into));
+        let runner = runner.context("neither docker nor podman works here to run an image; name a `-- COMMAND`")?;
         Ok(Program::Image { runner, image: image.to_owned() })
     }
 }

@@ -47,6 +47,7 @@ pub struct Bench {
     pub horizon: Time,
     program: Program,
     secrets: Option<PathBuf>,
+    log: Option<PathBuf>,
     timeout: Duration,
 }
 
@@ -58,8 +59,8 @@ impl Bench {
         let start = (time_of(Timestamp::now()) / HOUR - 24) * HOUR;
         let samples = samples(&subject.step.inputs, subject.tasks(), start, verify.seed);
         let horizon = samples.last().map_or(start, |last| last.time) + HOUR;
-        let (secrets, timeout) = (verify.secrets.clone(), verify.timeout.into());
-        Ok(Self { subject, kafka, samples, horizon, program, secrets, timeout })
+        let (secrets, log, timeout) = (verify.secrets.clone(), verify.log.clone(), verify.timeout.into());
+        Ok(Self { subject, kafka, samples, horizon, program, secrets, log, timeout })
     }
 }
 
@@ -109,6 +110,7 @@ impl<'a> Trial<'a> {
         }
         let topics = Topics::new(&bench.kafka, &mut stage)?;
         let mut pod = Pod::new(&bench.program, &spec.pod, bench.secrets.as_deref())?;
+        bench.log.iter().for_each(|log| pod.log.clone_from(log));
         pod.mount(&stage)?;
         let emitted = stage.outputs.iter().map(|output| Emitted::new(&stage, output)).collect::<Result<_>>()?;
         Ok(Self {
