@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use penstock_model::invocation::{Invocation, StepInvocation};
-use penstock_sdk::{Element, Setup, SetupError, Source, Stateful};
+use penstock_sdk::{Batched, Element, Setup, SetupError, Source, Stateful};
 
 use crate::{
     Error,
     connect::{Inbox, Intake, Lookup, Sink, Unavailable, Writing},
-    engine::{LookupStep, Operator, SinkStep, SourceStep, StatefulStep, StatelessStep},
+    engine::{BatchedStep, LookupStep, Operator, SinkStep, SourceStep, StatefulStep, StatelessStep},
 };
 
 type Build<T> = fn(&Setup<'_>, &Writing) -> Result<Box<T>, SetupError>;
@@ -49,6 +49,10 @@ impl Catalog {
         self.with(name, description, |setup, _| Ok(Box::new(StatelessStep::<E>::new(setup)?)))
     }
 
+    pub fn batched<E: Batched>(self, name: &'static str, description: &'static str) -> Self {
+        self.with(name, description, |setup, _| Ok(Box::new(BatchedStep::<E>::new(setup)?)))
+    }
+
     pub fn stateful<E: Stateful>(self, name: &'static str, description: &'static str) -> Self {
         self.with(name, description, |setup, writing| Ok(Box::new(StatefulStep::<E>::new(setup, writing.tasks)?)))
     }
@@ -84,12 +88,20 @@ impl Catalog {
         self
     }
 
+    /// Adds all of another catalog, in place of what has the same name.
+    pub fn merged(mut self, other: Self) -> Self {
+        self.descriptions.extend(other.descriptions);
+        self.operators.extend(other.operators);
+        self.intakes.extend(other.intakes);
+        self
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.descriptions.contains_key(name)
     }
 
     /// All descriptions, as one YAML text of many documents.
-    pub(crate) fn descriptions(&self) -> String {
+    pub fn descriptions(&self) -> String {
         self.descriptions.values().map(|description| format!("---\n{}\n", description.trim_end())).collect()
     }
 

@@ -112,6 +112,12 @@ pub struct AppliedStage {
     /// It brings messages in from a server, and never has two pods.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ingest: bool,
+    /// The element of each of its steps, unless it runs Penstock's standard or connectors' image.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub elements: Vec<String>,
+    /// The Flink cluster that runs its job, which is named like its `group`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flink_cluster: Option<String>,
     /// Its steps that keep state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub state: Vec<AppliedState>,
@@ -163,7 +169,7 @@ impl Applied {
             replication: plan.topics.iter().find_map(|topic| topic.replication),
             lineage: plan.lineage.clone(),
             foreign_streams: streams.filter(is_foreign).collect(),
-            stages: plan.stages.iter().map(|stage| AppliedStage::of(stage, &outputs)).collect(),
+            stages: plan.stages.iter().map(|stage| AppliedStage::of(stage, &outputs, &plan.stages)).collect(),
             ..Self::default()
         }
     }
@@ -184,7 +190,7 @@ impl AppliedEnd {
 }
 
 impl AppliedStage {
-    fn of(stage: &Stage, all_outputs: &[&OutputStream]) -> Self {
+    fn of(stage: &Stage, all_outputs: &[&OutputStream], all: &[Stage]) -> Self {
         let Invocation { group, inputs, steps, outputs, .. } = &stage.invocation;
         let inputs = inputs.iter().filter(|input| input.grounding.broker.is_none()).map(|input| {
             let writer = all_outputs.iter().find(|it| input.stream.is_none() && it.grounding == input.grounding);
@@ -195,7 +201,7 @@ impl AppliedStage {
                 stream: input.stream.clone(),
                 topic: input.grounding.topic.clone(),
                 position_topic: input.position_topic.clone(),
-                layout: writer.map(|it| digest(&json!([it.grounding, it.fields, it.key, it.partitions]))),
+                layout: writer.map(|it| layout(it, all)),
             }
         });
         // What an intake remembers is never a reason to hold an edit back.
@@ -226,9 +232,21 @@ impl AppliedStage {
             after: stage.after.clone(),
             connector: stage.is_connector,
             ingest: stage.is_ingest,
+            elements: steps.iter().filter(|_| stage.is_foreign).map(|step| step.element.clone()).collect(),
+            flink_cluster: stage.invocation.flink_cluster.as_ref().map(|cluster| cluster.name.clone()),
             state: state.collect(),
         }
     }
+}
+
+/// An engine that comes, goes or changes must find its topic empty, since no position is handed to or from it.
+fn layout(it: &OutputStream, stages: &[Stage]) -> String {
+    let mut parts = vec![json!(it.grounding), json!(it.fields), json!(it.key), json!(it.partitions)];
+    let reads = |stage: &Stage| stage.invocation.inputs.iter().any(|input| input.grounding == it.grounding);
+    parts.extend(
+        stages.iter().filter(|stage| stage.engine.is_some() && reads(stage)).filter_map(|it| it.engine.clone()),
+    );
+    digest(&parts.into())
 }
 
 fn digest(value: &serde_json::Value) -> String {

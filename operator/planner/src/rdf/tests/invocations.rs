@@ -68,6 +68,8 @@ fn invocation() -> Invocation {
         kafka_security: KafkaSecurity { tls: true, client_certificate: true, sasl: Some(Sasl::ScramSha512) },
         until: Some(Default::default()),
         rebuild: true,
+        remote: Some(Default::default()),
+        flink_cluster: Some(Default::default()),
         run_started: jiff::Timestamp::MAX,
         inputs: vec![stream],
         steps: vec![step.clone(), StepInvocation { name: "end".into(), sink: true, ..step }],
