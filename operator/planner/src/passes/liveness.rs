@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use penstock_model::{invocation::Origin, schema::Field};
 
 use super::node::{Graph, OUT, PortId, stands_alone};
-use crate::is_built_in;
 
 /// What the steps behind a port need of it.
 #[derive(Clone, Default)]
@@ -36,7 +35,7 @@ impl Liveness {
         for (index, node) in graph.nodes.iter().enumerate().rev() {
             let (before, own) = needs.split_at_mut(index);
             let own = &mut own[0];
-            let is_foreign = node.running().is_some_and(|it| !is_built_in(&it.spec.image) || stands_alone(it.spec));
+            let is_foreign = node.running().is_some_and(|it| !it.is_standard() || stands_alone(it.spec));
             for (port, (it, needs)) in node.ports.iter().zip(own.iter_mut()).enumerate() {
                 let is_observed = !observed.is_empty()
                     && (observed.contains(&*graph.flow(PortId { node: index, port }))

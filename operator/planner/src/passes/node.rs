@@ -14,7 +14,7 @@ use super::{offer::Offer, runtimes::Venue};
 use crate::{
     CONNECTORS_IMAGE, Standbys,
     checks::transport::{KAFKA, is_spoken},
-    is_built_in,
+    is_built_in, is_shipped,
 };
 
 /// The port that a step's name stands for.
@@ -176,7 +176,7 @@ impl<'a> Node<'a> {
     pub fn is_unverified(&self) -> bool {
         match &self.work {
             Work::Stream(reading) => reading.spec.export.as_ref().is_some_and(|export| export.verify),
-            Work::Element(running) => !is_built_in(&running.spec.image) && !stands_alone(running.spec),
+            Work::Element(running) => !running.is_standard() && !stands_alone(running.spec),
         }
     }
 
@@ -216,6 +216,11 @@ impl Publication {
 }
 
 impl<'a> Running<'a> {
+    /// One of Penstock's elements, on any of its runtimes. It reads only the fields that its description requires.
+    pub fn is_standard(&self) -> bool {
+        is_built_in(&self.spec.image) || self.venue.runtime.is_some() && is_shipped(&self.spec.image)
+    }
+
     /// A built-in sink publishes to a Broker from the image that has the clients.
     pub fn image(&self) -> &'a str {
         if self.grounding().is_some() { CONNECTORS_IMAGE } else { &self.spec.image }
