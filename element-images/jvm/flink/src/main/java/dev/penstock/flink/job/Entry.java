@@ -114,7 +114,13 @@ public final class Entry extends InOrder {
 
     private void moveTo(long time) {
         output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
+        // After a restore, the exit must hear where time stood before it gets the results of a later time.
+        emitWatermark();
         watermark = Math.max(watermark, time);
+        emitWatermark();
+    }
+
+    private void emitWatermark() {
         if (watermark > emitted) {
             emitted = watermark;
             output.emitWatermark(new Watermark(watermark));

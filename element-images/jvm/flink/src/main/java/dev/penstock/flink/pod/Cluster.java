@@ -60,9 +60,15 @@ class Cluster {
                 .toList();
     }
 
-    /** Empty for a job that it does not know. */
+    /** Empty for a job that it does not know, of which `/jobs/ID/status` would say only "Internal server error". */
     String state(String job) throws IOException, InterruptedException {
-        return rest.get("/jobs/" + job + "/status").path("status").asText();
+        return rest.get("/jobs/overview")
+                .path("jobs")
+                .valueStream()
+                .filter(it -> it.path("jid").asText().equals(job))
+                .map(it -> it.path("state").asText())
+                .findFirst()
+                .orElse("");
     }
 
     static boolean hasEnded(String state) {
@@ -150,6 +156,9 @@ class Cluster {
 
     /** The path of the very last one, for a job that has ended. An earlier one would repeat results. */
     Optional<String> lastSnapshot(String job) throws IOException, InterruptedException {
+        if (state(job).isEmpty()) {
+            return Optional.empty();
+        }
         Thread.sleep(CACHED.toMillis());
         return snapshot(job).map(it -> it.get("external_path").asText());
     }

@@ -16,6 +16,8 @@ import org.apache.flink.util.FileUtils;
 
 /** A whole Flink in this process. It forgets its jobs when the process ends, but their checkpoints are in a folder. */
 final class Embedded extends Cluster {
+    private static final String LOOPBACK = "127.0.0.1";
+
     private final Path folder;
 
     Embedded(int slots, Path folder) throws Exception {
@@ -35,6 +37,8 @@ final class Embedded extends Cluster {
     /** It listens only on the loopback address, since whoever reaches a Flink can run code in it. */
     static MiniCluster start(int slots, Map<String, String> more) throws Exception {
         Map<String, String> settings = new HashMap<>(more);
+        Stream.of("rest.bind-address", "rest.address", "jobmanager.bind-host", "taskmanager.bind-host")
+                .forEach(key -> settings.put(key, LOOPBACK));
         settings.put("rest.bind-port", "0");
         settings.put("rest.server.numThreads", "1");
         settings.put("web.refresh-interval", "250 ms");
@@ -48,7 +52,7 @@ final class Embedded extends Cluster {
         settings.put("taskmanager.memory.network.max", network);
         MiniCluster cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
                 .setConfiguration(Configuration.fromMap(settings))
-                .setCommonBindAddress("127.0.0.1")
+                .setCommonBindAddress(LOOPBACK)
                 .setNumSlotsPerTaskManager(slots)
                 .build());
         cluster.start();

@@ -77,6 +77,7 @@ final class Watch {
             stage.notReady(blame("its job waits for free slots on %s; it needs %d"
                     .formatted(cluster.rest.name(), stage.invocation().tasks())));
         } else {
+            stage.metrics().remove("server_up");
             stage.notReady("its job is starting");
             stage.beat();
         }
