@@ -42,6 +42,10 @@ def test_an_element_comes_changes_and_goes_under_two_pipelines(namespace, kafka)
     namespace.wait_ready("dated")
     old_pods = dated.stage_pods("work")
 
+    impostor = element | {"metadata": {"name": "kafka-publisher"}}
+    said = warnings(namespace, "apply", "--dry-run=server", "-f-", stdin=yaml.safe_dump(impostor))
+    assert "Pipeline dated would break" in said
+
     element["spec"]["inputs"][0]["fields"] = [{"name": "heat", "type": "integer", "range": {"min": 0}}]
     element["spec"]["outputs"][0]["fields"][0]["name"] = "rating"
     modern.documents[0]["spec"]["fields"][2]["range"] = {"min": 0}

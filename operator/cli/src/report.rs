@@ -128,3 +128,9 @@ pub fn tally(findings: &[Finding]) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     format!("{}, {}", counted(errors, "error"), counted(findings.len() - errors, "warning"))
 }
+
+/// Why a valid plan cannot run on a cluster. A Broker that is missing from the files may well be there.
+pub fn obstacles(plan: &penstock_planner::PipelinePlan) -> Option<String> {
+    (!plan.cannot_run.is_empty() && !plan.waits_for_broker)
+        .then(|| format!("`{}` cannot run on a cluster: {}", plan.name, plan.cannot_run.join("; ")))
+}

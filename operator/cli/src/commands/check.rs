@@ -3,7 +3,7 @@ use penstock_planner::Options;
 use serde_json::json;
 
 use crate::{
-    output::{Form, Output, Reported, print, print_json},
+    output::{Form, Output, Reported, print, print_json, say},
     project::Sources,
     report,
     words::counted,
@@ -24,13 +24,14 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<()> {
         let project = self.sources.load_some()?;
-        let (_, findings) = project.plan(&Options { strict: self.strict, ..project.options() });
+        let (plan, findings) = project.plan(&Options { strict: self.strict, ..project.options() });
         match self.output.form {
             Form::Json => print_json(&json!({"diagnostics": findings}))?,
             Form::Text => report::show(&findings),
         }
         ensure!(!report::has_errors(&findings), Reported);
         if self.output.form == Form::Text {
+            plan.pipelines.iter().filter_map(report::obstacles).for_each(|note| say(format_args!("note: {note}")));
             let resources = project.manifests.documents.iter().filter(|each| each["kind"] != "ConfigMap").count();
             print(format!("Checked {}: {}.\n", counted(resources, "resource"), report::tally(&findings)))?;
         }

@@ -1,4 +1,8 @@
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use http_body_util::BodyExt;
@@ -54,6 +58,8 @@ struct Follower {
     path: String,
     /// Gets each pod's lines, and whatever ends the command.
     lines: Sender<Result<Value>>,
+    /// The last pod that would not be followed, which is said only once.
+    refusing: Arc<Mutex<String>>,
 }
 
 impl Tail {
@@ -65,7 +71,8 @@ impl Tail {
             let path = format!("/tail?{}", query.finish());
             let (lines, mut received) = mpsc::channel(256);
             let (cluster, pipeline) = (cluster.clone(), self.pipeline.clone());
-            tokio::spawn(Follower { cluster, pipeline, step, title: self.step.clone(), path, lines }.follow());
+            let (title, refusing) = (self.step.clone(), Arc::default());
+            tokio::spawn(Follower { cluster, pipeline, step, title, path, lines, refusing }.follow());
 
             let mut printed = 0;
             while self.count != Some(printed)
@@ -140,14 +147,25 @@ impl Follower {
     }
 
     async fn listen(self, pod: String) {
-        match self.relay(&pod).await {
+        let mut has_answered = false;
+        match self.relay(&pod, &mut has_answered).await {
             Err(error) if is_final(&error) => self.fail(error).await,
+            Err(error) if !has_answered => {
+                let mut refusing = self.refusing.lock().unwrap_or_else(PoisonError::into_inner);
+                if *refusing != pod {
+                    say(format_args!(
+                        "Cannot follow the pod {pod} ({error}); trying on. A remote, plain or JVM element shows no \
+                         events: follow the next step."
+                    ));
+                    *refusing = pod;
+                }
+            }
             Err(error) => say(format_args!("Lost the pod {pod}: {error}")),
             Ok(()) => say(format_args!("Lost the pod {pod}: it ended")),
         }
     }
 
-    async fn relay(&self, pod: &str) -> Result<()> {
+    async fn relay(&self, pod: &str, has_answered: &mut bool) -> Result<()> {
         let mut tunnel = self.cluster.tunnel(pod, PORT).await?;
         let response = timeout(SILENCE, tunnel.request(Method::GET, &self.path, Vec::new())).await;
         let response = response.context("it does not answer")??;
@@ -159,6 +177,7 @@ impl Follower {
             }
             _ => bail!("{}", pods::text(response).await?.trim()),
         }
+        *has_answered = true;
         let (mut body, mut pending) = (response.into_body(), Vec::new());
         while let Some(frame) = timeout(SILENCE, body.frame()).await.context("it does not answer")? {
             pending.extend_from_slice(&frame.context("the connection broke")?.into_data().unwrap_or_default());

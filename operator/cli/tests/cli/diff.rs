@@ -78,3 +78,18 @@ fn what_was_broken_before_does_not_stand_in_the_way() {
     let desk = Desk::new().with("old.yaml", plant() + &broken).with("new.yaml", plant().replace("80", "90") + &broken);
     assert!(desk.penstock("diff new.yaml --against old.yaml").ok().stdout.contains("the old side has 1 error"));
 }
+
+#[test]
+fn what_no_cluster_can_run_is_noted_on_both_sides_of_an_edit() {
+    let old = stream("s", FIELDS)
+        + &pipeline(
+            "p",
+            &format!("{}, {{name: end, element: log}}", STEPS.replacen("with:", "runtime: flink, with:", 1)),
+        )
+        + "  onStateChange: rebuild\n";
+    let desk = Desk::new().with("new.yaml", old.replace("30s", "1m")).with("old.yaml", old);
+    let note = "`p` cannot run on a cluster: step `smooth` keeps its state in another engine";
+    assert!(desk.penstock("check old.yaml").ok().stderr.contains(note));
+    let done = desk.penstock("diff new.yaml --against old.yaml -o json");
+    assert!(done.json()["notes"][0].as_str().unwrap().starts_with(note));
+}

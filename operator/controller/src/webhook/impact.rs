@@ -148,7 +148,9 @@ fn edited(
         }
         _ => {}
     }
-    edited.retain(|(id, next)| before.get(id).is_some_and(|stream| Some(stream) != next.as_deref()));
+    // A new element may hide one of the cluster's.
+    let may_hide = key.kind == Kind::PipelineElement;
+    edited.retain(|(id, next)| before.get(id).map_or(may_hide, |former| Some(former) != next.as_deref()));
     edited
 }
 

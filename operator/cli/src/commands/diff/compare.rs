@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::versions::Versions;
 use crate::{
-    report::Finding,
+    report::{Finding, obstacles},
     words::{counted, listed},
 };
 
@@ -72,6 +72,9 @@ pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions) 
             _ if !errors.is_empty() || (old_plan.is_some() && new_plan.is_none()) => Action::Broken,
             _ => Action::Affected,
         };
+        // One that could run before is held instead.
+        let was_hindered = old_plan.is_none_or(|plan| !plan.cannot_run.is_empty());
+        notes.extend(new_plan.filter(|_| was_hindered && is_edited(id)).and_then(obstacles));
         let effects = match (version(old_plan, running.get(id)), new_plan.zip(after.get(id))) {
             (_, Some((plan, _)))
                 if !plan.cannot_run.is_empty() && old_plan.is_some_and(|it| it.cannot_run.is_empty()) =>

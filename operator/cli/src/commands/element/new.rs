@@ -14,7 +14,7 @@ use serde::Deserialize;
 use super::{RUNTIMES, checked_elements};
 use crate::{
     manifests::{self, Manifests},
-    output::{WrongUsage, print},
+    output::{WrongUsage, print, say},
     words::listed,
 };
 
@@ -77,6 +77,9 @@ impl New {
             let path = folder.join(path);
             let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
             written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if penstock_connectors::catalog().has(name) {
+            say(format_args!("note: `{name}` is a standard element too; yours hides it wherever you apply it"));
         }
         print(format!("Made {name}/. Next:\n  cd {name}\n  {}\n  penstock element pack\n", runtime.test))
     }
