@@ -140,6 +140,10 @@ abstract class Aggregate extends InOrder {
     }
 
     private void emit(Stamp stamp, Object[] event, Key group, List<Object> computed) {
+        if (computed.stream().anyMatch(value -> value instanceof Double number && number.isInfinite())) {
+            // In the words of the standard image.
+            throw new Unfit("its result is not a finite number");
+        }
         port.event(new Event(stamp, assembly.build(new Object[][] {event}, group.values(), computed.toArray())));
     }
 
