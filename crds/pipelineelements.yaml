@@ -74,7 +74,68 @@ spec:
                   Required.
               image:
                 type: string
-                description: The container image that runs it. Required.
+                description: The container image that runs it.
+              remote:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  url:
+                    type: string
+                    description: The element's address at its host. Required.
+                  token:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      name:
+                        type: string
+                        description: The object's name. Required.
+                      key:
+                        type: string
+                        description: The entry's key. Required.
+                    description: >-
+                      The bearer token that the host asks for, in a Secret of the pipeline's
+                      namespace.
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      ca:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                            description: The object's name. Required.
+                          key:
+                            type: string
+                            description: The entry's key. Required.
+                        description: >-
+                          The authority that signed the broker's certificate; the public ones unless
+                          stated.
+                      certificate:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                            description: The object's name. Required.
+                          key:
+                            type: string
+                            description: The entry's key. Required.
+                        description: The client's own certificate, for mutual TLS.
+                      key:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                            description: The object's name. Required.
+                          key:
+                            type: string
+                            description: The entry's key. Required.
+                        description: The private key of that certificate.
+                    description: "For `https`: the host's authority, unless it is a public one, and a certificate for mutual TLS."
+                description: "In place of an image: the host elsewhere that runs it."
               contract:
                 type: string
                 enum:
@@ -761,8 +822,201 @@ spec:
                     type: array
                     items:
                       type: string
-                    description: Its formats; `json` unless stated.
+                    description: >-
+                      Its formats; `json` unless stated. `[native]` is for a native element that
+                      leaves bare events to a bridge.
                 description: The transports and formats that it speaks.
+              pod:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  single:
+                    type: boolean
+                    description: One pod does all the tasks, and there are never two at a time.
+                  volume:
+                    type: string
+                    description: >-
+                      The size of a volume at `/mnt/penstock/state` that lasts as long as the stage,
+                      such as `1Gi`. Implies `single`.
+                  tmp:
+                    type: boolean
+                    description: It writes to `/tmp`.
+                  gracePeriod:
+                    type: string
+                    description: How long it may take to end, up to 10m; 20s unless stated.
+                  resources:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      requests:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "What is set aside for it, such as `{cpu: 500m, memory: 1Gi}`."
+                      limits:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The most that it may use.
+                    description: What it requests and may use, where its step says nothing.
+                description: What its image needs of its pod.
+              runtime:
+                type: string
+                description: What its image runs it on. With `flink`, a step may name a `cluster`.
+              runtimes:
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                      description: What a step calls it, such as `flink`. Required.
+                    image:
+                      type: string
+                      description: The container image that runs the element on it. Required.
+                    contractVersion:
+                      type: integer
+                      description: The version of the contract that this image meets; 1 unless stated.
+                    stateVersion:
+                      type: integer
+                      description: Raise it when a new image of this runtime cannot read what the old one stored.
+                    rules:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          when:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: >-
+                              The rule holds only if, for each of these references, a step chose one of these
+                              values.
+                          ifGiven:
+                            type: string
+                            description: The rule holds only if this is given.
+                          forEach:
+                            type: string
+                            description: >-
+                              The rule holds for each record of this list, whose members it names as
+                              `LIST.MEMBER`.
+                          atLeastOne:
+                            type: array
+                            items:
+                              type: string
+                            description: At least one of these must be given.
+                          atMostOne:
+                            type: array
+                            items:
+                              type: string
+                            description: At most one of these may be given.
+                          ordered:
+                            type: array
+                            items:
+                              type: string
+                            description: >-
+                              Each of these numbers or durations is at most the next. `LIST.MEMBER` stands
+                              for that member of every record.
+                          strictly:
+                            type: boolean
+                            description: "With `ordered`: no two may be equal."
+                          maxRatio:
+                            type: number
+                            description: "With `ordered`: each is at most this many times the one before."
+                          anyOrder:
+                            type: boolean
+                            description: "With `ordered`: only `maxRatio` counts, so one may also be less than the one before."
+                          field:
+                            type: string
+                            description: The requirement whose field `types` and `convertsTo` are about.
+                          types:
+                            type: array
+                            items:
+                              type: string
+                              enum:
+                              - boolean
+                              - integer
+                              - float
+                              - string
+                              - timestamp
+                              - object
+                              - list
+                              description: The kind of value that a field holds.
+                            description: "With `field`: it has one of these types."
+                          convertsTo:
+                            type: string
+                            description: "With `field`: its unit, if it has one, converts to this one."
+                          regex:
+                            type: string
+                            description: This text must be a regular expression.
+                          text:
+                            type: string
+                            description: The parameter that `hasForm` is about.
+                          hasForm:
+                            type: string
+                            description: "With `text`: the whole of it matches this regular expression."
+                          supplies:
+                            type: string
+                            description: "For an adapter: these fields include all that its stream cannot do without, but for the stream's time."
+                          help:
+                            type: string
+                            description: How to put it right, for the author of a step that breaks the rule.
+                        description: >-
+                          Something that must hold between parameters. A parameter that is left out, or
+                          read from events, is passed over.
+                      description: >-
+                        What must hold between the parameters on this runtime, besides the element's
+                        own rules.
+                    groundings:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        protocols:
+                          type: array
+                          items:
+                            type: string
+                          description: Its transports; `kafka` unless stated.
+                        formats:
+                          type: array
+                          items:
+                            type: string
+                          description: >-
+                            Its formats; `json` unless stated. `[native]` is for a native element that
+                            leaves bare events to a bridge.
+                      description: The transports and formats that this image speaks.
+                    pod:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        single:
+                          type: boolean
+                          description: One pod does all the tasks, and there are never two at a time.
+                        volume:
+                          type: string
+                          description: >-
+                            The size of a volume at `/mnt/penstock/state` that lasts as long as the stage,
+                            such as `1Gi`. Implies `single`.
+                        tmp:
+                          type: boolean
+                          description: It writes to `/tmp`.
+                        gracePeriod:
+                          type: string
+                          description: How long it may take to end, up to 10m; 20s unless stated.
+                        resources:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            requests:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: "What is set aside for it, such as `{cpu: 500m, memory: 1Gi}`."
+                            limits:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The most that it may use.
+                          description: What it requests and may use, where its step says nothing.
+                      description: What this image needs of its pod.
+                  description: Another image that gives the same results, which a step chooses with `runtime`.
+                description: The other runtimes that a step may choose.
             description: "A reusable source, processor or sink: what it needs, asks for and emits, and how to run it."
           status:
             type: object

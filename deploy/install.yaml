@@ -958,6 +958,12 @@ data:
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
       groundings: {protocols: [kafka], formats: [any]}
+      runtimes:
+        - name: flink
+          image: penstock-flink
+          contractVersion: 2
+          groundings: {formats: [native]}
+          pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -1813,6 +1819,12 @@ data:
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
       groundings: {protocols: [kafka], formats: [any]}
+      runtimes:
+        - name: flink
+          image: penstock-flink
+          contractVersion: 2
+          groundings: {formats: [native]}
+          pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -3071,6 +3083,108 @@ data:
                 - {name: key, type: secret, optional: true, description: The private key of that certificate.}
       publishes: {protocol: websocket, topic: topic, format: format, broker: broker, registry: registry}
       groundings: {protocols: [any], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: flink-sql}
+    spec:
+      title: Flink SQL query
+      description: >-
+        Runs one Flink SQL query on event time, and emits its rows. It reads the table `events`, whose columns are the
+        input's fields and `rowtime`, each event's time. The query may only add rows, never change them, and its columns
+        must be those of `output`. It can name no other table, connector or Java class.
+      category: aggregate
+      role: processor
+      runtime: flink
+      image: penstock-flink
+      contract: native
+      contractVersion: 2
+      inputs:
+        - name: in
+      parameters:
+        - name: query
+          description: One SELECT. If it selects `rowtime` or `window_time`, that is its rows' time, and need not be in `output`.
+          type: string
+        - name: output
+          description: The columns that are emitted.
+          type: record
+          many: true
+          members:
+            - {name: name, type: string, unique: true, description: The column's name.}
+            - {name: type, oneOf: [boolean, integer, float, string, timestamp], description: Its type.}
+            - {name: unit, type: unit, optional: true, description: Its unit.}
+            - {name: means, type: term, optional: true, description: Its meaning.}
+            - {name: optional, type: boolean, default: false, description: Whether it may be null.}
+      state: {}
+      outputs:
+        - name: out
+          description: The query's rows.
+          strategy: fixed
+          fields:
+            - name: "{output.name}"
+              forEach: [output]
+              type: "{output.type}"
+              unit: "{output.unit}"
+              means: "{output.means}"
+              optionalWhen: {output.optional: [true]}
+      groundings: {formats: [native]}
+      pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: epl}
+    spec:
+      title: EPL statement
+      description: >-
+        Runs a statement in Esper's Event Processing Language on event time, and emits its rows. It reads the event type
+        `input`, whose properties are the input's fields; a timestamp is milliseconds since 1970. Each field of `output`
+        must be a column of the statement, of that type. It cannot call Java, scripts or databases. Esper is under the GPL,
+        and runs in an image of its own.
+      category: detect
+      role: processor
+      image: penstock-esper
+      contract: native
+      contractVersion: 2
+      inputs:
+        - name: in
+      parameters:
+        - name: statement
+          description: The EPL. Of several statements with `;` between them, the last gives the results.
+          type: string
+        - name: output
+          description: The columns that are emitted.
+          type: record
+          many: true
+          members:
+            - {name: name, type: string, unique: true, description: The column's name.}
+            - {name: type, oneOf: [boolean, integer, float, string, timestamp], description: Its type.}
+            - {name: unit, type: unit, optional: true, description: Its unit.}
+            - {name: means, type: term, optional: true, description: Its meaning.}
+            - {name: optional, type: boolean, default: false, description: Whether it may be null.}
+        - name: horizon
+          description: >-
+            How far back in event time the statement looks. Twice this much input is kept, to be replayed after a restart.
+            Unless stated, all input is kept, until it fills the step's `stateLimit`.
+          type: duration
+          positive: true
+          optional: true
+          keepsState: true
+      outputs:
+        - name: out
+          strategy: fixed
+          fields:
+            - name: "{output.name}"
+              forEach: [output]
+              type: "{output.type}"
+              unit: "{output.unit}"
+              means: "{output.means}"
+              optionalWhen: {output.optional: [true]}
+      state: {}
+      groundings: {formats: [native]}
+      pod:
+        single: true
+        tmp: true
+        resources: {requests: {memory: 256Mi}, limits: {memory: 1Gi}}
 
 ---
 # Source: penstock/templates/kafka.yaml
@@ -3485,7 +3599,8 @@ spec:
                 description: The transports and formats that it speaks.
                 properties:
                   formats:
-                    description: Its formats; `json` unless stated.
+                    description: Its formats; `json` unless stated. `[native]` is
+                      for a native element that leaves bare events to a bridge.
                     items:
                       type: string
                     type: array
@@ -3497,7 +3612,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               image:
-                description: The container image that runs it. Required.
+                description: The container image that runs it.
                 type: string
               inputs:
                 description: What it reads, in the order of a step's `from`.
@@ -4053,6 +4168,41 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              pod:
+                description: What its image needs of its pod.
+                properties:
+                  gracePeriod:
+                    description: How long it may take to end, up to 10m; 20s unless
+                      stated.
+                    type: string
+                  resources:
+                    description: What it requests and may use, where its step says
+                      nothing.
+                    properties:
+                      limits:
+                        description: The most that it may use.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      requests:
+                        description: 'What is set aside for it, such as `{cpu: 500m,
+                          memory: 1Gi}`.'
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  single:
+                    description: One pod does all the tasks, and there are never two
+                      at a time.
+                    type: boolean
+                  tmp:
+                    description: It writes to `/tmp`.
+                    type: boolean
+                  volume:
+                    description: The size of a volume at `/mnt/penstock/state` that
+                      lasts as long as the stage, such as `1Gi`. Implies `single`.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               publishes:
                 description: For a sink that passes its events on to a topic which
                   its parameters name.
@@ -4077,6 +4227,66 @@ spec:
                     type: string
                   topic:
                     description: The parameter that names the topic. Required.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              remote:
+                description: 'In place of an image: the host elsewhere that runs it.'
+                properties:
+                  tls:
+                    description: 'For `https`: the host''s authority, unless it is
+                      a public one, and a certificate for mutual TLS.'
+                    properties:
+                      ca:
+                        description: The authority that signed the broker's certificate;
+                          the public ones unless stated.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      certificate:
+                        description: The client's own certificate, for mutual TLS.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      key:
+                        description: The private key of that certificate.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  token:
+                    description: The bearer token that the host asks for, in a Secret
+                      of the pipeline's namespace.
+                    properties:
+                      key:
+                        description: The entry's key. Required.
+                        type: string
+                      name:
+                        description: The object's name. Required.
+                        type: string
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  url:
+                    description: The element's address at its host. Required.
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -4173,6 +4383,178 @@ spec:
                         a step chose one of these values.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              runtime:
+                description: What its image runs it on. With `flink`, a step may name
+                  a `cluster`.
+                type: string
+              runtimes:
+                description: The other runtimes that a step may choose.
+                items:
+                  description: Another image that gives the same results, which a
+                    step chooses with `runtime`.
+                  properties:
+                    contractVersion:
+                      description: The version of the contract that this image meets;
+                        1 unless stated.
+                      type: integer
+                    groundings:
+                      description: The transports and formats that this image speaks.
+                      properties:
+                        formats:
+                          description: Its formats; `json` unless stated. `[native]`
+                            is for a native element that leaves bare events to a bridge.
+                          items:
+                            type: string
+                          type: array
+                        protocols:
+                          description: Its transports; `kafka` unless stated.
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    image:
+                      description: The container image that runs the element on it.
+                        Required.
+                      type: string
+                    name:
+                      description: What a step calls it, such as `flink`. Required.
+                      type: string
+                    pod:
+                      description: What this image needs of its pod.
+                      properties:
+                        gracePeriod:
+                          description: How long it may take to end, up to 10m; 20s
+                            unless stated.
+                          type: string
+                        resources:
+                          description: What it requests and may use, where its step
+                            says nothing.
+                          properties:
+                            limits:
+                              description: The most that it may use.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            requests:
+                              description: 'What is set aside for it, such as `{cpu:
+                                500m, memory: 1Gi}`.'
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        single:
+                          description: One pod does all the tasks, and there are never
+                            two at a time.
+                          type: boolean
+                        tmp:
+                          description: It writes to `/tmp`.
+                          type: boolean
+                        volume:
+                          description: The size of a volume at `/mnt/penstock/state`
+                            that lasts as long as the stage, such as `1Gi`. Implies
+                            `single`.
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    rules:
+                      description: What must hold between the parameters on this runtime,
+                        besides the element's own rules.
+                      items:
+                        description: Something that must hold between parameters.
+                          A parameter that is left out, or read from events, is passed
+                          over.
+                        properties:
+                          anyOrder:
+                            description: 'With `ordered`: only `maxRatio` counts,
+                              so one may also be less than the one before.'
+                            type: boolean
+                          atLeastOne:
+                            description: At least one of these must be given.
+                            items:
+                              type: string
+                            type: array
+                          atMostOne:
+                            description: At most one of these may be given.
+                            items:
+                              type: string
+                            type: array
+                          convertsTo:
+                            description: 'With `field`: its unit, if it has one, converts
+                              to this one.'
+                            type: string
+                          field:
+                            description: The requirement whose field `types` and `convertsTo`
+                              are about.
+                            type: string
+                          forEach:
+                            description: The rule holds for each record of this list,
+                              whose members it names as `LIST.MEMBER`.
+                            type: string
+                          hasForm:
+                            description: 'With `text`: the whole of it matches this
+                              regular expression.'
+                            type: string
+                          help:
+                            description: How to put it right, for the author of a
+                              step that breaks the rule.
+                            type: string
+                          ifGiven:
+                            description: The rule holds only if this is given.
+                            type: string
+                          maxRatio:
+                            description: 'With `ordered`: each is at most this many
+                              times the one before.'
+                            type: number
+                          ordered:
+                            description: Each of these numbers or durations is at
+                              most the next. `LIST.MEMBER` stands for that member
+                              of every record.
+                            items:
+                              type: string
+                            type: array
+                          regex:
+                            description: This text must be a regular expression.
+                            type: string
+                          strictly:
+                            description: 'With `ordered`: no two may be equal.'
+                            type: boolean
+                          supplies:
+                            description: 'For an adapter: these fields include all
+                              that its stream cannot do without, but for the stream''s
+                              time.'
+                            type: string
+                          text:
+                            description: The parameter that `hasForm` is about.
+                            type: string
+                          types:
+                            description: 'With `field`: it has one of these types.'
+                            items:
+                              description: The kind of value that a field holds.
+                              enum:
+                              - boolean
+                              - integer
+                              - float
+                              - string
+                              - timestamp
+                              - object
+                              - list
+                              type: string
+                            type: array
+                          when:
+                            description: The rule holds only if, for each of these
+                              references, a step chose one of these values.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                    stateVersion:
+                      description: Raise it when a new image of this runtime cannot
+                        read what the old one stored.
+                      type: integer
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -4417,6 +4799,10 @@ spec:
                   repeats:
                     description: Why an event may be on it twice, if it may.
                     type: string
+                  verify:
+                    description: Somebody else's image writes it, so its readers check
+                      every value.
+                    type: boolean
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               fields:
@@ -4885,6 +5271,16 @@ spec:
                           description: 'A digest of all that its pods cannot take
                             in while they run: image, placement, steps, fields and
                             topics.'
+                          type: string
+                        elements:
+                          description: The element of each of its steps, unless it
+                            runs Penstock's standard or connectors' image.
+                          items:
+                            type: string
+                          type: array
+                        flinkCluster:
+                          description: The Flink cluster that runs its job, which
+                            is named like its `group`.
                           type: string
                         group:
                           description: Their consumer group.
@@ -5580,7 +5976,8 @@ spec:
                 description: The transports and formats that it speaks.
                 properties:
                   formats:
-                    description: Its formats; `json` unless stated.
+                    description: Its formats; `json` unless stated. `[native]` is
+                      for a native element that leaves bare events to a bridge.
                     items:
                       type: string
                     type: array
@@ -5592,7 +5989,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               image:
-                description: The container image that runs it. Required.
+                description: The container image that runs it.
                 type: string
               inputs:
                 description: What it reads, in the order of a step's `from`.
@@ -6148,6 +6545,41 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              pod:
+                description: What its image needs of its pod.
+                properties:
+                  gracePeriod:
+                    description: How long it may take to end, up to 10m; 20s unless
+                      stated.
+                    type: string
+                  resources:
+                    description: What it requests and may use, where its step says
+                      nothing.
+                    properties:
+                      limits:
+                        description: The most that it may use.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      requests:
+                        description: 'What is set aside for it, such as `{cpu: 500m,
+                          memory: 1Gi}`.'
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  single:
+                    description: One pod does all the tasks, and there are never two
+                      at a time.
+                    type: boolean
+                  tmp:
+                    description: It writes to `/tmp`.
+                    type: boolean
+                  volume:
+                    description: The size of a volume at `/mnt/penstock/state` that
+                      lasts as long as the stage, such as `1Gi`. Implies `single`.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               publishes:
                 description: For a sink that passes its events on to a topic which
                   its parameters name.
@@ -6172,6 +6604,66 @@ spec:
                     type: string
                   topic:
                     description: The parameter that names the topic. Required.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              remote:
+                description: 'In place of an image: the host elsewhere that runs it.'
+                properties:
+                  tls:
+                    description: 'For `https`: the host''s authority, unless it is
+                      a public one, and a certificate for mutual TLS.'
+                    properties:
+                      ca:
+                        description: The authority that signed the broker's certificate;
+                          the public ones unless stated.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      certificate:
+                        description: The client's own certificate, for mutual TLS.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      key:
+                        description: The private key of that certificate.
+                        properties:
+                          key:
+                            description: The entry's key. Required.
+                            type: string
+                          name:
+                            description: The object's name. Required.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  token:
+                    description: The bearer token that the host asks for, in a Secret
+                      of the pipeline's namespace.
+                    properties:
+                      key:
+                        description: The entry's key. Required.
+                        type: string
+                      name:
+                        description: The object's name. Required.
+                        type: string
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  url:
+                    description: The element's address at its host. Required.
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -6268,6 +6760,178 @@ spec:
                         a step chose one of these values.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              runtime:
+                description: What its image runs it on. With `flink`, a step may name
+                  a `cluster`.
+                type: string
+              runtimes:
+                description: The other runtimes that a step may choose.
+                items:
+                  description: Another image that gives the same results, which a
+                    step chooses with `runtime`.
+                  properties:
+                    contractVersion:
+                      description: The version of the contract that this image meets;
+                        1 unless stated.
+                      type: integer
+                    groundings:
+                      description: The transports and formats that this image speaks.
+                      properties:
+                        formats:
+                          description: Its formats; `json` unless stated. `[native]`
+                            is for a native element that leaves bare events to a bridge.
+                          items:
+                            type: string
+                          type: array
+                        protocols:
+                          description: Its transports; `kafka` unless stated.
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    image:
+                      description: The container image that runs the element on it.
+                        Required.
+                      type: string
+                    name:
+                      description: What a step calls it, such as `flink`. Required.
+                      type: string
+                    pod:
+                      description: What this image needs of its pod.
+                      properties:
+                        gracePeriod:
+                          description: How long it may take to end, up to 10m; 20s
+                            unless stated.
+                          type: string
+                        resources:
+                          description: What it requests and may use, where its step
+                            says nothing.
+                          properties:
+                            limits:
+                              description: The most that it may use.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            requests:
+                              description: 'What is set aside for it, such as `{cpu:
+                                500m, memory: 1Gi}`.'
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        single:
+                          description: One pod does all the tasks, and there are never
+                            two at a time.
+                          type: boolean
+                        tmp:
+                          description: It writes to `/tmp`.
+                          type: boolean
+                        volume:
+                          description: The size of a volume at `/mnt/penstock/state`
+                            that lasts as long as the stage, such as `1Gi`. Implies
+                            `single`.
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    rules:
+                      description: What must hold between the parameters on this runtime,
+                        besides the element's own rules.
+                      items:
+                        description: Something that must hold between parameters.
+                          A parameter that is left out, or read from events, is passed
+                          over.
+                        properties:
+                          anyOrder:
+                            description: 'With `ordered`: only `maxRatio` counts,
+                              so one may also be less than the one before.'
+                            type: boolean
+                          atLeastOne:
+                            description: At least one of these must be given.
+                            items:
+                              type: string
+                            type: array
+                          atMostOne:
+                            description: At most one of these may be given.
+                            items:
+                              type: string
+                            type: array
+                          convertsTo:
+                            description: 'With `field`: its unit, if it has one, converts
+                              to this one.'
+                            type: string
+                          field:
+                            description: The requirement whose field `types` and `convertsTo`
+                              are about.
+                            type: string
+                          forEach:
+                            description: The rule holds for each record of this list,
+                              whose members it names as `LIST.MEMBER`.
+                            type: string
+                          hasForm:
+                            description: 'With `text`: the whole of it matches this
+                              regular expression.'
+                            type: string
+                          help:
+                            description: How to put it right, for the author of a
+                              step that breaks the rule.
+                            type: string
+                          ifGiven:
+                            description: The rule holds only if this is given.
+                            type: string
+                          maxRatio:
+                            description: 'With `ordered`: each is at most this many
+                              times the one before.'
+                            type: number
+                          ordered:
+                            description: Each of these numbers or durations is at
+                              most the next. `LIST.MEMBER` stands for that member
+                              of every record.
+                            items:
+                              type: string
+                            type: array
+                          regex:
+                            description: This text must be a regular expression.
+                            type: string
+                          strictly:
+                            description: 'With `ordered`: no two may be equal.'
+                            type: boolean
+                          supplies:
+                            description: 'For an adapter: these fields include all
+                              that its stream cannot do without, but for the stream''s
+                              time.'
+                            type: string
+                          text:
+                            description: The parameter that `hasForm` is about.
+                            type: string
+                          types:
+                            description: 'With `field`: it has one of these types.'
+                            items:
+                              description: The kind of value that a field holds.
+                              enum:
+                              - boolean
+                              - integer
+                              - float
+                              - string
+                              - timestamp
+                              - object
+                              - list
+                              type: string
+                            type: array
+                          when:
+                            description: The rule holds only if, for each of these
+                              references, a step chose one of these values.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                    stateVersion:
+                      description: Raise it when a new image of this runtime cannot
+                        read what the old one stored.
+                      type: integer
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -6526,6 +7190,10 @@ spec:
                 items:
                   description: 'One step: it reads a `stream`, or runs an `element`.'
                   properties:
+                    cluster:
+                      description: 'For a step on Flink: one of the installation''s
+                        Flink clusters. Unless stated, Flink runs in the step''s pod.'
+                      type: string
                     description:
                       description: What it is for, for people.
                       type: string
@@ -6583,6 +7251,10 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    runtime:
+                      description: Which of the element's runtimes runs it, such as
+                        `flink`; the element's own, unless stated.
+                      type: string
                     standby:
                       description: 'The streams that stand in for it when it fails:
                         a list, best first, or `any` for those of this namespace that
@@ -6789,6 +7461,16 @@ spec:
                           description: 'A digest of all that its pods cannot take
                             in while they run: image, placement, steps, fields and
                             topics.'
+                          type: string
+                        elements:
+                          description: The element of each of its steps, unless it
+                            runs Penstock's standard or connectors' image.
+                          items:
+                            type: string
+                          type: array
+                        flinkCluster:
+                          description: The Flink cluster that runs its job, which
+                            is named like its `group`.
                           type: string
                         group:
                           description: Their consumer group.
@@ -7253,6 +7935,10 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get, list, watch, create, patch, delete]
+  # For the elements that keep their state on a volume.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
   # Invocation graphs, and the documents of KnowledgeGraphs.
   - apiGroups: [""]
     resources: [configmaps]
@@ -7539,7 +8225,7 @@ spec:
         app.kubernetes.io/version: "0.3.0"
         app.kubernetes.io/component: operator
       annotations:
-        penstock.dev/catalog-checksum: "11fff7be78d8d70e409ded32926c80ffe0faa19a38fa4b3d3c6d1284c22b5677"
+        penstock.dev/catalog-checksum: "7a0644904688ce62845c1b3f9a8101cb61ab0862f1bb9dcf46caf0506136579e"
     spec:
       serviceAccountName: penstock-operator
       enableServiceLinks: false
@@ -7727,6 +8413,11 @@ webhooks:
         apiVersions: [v1alpha1]
         operations: [CREATE, UPDATE]
         resources: [pipelines, eventstreams, pipelineelements, clusterpipelineelements, knowledgegraphs, brokers]
+      # Only to name the pipelines that use them.
+      - apiGroups: [penstock.dev]
+        apiVersions: [v1alpha1]
+        operations: [DELETE]
+        resources: [pipelineelements, clusterpipelineelements]
     matchConditions:
       # In an upgrade, the old version must not judge the catalog of the new.
       - name: not-the-operator

@@ -454,6 +454,9 @@ spec:
                   repeats:
                     type: string
                     description: Why an event may be on it twice, if it may.
+                  verify:
+                    type: boolean
+                    description: Somebody else's image writes it, so its readers check every value.
                 description: Set by the operator on a stream that a pipeline exports.
             description: "What a producer emits: its fields, their meaning, units and quality, and where to read it."
           status:
@@ -884,6 +887,16 @@ spec:
                         ingest:
                           type: boolean
                           description: It brings messages in from a server, and never has two pods.
+                        elements:
+                          type: array
+                          items:
+                            type: string
+                          description: >-
+                            The element of each of its steps, unless it runs Penstock's standard or
+                            connectors' image.
+                        flinkCluster:
+                          type: string
+                          description: The Flink cluster that runs its job, which is named like its `group`.
                         state:
                           type: array
                           items:

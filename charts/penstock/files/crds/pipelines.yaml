@@ -103,6 +103,14 @@ spec:
                     element:
                       type: string
                       description: The element that it runs.
+                    runtime:
+                      type: string
+                      description: >-
+                        Which of the element's runtimes runs it, such as `flink`; the element's own,
+                        unless stated.
+                    cluster:
+                      type: string
+                      description: "For a step on Flink: one of the installation's Flink clusters. Unless stated, Flink runs in the step's pod."
                     from:
                       type: array
                       items:
@@ -696,6 +704,16 @@ spec:
                         ingest:
                           type: boolean
                           description: It brings messages in from a server, and never has two pods.
+                        elements:
+                          type: array
+                          items:
+                            type: string
+                          description: >-
+                            The element of each of its steps, unless it runs Penstock's standard or
+                            connectors' image.
+                        flinkCluster:
+                          type: string
+                          description: The Flink cluster that runs its job, which is named like its `group`.
                         state:
                           type: array
                           items:
