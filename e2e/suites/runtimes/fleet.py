@@ -4,11 +4,13 @@ import json
 import os
 import random
 import shlex
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import yaml
 
-from support.commands import attempt
+from support.commands import Document, attempt
 from support.jvm import jvm_command
 from support.manifests import START, TWO_DAYS, resource, step
 
@@ -17,7 +19,7 @@ FUNCTIONS = ["count", "min", "max", "sum", "avg", "median", "stddev", "first", "
 FUNCTIONS += ["timeAvg", "delta", "rate"]
 
 
-def fleet_stream(**time):
+def fleet_stream(**time: str) -> Document:
     fields = [
         {"name": "at", "type": "timestamp", "encoding": "epochMicros"},
         {"name": "device", "type": "string"},
@@ -30,16 +32,16 @@ def fleet_stream(**time):
     return resource("EventStream", "readings", key=["device"], fields=fields, time=time, grounding=grounding)
 
 
-def aggregate(name, kind, *sources, **parameters):
+def aggregate(name: str, kind: str, *sources: str, **parameters: object) -> Document:
     parameters = {"fields": ["value", "heat"], "functions": FUNCTIONS} | parameters
     return step(name, f"{kind}-aggregate", *sources, **parameters) | {"runtime": "flink"}
 
 
-def awkward(count, devices=6, seed=1):
+def awkward(count: int, devices: int = 6, seed: int = 1) -> list[Document]:
     """Out of order, some late, with nulls, gaps, equal times and sums that overflow. `d0` is five minutes slow."""
     dice = random.Random(seed)
 
-    def event(number):
+    def event(number: int) -> Document:
         device = dice.randrange(devices)
         seconds = number / 10 + number // 700 * 90 - 300 * (device == 0) - dice.choice([0, 0, 0, 0.3, 0.8] * 9 + [40])
         value = dice.choices([dice.randrange(-9, 99), None, 2**63 - 1 - dice.randrange(5)], [200, 20, 1])[0]
@@ -51,12 +53,14 @@ def awkward(count, devices=6, seed=1):
     return [event(number) for number in range(count)]
 
 
-def last_events(devices):
+def last_events(devices: int) -> list[Document]:
     """They close each device's windows, and wait for ever themselves."""
     return [{"at": (START + TWO_DAYS) * 10**6, "device": f"d{number}", "site": "s0"} for number in range(devices)]
 
 
-def try_locally(folder, documents, events, *flags, on_flink=()):
+def try_locally(
+    folder: Path, documents: Sequence[Document], events: Iterable[Document], *flags: str, on_flink: Iterable[str] = ()
+) -> CompletedProcess[str]:
     (folder / "manifests.yaml").write_text(yaml.safe_dump_all(documents, sort_keys=False))
     elements = (f"--element={element}={shlex.join(jvm_command('flink'))}" for element in on_flink)
     name = documents[0]["metadata"]["name"]
@@ -64,7 +68,9 @@ def try_locally(folder, documents, events, *flags, on_flink=()):
     return attempt(PENSTOCK, "run", folder / "manifests.yaml", *flags, stdin="\n".join(map(json.dumps, events)))
 
 
-def run_locally(folder, documents, events, *flags, on_flink=()):
+def run_locally(
+    folder: Path, documents: Sequence[Document], events: Iterable[Document], *flags: str, on_flink: Iterable[str] = ()
+) -> list[list[Document]]:
     """The results, and the dead letters."""
     done = try_locally(folder, documents, events, *flags, on_flink=on_flink)
     assert done.returncode == 0, done.stderr
@@ -73,6 +79,6 @@ def run_locally(folder, documents, events, *flags, on_flink=()):
     ]
 
 
-def gist(letters):
+def gist(letters: Iterable[Document]) -> list[list[object]]:
     """Without where each came from, which differs between a file and a topic."""
     return [[letter[key] for key in ("step", "reason", "message", "original")] for letter in letters]

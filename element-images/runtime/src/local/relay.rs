@@ -37,7 +37,9 @@ impl Relay {
     pub fn write(&mut self, engine: &mut Engine) -> Result<(), Error> {
         let (batch, progress) = engine.read(self.flow);
         let writer = match &mut self.form {
-            Form::Native { header } => return write_native(header, batch, progress, &mut self.records).map_err(unwritten),
+            Form::Native { header } => {
+                return write_native(header, batch, progress, &mut self.records).map_err(unwritten);
+            }
             Form::Bare(writer) => writer,
         };
         let mut refused = Vec::new();
@@ -74,7 +76,9 @@ impl Local {
     pub fn relay(&mut self, output: &OutputStream) -> Result<usize, Error> {
         let form = if output.grounding.format == NATIVE_FORMAT {
             let (mut header, layout) = (Vec::new(), native::layout(&output.fields));
-            native::Header { run: self.invocation.run, sender: 0, layout: &layout }.put(&mut header).map_err(unwritten)?;
+            native::Header { run: self.invocation.run, sender: 0, layout: &layout }
+                .put(&mut header)
+                .map_err(unwritten)?;
             Form::Native { header }
         } else {
             let invalid = |why: SetupError| Error::Invocation(why.to_string());
