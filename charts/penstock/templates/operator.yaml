@@ -74,9 +74,7 @@ spec:
             {{- end }}
             - {{ printf "--standard-image=%s" (include "penstock.standardImage" .) | quote }}
             - {{ printf "--connectors-image=%s" (include "penstock.image" (list . "connectors")) | quote }}
-            {{- with (.Values.kafka.security).secret }}
-            - {{ printf "--own-secret=%s" . | quote }}
-            {{- end }}
+            - {{ printf "--own-secret=%s" ($security.secret | default "penstock-operator-kafka") | quote }}
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             {{- range .Values.image.pullSecrets }}
             - {{ printf "--image-pull-secret=%s" . | quote }}

@@ -104,6 +104,7 @@ def test_the_values_of_an_older_release_can_be_reused(tmp_path):
     values = yaml.safe_load((CHART / "values.yaml").read_text())
     del values["namespaces"], values["monitoring"], values["networkPolicies"]
     del values["operator"]["upgradeConcurrency"], values["kafka"]["security"], values["kafka"]["topicGrants"]
+    del values["flink"], values["operator"]["storageClassName"]
     (older / "values.yaml").write_text(yaml.safe_dump(values))
     security = ["kafka.bootstrapServers=a.example:9093", "kafka.security.tls=true"]
 

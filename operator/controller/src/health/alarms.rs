@@ -100,7 +100,10 @@ impl Alarm {
                     self.say(None);
                 }
             }
-            (Signal::Bad(_, message), Some(said)) if may_reword && message != *said && self.age >= REWORDING => {
+            // A pod may count a fault before it has the example, which then completes the message.
+            (Signal::Bad(_, message), Some(said))
+                if (may_reword || message.starts_with(said)) && message != *said && self.age >= REWORDING =>
+            {
                 self.say(Some(message));
             }
             (Signal::Unsure, _) => {}
@@ -113,5 +116,21 @@ impl Alarm {
 
     fn say(&mut self, message: Option<String>) {
         *self = Self { message, relapses: self.relapses, ..Self::default() };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_gains_its_first_example_and_keeps_it() {
+        let mut alarms = Alarms::default();
+        let said = ["odd values", "odd values, such as: 101", "odd values, such as: 202"].map(|message| {
+            alarms.begin_round(REWORDING);
+            alarms.signal(Reason::OutOfRange, None, None, Signal::Bad(Duration::ZERO, message.to_owned()));
+            alarms.faults().remove(0).message
+        });
+        assert_eq!(said, ["odd values", "odd values, such as: 101", "odd values, such as: 101"]);
     }
 }
