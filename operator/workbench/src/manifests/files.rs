@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 pub use penstock_connectors::reading::is_stdin;
 
-use crate::encoding;
+use penstock_connectors::reading::encoding;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const ENDINGS: [&str; 3] = ["yaml", "yml", "json"];

@@ -1,0 +1,10 @@
+//! What the command line and the console both do: read manifests, talk to a cluster, try pipelines.
+
+pub mod cluster;
+pub mod manifests;
+pub mod output;
+pub mod project;
+pub mod report;
+pub mod sheet;
+pub mod shipped;
+pub mod words;
