@@ -1,0 +1,106 @@
+// Descriptions of elements and fields, as the server sends them. What is at its default is left out.
+
+import type { Json } from "../api";
+
+export type FieldType = "boolean" | "integer" | "float" | "string" | "timestamp" | "object" | "list";
+
+export interface Field {
+  name: string;
+  type: FieldType;
+  description?: string;
+  means?: string;
+  unit?: string;
+  optional?: boolean;
+  fields?: Field[];
+  items?: Omit<Field, "name">;
+}
+
+/** A field that an element needs. */
+export interface Requirement {
+  name: string;
+  description?: string;
+  type?: FieldType | "number" | "scalar";
+  means?: string;
+  unit?: string;
+  many?: boolean;
+  optional?: boolean;
+  defaultsToKey?: boolean;
+}
+
+export interface Input {
+  name: string;
+  description?: string;
+  /** It takes any number of sources. */
+  many?: boolean;
+  fields?: Requirement[];
+}
+
+export interface Output {
+  /** With `forEach`, a template: the draft's `outputs` have the real names. */
+  name: string;
+  description?: string;
+  forEach?: string;
+  strategy: "keep" | "append" | "fixed" | "custom" | "transform";
+  emits?: "one" | "atMostOne";
+}
+
+export type ParameterType =
+  | "string"
+  | "boolean"
+  | "integer"
+  | "float"
+  | "quantity"
+  | "value"
+  | "duration"
+  | "window"
+  | "timestamp"
+  | "timeOfDay"
+  | "timeZone"
+  | "unit"
+  | "term"
+  | "area"
+  | "secret"
+  | "volumeClaim"
+  | "configMap"
+  | "expression"
+  | "template"
+  | "field"
+  | "key"
+  | "record";
+
+export interface Parameter {
+  name: string;
+  description?: string;
+  type?: ParameterType;
+  oneOf?: Json[];
+  anyOf?: Json[];
+  instanceOf?: string;
+  members?: Parameter[];
+  table?: Json;
+  many?: boolean;
+  optional?: boolean;
+  default?: Json;
+  unit?: string;
+  unitOf?: string;
+  units?: string[];
+  relative?: boolean;
+  min?: Json;
+  max?: Json;
+  schemes?: string[];
+  gives?: string;
+}
+
+export interface ElementSpec {
+  title?: string;
+  description?: string;
+  category?: string;
+  role: "source" | "processor" | "sink";
+  image?: string;
+  inputs?: Input[];
+  parameters?: Parameter[];
+  rules?: { atLeastOne?: string[] }[];
+  outputs?: Output[];
+  state?: { groupBy?: string };
+  runtime?: string;
+  runtimes?: { name: string }[];
+}
