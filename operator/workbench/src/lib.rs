@@ -1,10 +1,14 @@
 //! What the command line and the console both do: read manifests, talk to a cluster, try pipelines.
 
 pub mod cluster;
+pub mod comparison;
+pub mod import;
+pub mod infer;
 pub mod manifests;
 pub mod output;
 pub mod project;
 pub mod report;
+pub mod scaffold;
 pub mod sheet;
 pub mod shipped;
 pub mod words;

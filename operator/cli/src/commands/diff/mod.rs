@@ -1,4 +1,3 @@
-mod compare;
 mod versions;
 
 use std::path::PathBuf;
@@ -6,12 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
 use penstock_model::resources::Kind;
+use penstock_workbench::comparison::{Action, Comparison, Entry, compare};
 use serde::Serialize;
 
-use self::{
-    compare::{Action, Entry},
-    versions::Versions,
-};
 use super::plan::parse_partitions;
 use crate::{
     manifests::is_stdin,
@@ -61,12 +57,12 @@ impl Diff {
             bail!(WrongUsage("standard input can give only one side".into()));
         }
         let mut versions = match (self.sources.cluster, self.against.is_empty()) {
-            (true, _) => Versions::on_cluster(&self.sources, self.prune)?,
-            (false, false) => Versions::in_files(&self.sources, &self.against)?,
+            (true, _) => versions::on_cluster(&self.sources, self.prune)?,
+            (false, false) => versions::in_files(&self.sources, &self.against)?,
             (false, true) => bail!(WrongUsage("say what to compare with: --against PATH, or --cluster".into())),
         };
         versions.partitions.extend(self.partitions);
-        let compare::Comparison { entries, findings, notes } = compare::compare(versions);
+        let Comparison { entries, findings, notes } = compare(versions);
         let is_usable = !report::has_errors(&findings);
         let changes = if is_usable { entries.as_slice() } else { &[] };
         let safe = is_usable && changes.iter().all(|entry| entry.safe);

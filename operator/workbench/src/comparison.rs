@@ -1,6 +1,9 @@
-//! Plans both sides, and finds what becomes of each resource.
+//! Plans two versions of a project, and finds what becomes of each resource.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    borrow::Borrow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use jiff::Timestamp;
 use penstock_model::resources::Kind;
@@ -10,11 +13,20 @@ use penstock_planner::{
 };
 use serde::Serialize;
 
-use super::versions::Versions;
 use crate::{
+    project::Project,
     report::{Finding, obstacles},
     words::{counted, listed},
 };
+
+pub struct Versions<P = Project> {
+    pub old: P,
+    pub new: P,
+    pub partitions: BTreeMap<String, u32>,
+    /// What runs for each pipeline, and whether that is its present spec.
+    pub running: BTreeMap<ResourceId, (Applied, bool)>,
+    pub notes: Vec<String>,
+}
 
 pub struct Comparison {
     pub entries: Vec<Entry>,
@@ -44,7 +56,8 @@ pub enum Action {
     Broken,
 }
 
-pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions) -> Comparison {
+pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions<impl Borrow<Project>>) -> Comparison {
+    let (old, new): (&Project, &Project) = (old.borrow(), new.borrow());
     let options = Options { partitions, ..new.options() };
     let ((old_plan, old_findings), (new_plan, findings)) = (old.plan(&options), new.plan(&options));
     let (old_plans, new_plans) = (by_resource(&old_plan), by_resource(&new_plan));
