@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, ValueHint};
 use penstock_model::resources::{API_VERSION, Kind};
 use penstock_planner::{
     Options,
-    rdf::{self, Answer, RdfError, Syntax},
+    rdf::{self, Answer, Syntax},
 };
+use penstock_workbench::import::with_help;
 use serde_json::{Value, json};
 
 use super::plan::invocations;
@@ -123,8 +124,4 @@ fn documents(project: &Project, with_catalog: bool) -> Vec<Value> {
         }
     }
     documents
-}
-
-pub(super) fn with_help(RdfError { message, help }: RdfError) -> anyhow::Error {
-    anyhow!("{message}{}", help.map(|help| format!("\nhelp: {help}")).unwrap_or_default())
 }

@@ -1,6 +1,6 @@
 //! The triples of one KnowledgeGraph.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 use indexmap::IndexSet;
 use oxigraph::model::{
@@ -23,6 +23,18 @@ struct Index {
     by_subject: Vec<[u32; 3]>,
     /// Predicate, object and subject, sorted.
     by_predicate: Vec<[u32; 3]>,
+    /// For each triple of `by_subject`: 0 if the manifest itself states it, else its document's number, from 1.
+    origins: Vec<u32>,
+}
+
+/// A triple, and where it is stated.
+#[derive(Clone, Copy, Debug)]
+pub struct Statement<'a> {
+    pub subject: &'a Node,
+    pub predicate: &'a Node,
+    pub object: &'a Node,
+    /// The place among the spec's `documents` of the first that states it, unless the manifest itself does.
+    pub document: Option<usize>,
 }
 
 impl Graph {
@@ -49,7 +61,9 @@ impl Graph {
                 break;
             }
         }
+        let mut starts = Vec::new();
         for (index, document) in spec.documents.iter().enumerate() {
+            starts.push(loader.triples.len());
             let (config_map, key) = (&document.config_map.name, &document.config_map.key);
             let loaded = match documents.get(index).copied().flatten() {
                 Some(bytes) => loader.document(key, bytes).map_err(|problem| inside(&format!("`{key}`"), problem)),
@@ -58,24 +72,27 @@ impl Graph {
             };
             problems.extend(loaded.err().map(|problem| problem.at(name, &["documents", &index.to_string()])));
         }
-        if problems.is_empty() { Ok(Self::index(name, loader)) } else { Err(problems) }
+        if problems.is_empty() { Ok(Self::index(name, loader, &starts)) } else { Err(problems) }
     }
 
     /// A graph of one RDF file.
     pub fn from_document(file_name: &str, bytes: &[u8]) -> Result<Self, Problem> {
         let mut loader = Loader::default();
         match loader.document(file_name, bytes) {
-            Ok(()) => Ok(Self::index(file_name, loader)),
+            Ok(()) => Ok(Self::index(file_name, loader, &[0])),
             Err(problem) => Err(Problem { graph: file_name.into(), ..inside(&format!("`{file_name}`"), problem) }),
         }
     }
 
-    fn index(name: &str, loader: Loader) -> Self {
-        let mut by_subject: Vec<_> = loader.triples.into_iter().collect();
-        by_subject.sort_by_key(|&[subject, predicate, _]| (subject, predicate));
+    /// `starts` has the number of triples that were read before each document.
+    fn index(name: &str, loader: Loader, starts: &[usize]) -> Self {
+        let origins = (0..).map(|place| starts.partition_point(|start| *start <= place) as u32);
+        let mut triples: Vec<_> = loader.triples.into_iter().zip(origins).collect();
+        triples.sort_by_key(|&([subject, predicate, _], _)| (subject, predicate));
+        let (by_subject, origins): (Vec<_>, _) = triples.into_iter().unzip();
         let mut by_predicate: Vec<_> = by_subject.iter().map(|&[s, p, o]| [p, o, s]).collect();
         by_predicate.sort_unstable();
-        Self(Arc::new(Index { name: name.into(), nodes: loader.nodes, by_subject, by_predicate }))
+        Self(Arc::new(Index { name: name.into(), nodes: loader.nodes, by_subject, by_predicate, origins }))
     }
 
     pub fn name(&self) -> &str {
@@ -87,24 +104,36 @@ impl Graph {
         self.0.by_subject.len()
     }
 
+    /// All its triples, or those with this subject, or those with this subject and predicate.
+    pub fn statements<'a>(&'a self, start: &[&Node]) -> impl Iterator<Item = Statement<'a>> + use<'a> {
+        let Index { nodes, by_subject, origins, .. } = &*self.0;
+        self.range(by_subject, start).map(move |place| {
+            let [subject, predicate, object] = by_subject[place].map(|node| &nodes[node as usize]);
+            Statement { subject, predicate, object, document: (origins[place] as usize).checked_sub(1) }
+        })
+    }
+
     /// The triples that start with these nodes, each as subject, predicate and object.
     pub(crate) fn by_subject<'a>(&'a self, start: &[&Node]) -> impl Iterator<Item = [&'a Node; 3]> + use<'a> {
         self.find(&self.0.by_subject, start)
     }
 
     /// The triples that start with these nodes, each as predicate, object and subject.
-    pub(crate) fn by_predicate<'a>(&'a self, start: &[&Node]) -> impl Iterator<Item = [&'a Node; 3]> + use<'a> {
+    pub fn by_predicate<'a>(&'a self, start: &[&Node]) -> impl Iterator<Item = [&'a Node; 3]> + use<'a> {
         self.find(&self.0.by_predicate, start)
     }
 
     fn find<'a>(&'a self, sorted: &'a [[u32; 3]], start: &[&Node]) -> impl Iterator<Item = [&'a Node; 3]> + use<'a> {
+        sorted[self.range(sorted, start)].iter().map(|triple| triple.map(|place| &self.0.nodes[place as usize]))
+    }
+
+    fn range(&self, sorted: &[[u32; 3]], start: &[&Node]) -> Range<usize> {
         let nodes = &self.0.nodes;
         let start: Option<Vec<u32>> = start.iter().map(|node| Some(nodes.get_index_of(*node)? as u32)).collect();
-        let found = start.map_or(&[][..], |start| {
-            let from = &sorted[sorted.partition_point(|triple| triple[..start.len()] < start[..])..];
-            &from[..from.partition_point(|triple| triple.starts_with(&start))]
-        });
-        found.iter().map(|triple| triple.map(|place| &nodes[place as usize]))
+        start.map_or(0..0, |start| {
+            let from = sorted.partition_point(|triple| triple[..start.len()] < start[..]);
+            from..from + sorted[from..].partition_point(|triple| triple.starts_with(&start))
+        })
     }
 }
 

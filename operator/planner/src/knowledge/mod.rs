@@ -23,7 +23,7 @@ use serde_json::Value;
 
 use self::problem::INVALID;
 pub use self::{
-    graph::Graph,
+    graph::{Graph, Statement},
     problem::Problem,
     term::{BUILT_IN_PREFIXES, Prefixes, Term, TermError},
 };
@@ -166,7 +166,7 @@ impl Knowledge {
 }
 
 /// A term that the code names: a full IRI, or one with a built-in prefix.
-pub(crate) fn built_in(term: &str) -> Node {
+pub fn built_in(term: &str) -> Node {
     let expanded = BUILT_IN_PREFIXES
         .iter()
         .find_map(|(prefix, namespace)| Some(format!("{namespace}{}", term.strip_prefix(prefix)?.strip_prefix(':')?)));

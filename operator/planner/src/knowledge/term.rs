@@ -119,7 +119,7 @@ impl Prefixes {
     }
 
     /// These, with a graph's own on top: its facts never land in the vocabulary of a graph that it disagrees with.
-    pub(super) fn within(&self, spec: &KnowledgeGraphSpec) -> Self {
+    pub fn within(&self, spec: &KnowledgeGraphSpec) -> Self {
         let own = spec.prefixes.iter().filter_map(|(prefix, iri)| Some((prefix.clone(), namespace(prefix, iri).ok()?)));
         Self(self.0.clone().into_iter().chain(own).collect())
     }

@@ -61,7 +61,7 @@ fn number(text: &str) -> Option<Number> {
 
 impl Knowledge {
     /// `None` for a blank node that is no quantity.
-    pub(super) fn value(&self, node: &Node) -> Option<Value> {
+    pub fn value(&self, node: &Node) -> Option<Value> {
         match node {
             Node::Literal(literal) => Some(of_literal(literal)),
             Node::NamedNode(iri) => Some(self.quantity(node).unwrap_or_else(|| iri.as_str().into())),

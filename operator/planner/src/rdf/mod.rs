@@ -25,7 +25,7 @@ pub use self::{
     import::import,
     invocation::{invocation_json_ld, invocations_json_ld},
     sparql::{Answer, query},
-    vocabulary::generated_files,
+    vocabulary::{generated_files, vocabulary_in_turtle},
 };
 use crate::knowledge::{BUILT_IN_PREFIXES, Knowledge, Problem};
 
@@ -44,11 +44,13 @@ pub enum Syntax {
 pub struct RdfError {
     pub message: String,
     pub help: Option<String>,
+    /// The line and column in a query, from 1.
+    pub place: Option<(u32, u32)>,
 }
 
 impl RdfError {
     fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), help: None }
+        Self { message: message.to_string(), help: None, place: None }
     }
 
     fn with_help(self, help: &str) -> Self {
@@ -58,7 +60,7 @@ impl RdfError {
 
 impl From<Problem> for RdfError {
     fn from(problem: Problem) -> Self {
-        Self { message: problem.message, help: problem.help }
+        Self { message: problem.message, help: problem.help, place: None }
     }
 }
 

@@ -127,13 +127,16 @@ fn unreadable(error: &str) -> RdfError {
     else {
         return RdfError::new(format!("cannot read the query: {error}"));
     };
+    let numbers = place.split_once(':').and_then(|(line, column)| line.parse().ok().zip(column.parse().ok()));
     let place = format!("line {}", place.replace(':', ", column "));
-    if expected.contains("Prefix not found") {
-        return RdfError::new(format!("the query has an unknown prefix before {place}"))
-            .with_help("declare it with PREFIX, or under `prefixes` in a KnowledgeGraph");
-    }
-    RdfError::new(format!("cannot read the query near {place}"))
-        .with_help("write a SELECT, ASK, CONSTRUCT or DESCRIBE in SPARQL 1.1")
+    let error = if expected.contains("Prefix not found") {
+        RdfError::new(format!("the query has an unknown prefix before {place}"))
+            .with_help("declare it with PREFIX, or under `prefixes` in a KnowledgeGraph")
+    } else {
+        RdfError::new(format!("cannot read the query near {place}"))
+            .with_help("write a SELECT, ASK, CONSTRUCT or DESCRIBE in SPARQL 1.1")
+    };
+    RdfError { place: numbers, ..error }
 }
 
 fn failure(error: QueryEvaluationError) -> RdfError {
