@@ -1,6 +1,9 @@
 //! What every check needs: the namespace's knowledge, and somewhere to report.
 
-use std::{collections::HashSet, fmt::Display};
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt::Display,
+};
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use penstock_model::{
@@ -9,7 +12,7 @@ use penstock_model::{
 };
 
 use crate::{
-    Code, Diagnostic, Path, ResourceId, Severity, expression,
+    Code, Diagnostic, Lookup, Path, ResourceId, Severity, expression,
     knowledge::{Knowledge, Term, TermError},
     limits,
     wording::{list, nearest},
@@ -28,6 +31,7 @@ pub struct Context<'a> {
     pub errors: usize,
     /// Whatever depends on the knowledge begins with a term that is read here.
     pub has_read_terms: bool,
+    pub lookups: BTreeSet<(Option<String>, Lookup)>,
     /// The latest error past the limit, for its reporter to add to.
     unshown: Option<Diagnostic>,
 }
@@ -41,6 +45,7 @@ impl<'a> Context<'a> {
             diagnostics: Vec::new(),
             errors: 0,
             has_read_terms: false,
+            lookups: BTreeSet::new(),
             unshown: None,
         }
     }
@@ -147,6 +152,10 @@ impl<'a> Context<'a> {
             self.error(code, path, &error).with_help(error.help());
         };
         knowledge.term(text).map_err(report).ok()
+    }
+
+    pub fn note(&mut self, lookup: Lookup) {
+        self.lookups.insert((self.step.clone(), lookup));
     }
 
     pub fn unit(&mut self, text: &str, path: &Path) -> Option<Unit> {

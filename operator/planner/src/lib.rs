@@ -7,6 +7,7 @@ pub mod change;
 mod checks;
 mod code;
 mod context;
+mod dependents;
 mod diagnostic;
 pub mod expression;
 pub mod knowledge;
@@ -27,6 +28,7 @@ mod workspace;
 
 pub use checks::{amount, wildcards::covers};
 pub use code::{Code, UnknownCode};
+pub use dependents::{Dependent, Lookup, Reliance, Subject};
 pub use diagnostic::{Diagnostic, Path, Severity};
 pub use lineage::Lineage;
 pub use names::{digest_of, ingest_topic, is_resource_name};

@@ -14,7 +14,7 @@ use penstock_model::{
 };
 use serde::Serialize;
 
-use crate::{Diagnostic, Lineage, ResourceId};
+use crate::{Diagnostic, Lineage, Lookup, ResourceId};
 
 /// What would run for a whole set of manifests. Whatever has an error is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -58,6 +58,8 @@ pub struct Dependencies {
     pub all_brokers: bool,
     /// The namespaces whose knowledge was consulted.
     pub knowledge: BTreeSet<String>,
+    /// What its parameters asked of its own knowledge, each with the step.
+    pub lookups: BTreeSet<(Option<String>, Lookup)>,
     /// The users' topics on the installation's Kafka that it reads, whose partitions belong in the options.
     pub topics: BTreeSet<String>,
 }

@@ -103,6 +103,7 @@ fn outcome(builder: Builder<'_, '_>, plan: Option<PipelinePlan>) -> Outcome {
     let Builder { resolver, cx, .. } = builder;
     let mut dependencies = resolver.dependencies;
     dependencies.knowledge.extend(cx.has_read_terms.then(|| cx.resource.namespace.clone()));
+    dependencies.lookups = cx.lookups;
     let step_of = |it: &Diagnostic| match it.path.0.as_slice() {
         [_, steps, index, ..] if steps == "steps" => index.parse::<usize>().ok(),
         _ => None,

@@ -1,6 +1,7 @@
 //! The planner through its public interface, with the standard catalog's descriptions.
 
 mod connectors;
+mod dependents;
 mod errors;
 mod exports;
 mod first_release;

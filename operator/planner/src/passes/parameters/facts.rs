@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Arg, Args, Resolver, Scope, Site, texts::parameter_for};
 use crate::{
-    Code, Path,
+    Code, Lookup, Path,
     context::{Context, timestamp},
     knowledge::Term,
     wording::{list, shown},
@@ -58,6 +58,7 @@ impl Resolver<'_, '_> {
         let (text, path) = (class.as_str().map_or_else(|| shown(class), str::to_owned), site.path.join("allOf"));
         let Some(class) = self.cx.term(&text, &path, Code::InvalidParameter) else { return vec![None] };
         let instances = self.cx.knowledge.instances_of(&class);
+        self.cx.note(Lookup::AllOf(class.clone()));
         let message = format!("the knowledge has no instance of `{text}`");
         if instances.is_empty() && self.cx.knowledge.knows(&class) {
             self.cx.warning(Code::UnknownInstance, &path, message);
@@ -72,6 +73,11 @@ impl Resolver<'_, '_> {
         let knowledge = self.cx.knowledge;
         let (name, required) = (knowledge.compact(instance), parameter.instance_of.as_ref()?);
         let class = knowledge.term(required).ok()?;
+        self.cx.note(Lookup::Instance(instance.clone()));
+        let asked = parameter.properties.iter().chain(parameter.members.iter().filter_map(|it| it.property.as_ref()));
+        for property in asked.filter_map(|property| knowledge.term(property).ok()) {
+            self.cx.note(Lookup::Fact { instance: instance.clone(), property });
+        }
         if class.as_str() != ANYTHING && !knowledge.is_instance_of(instance, &class) {
             let types = knowledge.types(instance);
             let is = match types.is_empty() {
@@ -119,6 +125,9 @@ impl Resolver<'_, '_> {
             Some((knowledge.term(&member("property")?).ok()?, Parameter { unit: member("unit"), ..like }))
         };
         let columns: Vec<_> = scope.for_each(Some(&table.columns)).iter().map(column).collect::<Option<_>>()?;
+        for property in [&by].into_iter().chain(columns.iter().map(|(property, _)| property)) {
+            self.cx.note(Lookup::Column { by: by.clone(), property: property.clone() });
+        }
 
         let (by_path, columns_path) = (beside(&table.by), beside(&table.columns));
         let mut owners = HashMap::new();

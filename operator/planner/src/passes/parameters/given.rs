@@ -6,7 +6,7 @@ use penstock_model::resources::{ElementSpec, With};
 use serde_json::Value;
 
 use super::facts::{known_instance, one_or_all};
-use crate::{Code, Path, context::Context, passes::resolve::Element, wording::shown};
+use crate::{Code, Lookup, Path, context::Context, passes::resolve::Element, wording::shown};
 
 pub struct Given {
     pub values: With,
@@ -85,7 +85,8 @@ fn fact(query: &Value, path: &Path, cx: &mut Context<'_>) -> Option<Value> {
     };
     let subject = known_instance(instance, &path.join("instance"), cx);
     let predicate = cx.term(property, &path.join("property"), Code::InvalidParameter)?;
-    let facts = cx.knowledge.facts(&subject?, &predicate);
+    let facts = cx.knowledge.facts(subject.as_ref()?, &predicate);
+    cx.note(Lookup::Fact { instance: subject?, property: predicate });
     if facts.is_empty() {
         let message = format!("the knowledge has no `{property}` of `{instance}`");
         cx.error(Code::InvalidParameter, &path.join("property"), message).waiting = true;
