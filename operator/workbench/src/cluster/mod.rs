@@ -1,8 +1,13 @@
 //! The cluster that kubectl would talk to.
 
+pub mod audience;
+pub mod figures;
 pub mod gateway;
+pub mod letters;
 pub mod pods;
+pub mod status;
 pub mod stored;
+pub mod tail;
 
 use std::{path::PathBuf, time::Duration};
 

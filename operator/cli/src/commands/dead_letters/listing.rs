@@ -18,8 +18,9 @@ pub async fn list(command: &DeadLetters, mut pages: Pages) -> Result<()> {
     let render = |letter: &Letter| if is_text { Ok(describe(letter).into_bytes()) } else { json_line(letter) };
     let last = command.last.or(is_text.then_some(SHOWN_AS_TEXT));
     let (mut kept, mut counts, mut hidden) = (VecDeque::new(), BTreeMap::<_, usize>::new(), 0_usize);
+    let filter = command.filter();
     while let Some(letters) = pages.next().await? {
-        for letter in letters.into_iter().filter(|letter| command.matches(letter)) {
+        for letter in letters.into_iter().filter(|letter| filter.matches(letter)) {
             if command.hides(&letter) {
                 hidden += 1;
                 continue;

@@ -7,16 +7,18 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use jiff::{SignedDuration, Timestamp};
 use penstock_model::{duration::Duration, resources::Kind};
-use penstock_runtime::gateway::protocol::{self, Letter, Page, Start, State};
+use penstock_runtime::gateway::protocol::{Letter, State};
 
 use self::resending::Mended;
 use crate::{
-    cluster::{Cluster, Target, gateway::Gateway},
+    cluster::{
+        Cluster, Target,
+        letters::{Filter, Pages, REASONS},
+    },
     output::{Output, WrongUsage},
 };
 
 const NEEDS: &str = "get and patch on pipelines, list on pods, and get and create on pods/portforward";
-const REASONS: [&str; 6] = ["undecodable", "out-of-range", "late", "future", "failed", "refused"];
 
 /// List the events that a pipeline has set aside, or resend them
 #[derive(Debug, clap::Args)]
@@ -59,20 +61,11 @@ pub struct DeadLetters {
     target: Target,
 }
 
-/// The letters that were there when the first page was read. Those that resending makes are never among them.
-struct Pages {
-    gateway: Gateway,
-    next: Option<Start>,
-    end: Option<i64>,
-}
-
 impl DeadLetters {
     pub fn run(self) -> Result<()> {
         let mended = self.mended.as_deref().map(Mended::read).transpose()?;
         self.target.visit(NEEDS, async |cluster| {
-            let gateway = Gateway::open(cluster, self.kind(cluster).await?, &self.pipeline).await?;
-            let start = self.since.map_or(Start::Id(self.ids.iter().copied().min().unwrap_or(0)), Start::Time);
-            let pages = Pages { gateway, next: Some(start), end: None };
+            let pages = Pages::open(cluster, self.kind(cluster).await?, &self.pipeline, &self.filter()).await?;
             if self.resend { resending::resend(&self, pages, mended).await } else { listing::list(&self, pages).await }
         })
     }
@@ -94,27 +87,13 @@ impl DeadLetters {
         Ok(Kind::EventStream)
     }
 
-    fn matches(&self, letter: &Letter) -> bool {
-        self.step.as_ref().is_none_or(|step| *step == letter.step)
-            && self.reason.as_ref().is_none_or(|reason| *reason == letter.reason)
-            && self.since.is_none_or(|since| since <= letter.time)
-            && (self.ids.is_empty() || self.ids.contains(&letter.id))
+    fn filter(&self) -> Filter {
+        Filter { step: self.step.clone(), reason: self.reason.clone(), since: self.since, ids: self.ids.clone() }
     }
 
     /// Letters that are done with show only on request.
     fn hides(&self, letter: &Letter) -> bool {
         letter.state != State::Open && !self.all && self.ids.is_empty() && self.mended.is_none()
-    }
-}
-
-impl Pages {
-    async fn next(&mut self) -> Result<Option<Vec<Letter>>> {
-        let Some(start) = self.next else { return Ok(None) };
-        let mut page: Page = self.gateway.call(protocol::LIST, &start).await?;
-        let end = *self.end.get_or_insert(page.end);
-        self.next = page.next.filter(|next| *next < end).map(Start::Id);
-        page.letters.retain(|letter| letter.id < end);
-        Ok(Some(page.letters))
     }
 }
 

@@ -4,20 +4,19 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
-use penstock_runtime::gateway::protocol::{self, Letter, Outcome, Resend};
+use penstock_runtime::gateway::protocol::{Letter, Outcome, Resend};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{DeadLetters, Pages};
 use crate::{
+    cluster::letters::{BATCH, mended},
     events::{Record, buffer::Buffer, json::Json},
     manifests,
     output::{print, say},
     words::{counted, shortened},
 };
 
-/// The gateway holds the records of this many letters at a time.
-const BATCH: usize = 200;
 const REFUSALS_SHOWN: usize = 20;
 
 /// The `original` of each letter in a file. With its time, a letter of another pipeline is not mistaken for ours.
@@ -48,11 +47,7 @@ impl Mended {
 
     /// `None` if the file does not have the letter; else the record to send, if that was changed.
     fn take(&mut self, letter: &Letter) -> Option<Option<String>> {
-        Some(match self.0.remove(&(letter.id, letter.time))? {
-            same if same == letter.original => None,
-            Value::String(text) => Some(text),
-            event => Some(event.to_string()),
-        })
+        Some(mended(letter, self.0.remove(&(letter.id, letter.time))?))
     }
 }
 
@@ -64,19 +59,19 @@ struct Tally {
 }
 
 pub async fn resend(command: &DeadLetters, mut pages: Pages, mut mended: Option<Mended>) -> Result<()> {
-    let (mut tally, mut unseen) = (Tally::default(), command.ids.clone());
+    let (mut tally, filter, mut unseen) = (Tally::default(), command.filter(), command.ids.clone());
     while let Some(page) = pages.next().await? {
         let mut chosen = Vec::new();
         for letter in page {
             unseen.retain(|id| *id != letter.id);
             let record = mended.as_mut().map_or(Some(None), |mended| mended.take(&letter));
-            let record = record.filter(|_| command.matches(&letter) && !command.hides(&letter));
+            let record = record.filter(|_| filter.matches(&letter) && !command.hides(&letter));
             chosen.extend(record.map(|record| (letter, record)));
         }
         for letters in chosen.chunks(BATCH) {
             let (allow_repeats, dry_run) = (command.allow_repeats, command.dry_run);
             let request = Resend { letters: letters.to_vec(), allow_repeats, dry_run };
-            let outcomes: Vec<Outcome> = pages.gateway.call(protocol::RESEND, &request).await.with_context(|| {
+            let outcomes = pages.resend(&request).await.with_context(|| {
                 format!("stopped after {}; it is safe to run this again", counted(tally.resent, "letter"))
             })?;
             letters.iter().zip(outcomes).for_each(|((letter, _), outcome)| tally.note(letter, outcome));

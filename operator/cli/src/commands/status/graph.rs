@@ -4,17 +4,15 @@ use std::time::Duration;
 
 use indicatif::HumanBytes;
 use kube::{ResourceExt, api::DynamicObject};
-use penstock_model::resources::{Kind, Step};
-use penstock_planner::change::AppliedStage;
+use penstock_model::resources::Kind;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{
-    Condition, Fault,
-    metrics::{self, Figures},
-};
 use crate::{
-    cluster::Cluster,
+    cluster::{
+        Cluster,
+        figures::{self, Figures, Route},
+        status::{Condition, Fault, Row, stages},
+    },
     words::{aligned, shortened},
 };
 
@@ -39,44 +37,19 @@ struct Service {
     port: u32,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Row {
-    name: String,
-    element: Option<String>,
-    stream: Option<String>,
-    /// For a step with standbys, the streams whose events it passes on now.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    in_use: Vec<String>,
-    inserted: bool,
-    from: Vec<String>,
-    stage: Option<String>,
-    #[serde(flatten)]
-    figures: Figures,
-}
-
 impl Graph {
     pub async fn read(cluster: &Cluster, kind: Kind, object: &DynamicObject, over: Duration) -> Self {
         let (name, status) = (object.name_any(), &object.data["status"]);
-        let stages = Vec::<AppliedStage>::deserialize(&status["applied"]["stages"]).unwrap_or_default();
-        let mut measured = metrics::measure(cluster, (kind, &name), &stages, over).await;
-        let mut steps = declared(&object.data["spec"]);
-        steps.extend(undeclared(&steps, &stages, status));
-        for row in &mut steps {
-            row.stage = stages.iter().find(|stage| stage.steps.contains(&row.name)).map(|stage| stage.name.clone());
-            row.figures = measured.steps.remove(&row.name).unwrap_or_default();
-            let standby = items(&status["standbys"]).find(|standby| standby["step"] == row.name);
-            row.in_use = standby.and_then(|standby| Vec::deserialize(&standby["inUse"]).ok()).unwrap_or_default();
-        }
+        let measured = figures::measure(cluster, (kind, &name), &stages(object), over, Route::Any).await;
         Self {
             namespace: cluster.namespace.clone(),
             conditions: Condition::all_of(object),
             services: Vec::deserialize(&status["services"]).unwrap_or_default(),
             kind,
-            faults: Vec::deserialize(&status["faults"]).unwrap_or_default(),
+            faults: Fault::all_of(object),
             notes: measured.notes,
             name,
-            steps,
+            steps: Row::all_of(object, measured.steps),
         }
     }
 
@@ -112,11 +85,8 @@ impl Graph {
         let port = |(port, value): (&String, &f64)| {
             if port == "out" { rate(*value) } else { format!("{port} {}", rate(*value)) }
         };
-        let is_about = |fault: &&Fault| match &fault.step {
-            Some(step) => *step == row.name,
-            None => fault.stage.is_some() && fault.stage == row.stage,
-        };
-        let faults: Vec<_> = self.faults.iter().filter(is_about).map(|fault| fault.reason.as_str()).collect();
+        let faults: Vec<_> =
+            self.faults.iter().filter(|fault| fault.is_about(row)).map(|fault| fault.reason.as_str()).collect();
         let cells = [
             Some(row.name.clone()),
             Some(what),
@@ -131,50 +101,6 @@ impl Graph {
         ];
         cells.into_iter().map(|cell| cell.filter(|cell| !cell.is_empty()).unwrap_or_else(|| "-".into())).collect()
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn declared(spec: &Value) -> Vec<Row> {
-    let adapter = spec["adapter"]["element"].as_str().map(str::to_owned);
-    let adapter = adapter.map(|element| Row { name: "adapter".into(), element: Some(element), ..Row::default() });
-    let mut rows: Vec<Row> = adapter.into_iter().collect();
-    for step in items(&spec["steps"]) {
-        let name = step["name"].as_str().unwrap_or_default().to_owned();
-        let Step { element, stream, mut from, .. } = Step::deserialize(step).unwrap_or_default();
-        if from.is_empty() && element.is_some() {
-            from.extend(rows.last().map(|above| above.name.clone()));
-        }
-        rows.push(Row { name, element, stream, from, ..Row::default() });
-    }
-    rows
-}
-
-/// The steps that the planner inserted, and those that only the running version has.
-fn undeclared(declared: &[Row], stages: &[AppliedStage], status: &Value) -> Vec<Row> {
-    let inputs = stages.iter().flat_map(|stage| &stage.inputs).filter(|input| input.stream.is_some());
-    let streams = inputs.map(|input| (&input.step, input.stream.clone()));
-    let steps = stages.iter().flat_map(|stage| &stage.steps).map(|step| (step, None));
-    let mut rows: Vec<Row> = Vec::new();
-    for (name, stream) in streams.chain(steps) {
-        if !declared.iter().chain(&rows).any(|row| row.name == *name) {
-            let inserted = items(&status["plan"]["insertedSteps"]).find(|step| step["name"] == *name);
-            let element = inserted.and_then(|step| step["element"].as_str()).filter(|_| stream.is_none());
-            let ferry = stages.iter().find(|stage| stage.name == *name && is_ferry(stage, status));
-            let element = element.or(ferry.map(|stage| if stage.ingest { "ingest" } else { "bridge" }));
-            let (name, inserted) = (name.clone(), inserted.is_some() || ferry.is_some());
-            rows.push(Row { name, element: element.map(str::to_owned), stream, inserted, ..Row::default() });
-        }
-    }
-    rows
-}
-
-/// It carries events to or from a Broker, by a step that is not among the plan's.
-fn is_ferry(stage: &AppliedStage, status: &Value) -> bool {
-    let mut planned = items(&status["plan"]["stages"]).filter(|it| it["name"] == stage.name);
-    !stage.steps.is_empty() && planned.any(|it| items(&it["steps"]).next().is_none())
 }
 
 fn rate(value: f64) -> String {

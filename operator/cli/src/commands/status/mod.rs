@@ -1,15 +1,17 @@
 mod graph;
-mod metrics;
 
 use anyhow::Result;
 use kube::{ResourceExt, api::DynamicObject};
 use penstock_model::{duration::Duration, resources::Kind};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use self::graph::Graph;
 use crate::{
-    cluster::{Cluster, Target},
+    cluster::{
+        Cluster, Target,
+        status::{Condition, Fault},
+    },
     output::{Output, WrongUsage},
     words::{aligned, shortened},
 };
@@ -28,23 +30,6 @@ pub struct Status {
     output: Output,
     #[command(flatten)]
     target: Target,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Condition {
-    r#type: String,
-    status: String,
-    reason: String,
-    message: String,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Fault {
-    reason: String,
-    stage: Option<String>,
-    step: Option<String>,
-    message: String,
 }
 
 #[derive(Serialize)]
@@ -98,28 +83,9 @@ async fn lines(cluster: &Cluster) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
-impl Condition {
-    /// Those that tell a person something: `Ready`, `Healthy`, and a `StatePressure` that is on.
-    fn all_of(object: &DynamicObject) -> Vec<Self> {
-        let status = &object.data["status"];
-        let mut all = Vec::<Self>::deserialize(&status["conditions"]).unwrap_or_default();
-        all.retain(|it| {
-            ["Ready", "Healthy"].contains(&&*it.r#type) || (it.r#type == "StatePressure" && it.status == "True")
-        });
-        if status["observedGeneration"].as_i64() != object.metadata.generation {
-            let message = "the operator has not seen the latest spec yet".into();
-            all.retain(|condition| condition.r#type != "Ready");
-            all.push(Self { r#type: "Ready".into(), status: "Unknown".into(), reason: "Pending".into(), message });
-        }
-        all.sort_by_key(|condition| condition.r#type != "Ready");
-        all
-    }
-}
-
 impl Line {
     fn of(kind: Kind, object: &DynamicObject) -> Self {
-        let faults = Vec::deserialize(&object.data["status"]["faults"]).unwrap_or_default();
-        Self { kind, name: object.name_any(), conditions: Condition::all_of(object), faults }
+        Self { kind, name: object.name_any(), conditions: Condition::all_of(object), faults: Fault::all_of(object) }
     }
 
     /// Each cause after the first has a row of its own.

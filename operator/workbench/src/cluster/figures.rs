@@ -11,7 +11,7 @@ use penstock_model::resources::Kind;
 use penstock_planner::change::AppliedStage;
 use serde::Serialize;
 
-use crate::cluster::{Cluster, Denied};
+use super::{Cluster, Denied};
 
 /// What is not known is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -34,17 +34,32 @@ pub struct Measured {
     pub notes: Vec<String>,
 }
 
+/// How a pod's metrics are reached.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// By the API server's proxy, or else by port-forward.
+    Any,
+    /// This never waits for a proxy that a NetworkPolicy keeps out.
+    PortForward,
+}
+
 /// The sum for each metric, step and port.
 type Samples = BTreeMap<(String, String, String), f64>;
 
-pub async fn measure(cluster: &Cluster, owner: (Kind, &str), stages: &[AppliedStage], over: Duration) -> Measured {
+pub async fn measure(
+    cluster: &Cluster,
+    owner: (Kind, &str),
+    stages: &[AppliedStage],
+    over: Duration,
+    route: Route,
+) -> Measured {
     let pods = match cluster.stage_pods(owner, stages).await {
         Ok(pods) => pods,
         Err(error) => return Measured { notes: vec![format!("no figures: {error:#}")], ..Measured::default() },
     };
     let (mut measured, mut by_stage) = (Measured::default(), BTreeMap::<_, Samples>::new());
     for ((stage, pod), samples) in
-        pods.iter().zip(join_all(pods.iter().map(|(_, pod)| watch(cluster, pod, over))).await)
+        pods.iter().zip(join_all(pods.iter().map(|(_, pod)| watch(cluster, pod, over, route))).await)
     {
         match samples {
             Ok(samples) => {
@@ -62,10 +77,10 @@ pub async fn measure(cluster: &Cluster, owner: (Kind, &str), stages: &[AppliedSt
 }
 
 /// With each count of events turned into a rate.
-async fn watch(cluster: &Cluster, pod: &str, over: Duration) -> Result<Samples> {
-    let proxied = cluster.proxied_page(pod, "/metrics").await;
-    let has_proxy = proxied.is_ok();
-    let first = if has_proxy { proxied? } else { cluster.page(pod, "/metrics").await? };
+async fn watch(cluster: &Cluster, pod: &str, over: Duration, route: Route) -> Result<Samples> {
+    let proxied = if route == Route::Any { cluster.proxied_page(pod, "/metrics").await.ok() } else { None };
+    let has_proxy = proxied.is_some();
+    let first = if let Some(page) = proxied { page } else { cluster.page(pod, "/metrics").await? };
     let started = Instant::now();
     tokio::time::sleep(over).await;
     let second =
