@@ -1,0 +1,5 @@
+export * from "./health";
+export * from "./hooks";
+export * from "./http";
+export * from "./live";
+export type * from "./types";

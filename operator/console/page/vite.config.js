@@ -1,0 +1,13 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  build: {
+    // The content security policy allows no font from a data: address.
+    assetsInlineLimit: 0,
+    // ELK and ECharts are large, and are loaded only by the pages that use them.
+    chunkSizeWarningLimit: 2000,
+    reportCompressedSize: false,
+    license: { fileName: "licenses.txt" },
+    rolldownOptions: { checks: { pluginTimings: false } },
+  },
+});
