@@ -8,14 +8,20 @@ PROFILE := release
 # Runs a command with the installed tools on its PATH.
 WITH_TOOLS := $(CURDIR)/e2e/tools/run
 
+# The console's page is bundled here, once for all of Cargo's profiles, unless PENSTOCK_PAGE names another.
+PAGE := operator/console/page
+NPM := $(WITH_TOOLS) npm --prefix $(PAGE)
+PAGE_LIBRARIES := $(PAGE)/node_modules/.package-lock.json
+export PENSTOCK_PAGE ?= $(CURDIR)/$(PAGE)/dist
+
 .NOTPARALLEL:
 .PHONY: help demo test lint audit unit-test build package test-package images push cluster-up cluster-down e2e chaos bench \
-	generate check-generated tools kubernetes
+	generate check-generated tools build-tools kubernetes page
 
 help:
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 18
 
-demo: cluster-up ## start the local cluster, apply an example and show its alerts
+demo: cluster-up ## start the local cluster, apply an example, show its alerts and the console's address
 	@e2e/demo
 
 # On the binaries that the unit tests have built: they check for overflow, and optimising would double the time.
@@ -26,20 +32,29 @@ test: lint unit-test check-generated ## lint, types, unit tests, and a short for
 	cd e2e && $(WITH_TOOLS) python -m bench --brief
 	e2e/run --short
 
-lint: tools ## formatting, lints and types of Rust, Python, shell and the chart; the dependencies' licences
+lint: tools page $(PAGE_LIBRARIES) ## formatting, lints and types of Rust, TypeScript, Python, shell and the chart; the dependencies' licences
 	@e2e/lint
 	$(CARGO) clippy $(EVERYTHING) --all-targets -- --deny warnings
 
 audit: tools ## hold the dependencies against RustSec's advisories, which it downloads
 	$(WITH_TOOLS) cargo-deny --locked check advisories
 
-unit-test: tools ## the unit and integration tests of Rust and Java
+unit-test: tools page $(PAGE_LIBRARIES) ## the unit and integration tests of Rust, TypeScript and Java
 	$(CARGO) test $(EVERYTHING)
+	$(NPM) test
 	element-images/jvm/mvn test
 
-build: ## the binaries, in target/release
-	@e2e/tools/install build
+build: build-tools page ## the binaries, in target/release
 	$(CARGO) build $(EVERYTHING) --profile $(PROFILE) --lib --bins --examples
+
+page: build-tools $(PENSTOCK_PAGE)/index.html ## the console's page, in operator/console/page/dist
+
+# Folders count too, since that is where a deleted file shows.
+$(CURDIR)/$(PAGE)/dist/index.html: $(PAGE_LIBRARIES) $(shell find $(addprefix $(PAGE)/,src public *.html *.js *.json))
+	$(NPM) run build -- --logLevel warn
+
+$(PAGE_LIBRARIES): $(PAGE)/package-lock.json
+	$(NPM) ci --include=dev --prefer-offline
 
 package: build ## the command line as a tarball, in target/dist
 	@deploy/package "$(TARGET)/dist"
@@ -76,6 +91,9 @@ check-generated: tools build ## fail if `make generate` would change a file
 
 tools: ## install what is missing
 	@e2e/tools/install
+
+build-tools:
+	@e2e/tools/install build
 
 # Apart from cluster-up, so that a machine that cannot run the cluster is told before the long build.
 kubernetes: tools

@@ -26,7 +26,7 @@ def assert_runs_the_demo(folder, *command):
     ]
     (folder / "readings.jsonl").write_text("".join(json.dumps(reading) + "\n" for reading in readings))
 
-    alerts = run(*command, "run", "demo.yaml", "--input", "demo-pumps=readings.jsonl")
+    alerts = run(*command, "run", "demo.yaml", "--input", "demo-pumps=readings.jsonl", "--print", "hot")
 
     assert [json.loads(line) for line in alerts.splitlines()] == [readings[1] | {"temperature_avg": 80.5}]
 
@@ -42,6 +42,7 @@ def test_the_tarball_gives_the_command_and_the_kubectl_plugin(elsewhere):
 @pytest.mark.full
 def test_cargo_installs_the_last_commit_from_a_git_url(elsewhere, monkeypatch):
     monkeypatch.setenv("CARGO_TARGET_DIR", str(ROOT / os.environ.get("CARGO_TARGET_DIR", "target")))
+    monkeypatch.delenv("PENSTOCK_PAGE", raising=False)
 
     run("cargo", "install", "--git", ROOT.as_uri(), "--locked", "--root", elsewhere, "penstock")
 
