@@ -74,6 +74,7 @@ const NO_RIGHTS: Rights = {
     PipelineElement: false,
     EventStream: false,
     Pipeline: false,
+    ConfigMap: false,
   },
   watch: false,
   repair: false,

@@ -6,6 +6,7 @@ export type Kind =
 export interface Session {
   mode: "folder" | "cluster";
   user?: string | null;
+  canLogOut?: boolean;
   /** The ways to log in; there only while one must. */
   login?: { token: boolean; oidc: boolean } | null;
   namespace: string;
@@ -15,7 +16,7 @@ export interface Session {
 }
 
 export interface Rights {
-  write: Record<Kind, boolean>;
+  write: Record<Kind | "ConfigMap", boolean>;
   watch: boolean;
   repair: boolean;
 }
@@ -75,6 +76,7 @@ export interface Manifest<Spec = Record<string, unknown>> {
 export interface Resource<Spec = Record<string, unknown>> {
   name: string;
   manifest: Manifest<Spec>;
+  generation?: number | null;
   status?: Status | null;
   managedBy?: { tool: string; source?: string | null } | null;
   file?: string | null;
