@@ -2,12 +2,14 @@
 
 pub mod cluster;
 pub mod comparison;
+pub mod descriptions;
 pub mod import;
 pub mod infer;
 pub mod manifests;
 pub mod output;
 pub mod project;
 pub mod report;
+pub mod run;
 pub mod scaffold;
 pub mod sheet;
 pub mod shipped;

@@ -4,19 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, ValueHint};
-use penstock_model::resources::{API_VERSION, Kind};
-use penstock_planner::{
-    Options,
-    rdf::{self, Answer, Syntax},
-};
+use penstock_planner::rdf::{self, Answer, Syntax};
+use penstock_workbench::descriptions::documents;
 use penstock_workbench::import::with_help;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::plan::invocations;
 use crate::{
     manifests::{self, Source, to_yaml},
     output::{Output, Reported, print},
-    project::{Project, Sources, read_rdf},
+    project::{Sources, read_rdf},
     report,
     words::aligned,
 };
@@ -110,18 +107,4 @@ impl Import {
         let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
         self.output.print(&list, || items.iter().map(to_yaml).collect::<Vec<_>>().join("---\n"))
     }
-}
-
-fn documents(project: &Project, with_catalog: bool) -> Vec<Value> {
-    let own = project.manifests.documents.iter().filter(|document| document["apiVersion"] == API_VERSION);
-    let mut documents: Vec<_> = own.chain(project.catalog.iter().filter(|_| with_catalog)).cloned().collect();
-    // A resource's IRI holds its namespace, which is taken to be the default one unless the document names it.
-    if project.namespace != Options::default().namespace {
-        let namespaced =
-            documents.iter_mut().filter(|document| document["kind"] != Kind::ClusterPipelineElement.name());
-        for metadata in namespaced.filter_map(|document| document.get_mut("metadata")?.as_object_mut()) {
-            metadata.entry("namespace").or_insert(project.namespace.as_str().into());
-        }
-    }
-    documents
 }

@@ -40,18 +40,11 @@ impl Element {
     }
 }
 
-/// Those of a new project, each with its path.
-type Files = Vec<(String, String)>;
-
-/// What is particular to the projects of one SDK.
+/// How the projects of one SDK are packed.
 #[derive(Debug)]
 struct Runtime {
-    name: &'static str,
     /// The file by which its projects are known.
     marker: &'static str,
-    /// The command that builds and tests a new project.
-    test: &'static str,
-    scaffold: fn(&new::Scaffold) -> Result<Files>,
     /// Builds a project and fills its image. Returns the command that runs it on this machine.
     lay_out: fn(&pack::Build<'_>, &mut image::Image) -> Result<std::process::Command>,
 }

@@ -4,7 +4,7 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    rc::Rc,
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -90,7 +90,7 @@ pub fn output_of(command: &mut Command) -> Result<String> {
 fn described_by(mut program: Command) -> Result<Vec<Value>> {
     let text = output_of(program.arg("describe")).context("the program does not describe its elements")?;
     let mut manifests = Manifests::default();
-    manifests.add(&Rc::new(Source::new("the program's description".into(), &text)), true);
+    manifests.add(&Arc::new(Source::new("the program's description".into(), &text)), true);
     checked_elements(manifests)
 }
 

@@ -1,26 +1,23 @@
-mod clock;
-mod fields;
-mod messages;
-mod names;
-mod sample;
 mod server;
 mod topic;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::ValueHint;
-use penstock_model::resources::{API_VERSION, EventStreamSpec, Grounding, Kind};
-use penstock_model::schema::Field;
+use penstock_model::resources::{API_VERSION, EventStreamSpec, Kind};
+use penstock_workbench::infer::{Found, Limit, Sample, resource_name};
 use serde_json::json;
 
-use self::{sample::Sample, server::Server};
+use self::server::Server;
 use crate::{
     events::Dialect,
     manifests::{self, to_yaml},
     output::{Output, say},
-    words::counted,
 };
+
+/// Reading stops here, however few events that makes.
+const MAX_BYTES: usize = 32 << 20;
 
 /// Write an EventStream for sample events or an OPC UA server; each guess is marked as one in a `description`
 #[derive(Debug, clap::Args)]
@@ -68,56 +65,21 @@ impl Infer {
     }
 
     fn of_sample(&self) -> Result<(String, EventStreamSpec)> {
-        let limit = self.events as usize;
-        let mut packing = None;
+        let limit = Limit { events: self.events as usize, bytes: MAX_BYTES };
         let (source, sample) = match (&self.file, self.topic.as_deref().unwrap_or_default()) {
             (Some(file), _) => (manifests::name(file), Sample::of_file(file, &self.dialect, limit)),
             (None, topic) => {
-                let records = topic::newest_records(self.kafka.as_deref().unwrap_or_default(), topic, limit);
-                let sample = records.and_then(|records| {
-                    let (sample, found) =
-                        messages::sample(&records, limit).filter(|_| self.dialect.format.is_none()).unzip();
-                    packing = found;
-                    sample.map_or_else(|| Sample::of_records(&records, &self.dialect), Ok)
-                });
+                let records = topic::newest_records(self.kafka.as_deref().unwrap_or_default(), topic, limit.events);
+                let sample = records.and_then(|records| Sample::of_records(&records, &self.dialect, limit));
                 (format!("the topic {topic}"), sample)
             }
         };
         let sample = sample.with_context(|| format!("cannot read {source}"))?;
-        if sample.unreadable > 0 {
-            say(format_args!("note: passed over {} that could not be read", counted(sample.unreadable, "event")));
-        }
-        if sample.had_totals {
-            say("note: passed over the last row, which looks like a row of totals");
-        }
-        let mut spec = EventStreamSpec { fields: fields::of_events(&sample)?, ..Default::default() };
-        ensure!(!spec.fields.is_empty(), "{source} holds no event with any field");
-        let mut remarks = vec![format!("Inferred from {}.", counted(sample.events.len(), "event"))];
-        remarks.extend(clock::describe(&mut spec, &sample));
+        sample.notes().iter().for_each(|note| say(format_args!("note: {note}")));
         let stem = self.file.as_ref().and_then(|file| file.file_stem()).map(|stem| stem.to_string_lossy().into_owned());
         let name =
             self.name.clone().unwrap_or_else(|| resource_name(self.topic.as_ref().or(stem.as_ref()).map_or("", |s| s)));
-        remarks.extend(self.topic.is_none().then(|| "Guessed: the grounding.".into()));
-        let mut format = if sample.is_table && self.topic.is_some() { "csv" } else { "json" };
-        if let Some(packing) = packing {
-            (format, spec.message) = (packing.format, packing.message);
-            let is_new = |new: &Field| sample.events.iter().all(|event| !event.contains_key(&new.name));
-            spec.fields.splice(..0, packing.fields.into_iter().filter(is_new));
-        }
-        spec.grounding = Some(Grounding {
-            protocol: Some("kafka".into()),
-            format: Some(format.into()),
-            topic: self.topic.clone().unwrap_or_else(|| name.clone()),
-            ..Default::default()
-        });
-        spec.description = Some(remarks.join(" "));
+        let spec = sample.stream(&source, self.topic.as_deref().map_or(Found::ForStream(&name), Found::OnTopic))?;
         Ok((name, spec))
     }
-}
-
-/// The nearest name that Kubernetes takes.
-fn resource_name(text: &str) -> String {
-    let lower: String = text.to_lowercase().chars().take(63).collect();
-    let words: Vec<_> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "events".into() } else { words.join("-") }
 }

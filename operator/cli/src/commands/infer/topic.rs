@@ -9,7 +9,7 @@ use rdkafka::{
     error::{KafkaError, RDKafkaErrorCode},
 };
 
-use super::sample::MAX_BYTES;
+use super::MAX_BYTES;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 

@@ -1,6 +1,6 @@
 //! Finds the element, and plans a step that uses it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use penstock_model::{
@@ -97,7 +97,7 @@ fn described(sources: &Sources, verify: &Verify) -> Result<(Project, String)> {
     };
     if !is_known(&project) {
         let description = verify.program(None)?.description();
-        project.manifests.add(&Rc::new(description.context("name the file of the element's manifest")?), true);
+        project.manifests.add(&Arc::new(description.context("name the file of the element's manifest")?), true);
         project = sources.project(project.manifests, None);
     }
     let names = element_names(&project.manifests);

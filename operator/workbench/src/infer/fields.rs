@@ -2,12 +2,13 @@
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
+use penstock_connectors::reading::table::header::is_gap;
 use penstock_model::schema::{Field, FieldType, TimeEncoding};
 use penstock_runtime::formats::timestamp::Reader;
 use serde_json::{Map, Value};
 
 use super::{names, sample::Sample};
-use crate::{events::table::header::is_gap, words::counted};
+use crate::words::counted;
 
 const MAX_FIELDS: usize = 10_000;
 const MAX_DEPTH: usize = 16;

@@ -7,44 +7,44 @@ use penstock_planner::remote;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{address, entry};
-use crate::{manifests::Manifests, output::say, project::Sources};
+use super::{Imported, address, entry};
+use crate::{manifests::Manifests, project::Sources};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 pub struct Adoption {
     /// Where the proxy will find the host's token
     #[arg(long, value_name = "SECRET/KEY", value_parser = entry)]
-    token_secret: Option<KeyRef>,
+    pub token_secret: Option<KeyRef>,
     /// Where it will find the authority of the host's certificate, unless that is a public one
     #[arg(long, value_name = "SECRET/KEY", value_parser = entry)]
-    ca_secret: Option<KeyRef>,
+    pub ca_secret: Option<KeyRef>,
     /// The element's address as the cluster reaches it, if that is not where its description is
     #[arg(long, value_name = "URL")]
-    at: Option<String>,
+    pub at: Option<String>,
     /// Put this in front of every name
     #[arg(long, default_value = "", hide_default_value = true, value_name = "TEXT")]
-    prefix: String,
+    pub prefix: String,
     /// Your Broker for the streams that are on one
     #[arg(long, value_name = "NAME")]
-    broker: Option<String>,
+    pub broker: Option<String>,
 }
 
 impl Adoption {
-    /// `source` is where the description was fetched.
-    pub fn adopt(&self, described: Vec<Value>, source: &Url, took_token: bool) -> Result<Vec<Value>> {
+    /// `source` is where the description was fetched, unless it came as a file.
+    pub(super) fn adopt(&self, described: Vec<Value>, source: Option<&Url>, took_token: bool) -> Result<Imported> {
         let elements: Vec<_> = described.iter().filter(|it| is_element(it)).map(|it| name_of(it).to_owned()).collect();
         ensure!(self.at.is_none() || elements.len() == 1, "--at is for one element, and it has {}", elements.len());
-        let mut adopted = Vec::new();
+        let (mut adopted, mut warnings) = (Vec::new(), Vec::new());
         for mut manifest in described {
             let theirs = name_of(&manifest).to_owned();
             let name = format!("{}{theirs}", self.prefix);
             let done = if is_element(&manifest) {
                 manifest["kind"] = Kind::PipelineElement.name().into();
-                self.element(&name, &mut manifest["spec"], source)
+                self.element(&name, &mut manifest["spec"], source, &mut warnings)
             } else if manifest["kind"] == Kind::EventStream.name() {
-                self.stream(&mut manifest["spec"], &elements)
+                self.stream(&mut manifest["spec"], &elements, &mut warnings)
             } else if manifest["kind"] == Kind::Pipeline.name() {
-                say(format_args!("warning: the pipeline `{theirs}` is left out"));
+                warnings.push(format!("the pipeline `{theirs}` is left out"));
                 continue;
             } else {
                 Ok(())
@@ -59,37 +59,39 @@ impl Adoption {
             bail!(objection);
         }
         if took_token && self.token_secret.is_none() && !elements.is_empty() {
-            say("warning: the proxy will have no token; put it in a Secret, and pass --token-secret SECRET/KEY");
+            warnings
+                .push("the proxy will have no token; put it in a Secret, and pass --token-secret SECRET/KEY".into());
         }
-        Ok(adopted)
+        Ok(Imported { manifests: adopted, warnings })
     }
 
-    fn element(&self, name: &str, spec: &mut Value, source: &Url) -> Result<()> {
+    fn element(&self, name: &str, spec: &mut Value, source: Option<&Url>, warnings: &mut Vec<String>) -> Result<()> {
         let catalog = Sources::default().project(Manifests::default(), None).catalog;
         ensure!(
             catalog.iter().all(|standard| name_of(standard) != name),
             "it would replace the standard element in every pipeline of the namespace\nhelp: rename it with --prefix"
         );
-        let url = match (&self.at, spec["remote"]["url"].as_str()) {
-            (Some(at), _) => address(at)?,
-            (None, None) => source.clone(),
-            (None, Some(stated)) => {
+        let url = match (&self.at, source, spec["remote"]["url"].as_str()) {
+            (Some(at), ..) => address(at)?,
+            (None, None, _) => bail!("a file does not tell where it runs\nhelp: give the URL that the file is from"),
+            (None, Some(source), None) => source.clone(),
+            (None, Some(source), Some(stated)) => {
                 let url = source.join(stated).ok().filter(|url| url.origin() == source.origin());
                 url.context("it says that it runs on another server\nhelp: if you trust that, name it with --at URL")?
             }
         };
         if url.scheme() == "http" {
-            say(format_args!("warning: the token and the parameters of `{name}` will travel unencrypted"));
+            warnings.push(format!("the token and the parameters of `{name}` will travel unencrypted"));
         }
         if takes_facts(&spec["parameters"]) {
-            say(format_args!("warning: the parameters of `{name}` hand its host facts from your knowledge"));
+            warnings.push(format!("the parameters of `{name}` hand its host facts from your knowledge"));
         }
         let tls = Tls { ca: self.ca_secret.clone(), ..Tls::default() };
         remote::relocate(spec, &Remote { url: url.into(), token: self.token_secret.clone(), tls });
         Ok(())
     }
 
-    fn stream(&self, spec: &mut Value, elements: &[String]) -> Result<()> {
+    fn stream(&self, spec: &mut Value, elements: &[String], warnings: &mut Vec<String>) -> Result<()> {
         let Some(spec) = spec.as_object_mut() else { return Ok(()) };
         spec.retain(|key, _| !["readers", "export", "topics"].contains(&key.as_str()));
         if let Some(adapter) = spec.get_mut("adapter") {
@@ -99,7 +101,7 @@ impl Adoption {
         }
         let Some(grounding) = spec.get_mut("grounding").and_then(Value::as_object_mut) else { return Ok(()) };
         if grounding.shift_remove("registry").is_some() {
-            say("warning: a stream's schema registry is left out; add `grounding.registry` yourself");
+            warnings.push("a stream's schema registry is left out; add `grounding.registry` yourself".into());
         }
         let is_elsewhere =
             grounding.contains_key("broker") || grounding.get("protocol").is_some_and(|it| it != "kafka");

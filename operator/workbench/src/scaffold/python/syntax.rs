@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::super::new::capitalised;
+use crate::scaffold::capitalised;
 
 pub type Keys = Map<String, Value>;
 

@@ -2,29 +2,20 @@
 
 mod code;
 
-use std::{fs, path::Path, process::Command};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use penstock_model::resources::{ElementSpec, Role};
 use serde_json::{Value, json};
 
-use super::{
-    Runtime,
-    image::Image,
-    new::Scaffold,
-    pack::{Build, output_of},
-};
+use super::{Files, Scaffold, Sdk};
 use crate::manifests::to_yaml;
 
-pub const RUNTIME: Runtime = Runtime { name: "flink", marker: "pom.xml", test: "mvn test", scaffold, lay_out };
+pub const SDK: Sdk = Sdk { name: "flink", test: "mvn test", scaffold };
 
 /// The JVM's flags, and last the main class.
-const ARGUMENTS: &str = include_str!("../../../../../../element-images/jvm/flink/java.args");
-const MODULES: &str = "java.compiler,java.desktop,java.instrument,java.management.rmi,java.naming,java.net.http,\
-    java.security.jgss,java.security.sasl,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.unsupported";
+const ARGUMENTS: &str = include_str!("../../../../../element-images/jvm/flink/java.args");
 
-fn scaffold(scaffold: &Scaffold) -> Result<Vec<(String, String)>> {
-    let Scaffold { name, sdk, from } = scaffold;
+fn scaffold(scaffold: &Scaffold) -> Result<Files> {
+    let Scaffold { name, sdk, from, .. } = scaffold;
     ensure!(!sdk.contains("${"), "Maven would expand the `${{` in the checkout's path; move it, or name another");
     let class = code::class_name(&scaffold.type_name());
     let named = |text: &str| text.replace("\"spread\"", &format!("\"{name}\""));
@@ -79,51 +70,13 @@ fn described_for_flink(name: &str, spec: &ElementSpec) -> Result<String> {
     Ok(to_yaml(&json!({"apiVersion": version, "kind": "PipelineElement", "metadata": metadata, "spec": spec})))
 }
 
-fn lay_out(build: &Build<'_>, image: &mut Image) -> Result<Command> {
-    let (jars, java) = (build.scratch.join("jars"), build.scratch.join("java"));
-    let arguments = build.project.join("java.args");
-    ensure!(arguments.is_file(), "the project has no java.args, which names its main class; see docs/flink.md");
-
-    let mut maven = Command::new("mvn");
-    maven.current_dir(build.project).args(["--batch-mode", "--quiet", "-Dmaven.test.skip", "package"]);
-    // Maven tells of errors on its standard output.
-    output_of(maven.arg(format!("-Delement.jars={}", jars.display())).stdout(std::io::stderr()))?;
-    ensure!(jars.is_dir(), "`mvn package` must put the element's jars in the folder ${{element.jars}}");
-    let mut jlink = Command::new("jlink");
-    jlink.args(["--add-modules", MODULES, "--no-header-files", "--no-man-pages", "--output"]);
-    output_of(jlink.arg(&java))?;
-
-    image.add(&jars, "/opt/element")?;
-    image.add(&arguments, "/opt/element/java.args")?;
-    image.add(&java, "/opt/java")?;
-    let natives = ["bin/java", "lib/server/libjvm.so", "lib/libjimage.so", "lib/libnio.so", "lib/libzip.so"];
-    image.add_libraries_of(natives.map(|file| java.join(file)))?;
-    add_split_libraries(image)?;
-    image.entrypoint =
-        ["/opt/java/bin/java", "-cp", "/opt/element/*", "@/opt/element/java.args"].map(Into::into).into();
-
-    let mut program = Command::new(java.join("bin/java"));
-    program.arg("-cp").arg(jars.join("*")).arg(format!("@{}", arguments.display()));
-    Ok(program)
-}
-
-/// The codecs inside Kafka's jars were linked when these were not yet part of libc.
-fn add_split_libraries(image: &mut Image) -> Result<()> {
-    let maps = fs::read_to_string("/proc/self/maps").context("cannot tell where this machine's libc is")?;
-    let libc = maps.split_whitespace().map(Path::new).find(|path| path.ends_with("libc.so.6"));
-    let beside = libc
-        .into_iter()
-        .flat_map(|libc| ["libdl.so.2", "libpthread.so.0", "librt.so.1"].map(|it| libc.with_file_name(it)));
-    beside.filter(|path| path.exists()).try_for_each(|path| image.add(&path, &path))
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
     fn a_project_has_the_versions_that_the_sdk_is_tested_with() {
         let sdk = concat!(
-            include_str!("../../../../../../element-images/jvm/pom.xml"),
-            include_str!("../../../../../../element-images/jvm/flink/pom.xml")
+            include_str!("../../../../../element-images/jvm/pom.xml"),
+            include_str!("../../../../../element-images/jvm/flink/pom.xml")
         );
         let lines = include_str!("template/pom.xml").lines().map(str::trim);
         let versions = lines.filter(|line| line.ends_with("version>") && *line != "<version>1</version>");

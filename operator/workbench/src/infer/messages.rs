@@ -15,6 +15,7 @@ const FORMATS: [&str; 3] = ["json", "cbor", "msgpack"];
 const SENML_VALUES: [&str; 4] = ["v", "vs", "vb", "vd"];
 
 /// What a stream must say beside the fields of its events.
+#[derive(Clone)]
 pub struct Packing {
     pub format: &'static str,
     pub message: Option<MessageSpec>,
@@ -23,7 +24,7 @@ pub struct Packing {
 }
 
 /// `None` unless most records are lists of events, or objects in a binary format.
-pub fn sample(records: &[Vec<u8>], limit: usize) -> Option<(Sample, Packing)> {
+pub fn sample(records: &[Vec<u8>], limit: usize) -> Option<Sample> {
     let (format, values) = FORMATS.into_iter().find_map(|format| {
         let mut reader = Reader::new(&Transport { format: format.into(), ..Transport::default() }, &[]).ok()?;
         let values = records.iter().filter_map(|record| {
@@ -42,11 +43,11 @@ pub fn sample(records: &[Vec<u8>], limit: usize) -> Option<(Sample, Packing)> {
     if values.iter().all(is_pack) {
         sample.events = values.iter().map(|pack| measurements(&items(pack), &mut sample)).collect();
         let fields = vec![Field::new("time", FieldType::Timestamp)];
-        return Some((sample, Packing { format: SENML, message: None, fields }));
+        return Some(Sample { packing: Some(Packing { format: SENML, message: None, fields }), ..sample });
     }
     sample.events = values.iter().flat_map(items).filter_map(|item| item.as_object().cloned()).take(limit).collect();
     let message = has_lists.then(|| MessageSpec { events: Some("payload".into()), ..MessageSpec::default() });
-    Some((sample, Packing { format, message, fields: Vec::new() }))
+    Some(Sample { packing: Some(Packing { format, message, fields: Vec::new() }), ..sample })
 }
 
 fn is_pack(value: &Value) -> bool {

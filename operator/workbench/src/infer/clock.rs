@@ -10,7 +10,7 @@ use penstock_model::{
 use penstock_runtime::formats::timestamp::Reader;
 use serde_json::{Map, Value};
 
-use super::{names, sample::Sample};
+use super::{names, sample::Sample, value_of};
 
 const SECOND: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * SECOND;
@@ -62,12 +62,8 @@ fn are_dates(times: &[Option<i128>]) -> bool {
     times.iter().flatten().all(|time| time % DAY == 0)
 }
 
-/// The value of a field, which may be nested, as text.
 fn text(event: &Map<String, Value>, name: &str) -> Option<String> {
-    match event.get(name) {
-        Some(value) => Some(value.as_str().map_or_else(|| value.to_string(), Into::into)),
-        None => name.match_indices('.').find_map(|(at, _)| text(event.get(&name[..at])?.as_object()?, &name[at + 1..])),
-    }
+    value_of(event, name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
 }
 
 /// It is named like the identifier of a device, and has several values that each come again.

@@ -8,7 +8,7 @@ use penstock_model::resources::{
 };
 use serde_json::Value;
 
-use crate::commands::element::new::capitalised;
+use crate::scaffold::capitalised;
 
 /// Java's own words, the methods of every record, and the names that the generated code uses.
 const TAKEN: &str = "abstract assert boolean break byte case catch char class const continue default do double else \

@@ -1,6 +1,6 @@
 //! What people tend to mean by a field's name.
 
-use crate::events::table::header::unit_readings;
+use penstock_connectors::reading::table::header::unit_readings;
 
 /// Words of a name, and the unit that each stands for at the end of a name.
 type Units = &'static [(&'static str, &'static str)];

@@ -7,9 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use serde_json::{Map, Value};
-
-use crate::events::{
+use penstock_connectors::reading::{
     Dialect, Format, Reader, Record,
     buffer::Buffer,
     table::{
@@ -21,9 +19,16 @@ use crate::events::{
         starts_with_total,
     },
 };
+use serde_json::{Map, Value};
 
-/// Reading stops here, however few events that makes.
-pub const MAX_BYTES: usize = 32 << 20;
+use super::messages::{self, Packing};
+
+/// Reading stops at whichever of these it reaches first.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub events: usize,
+    pub bytes: usize,
+}
 
 #[derive(Default)]
 pub struct Sample {
@@ -34,16 +39,24 @@ pub struct Sample {
     pub had_totals: bool,
     /// The units that a table states for its columns.
     pub units: HashMap<String, String>,
+    /// Present if its records are not each a JSON object or a row.
+    pub packing: Option<Packing>,
 }
 
 impl Sample {
-    pub fn of_file(path: &Path, dialect: &Dialect, limit: usize) -> Result<Self> {
-        if dialect.format_of(path)? == Format::Csv {
-            return Self::of_table(Buffer::open(path, dialect.encoding)?, dialect, limit);
+    pub fn of_file(path: &Path, dialect: &Dialect, limit: Limit) -> Result<Self> {
+        dialect.format_of(path)?;
+        Self::of_content(Buffer::open(path, dialect.encoding)?, path, dialect, limit)
+    }
+
+    /// `name` only tells the format.
+    pub fn of_content(buffer: Buffer, name: &Path, dialect: &Dialect, limit: Limit) -> Result<Self> {
+        if dialect.format_of(name)? == Format::Csv {
+            return Self::of_table(buffer, dialect, limit);
         }
-        let mut reader = Reader::open(path, Vec::new(), dialect)?;
+        let mut reader = Reader::new(buffer, name, Vec::new(), dialect)?;
         let (mut sample, mut size) = (Self::default(), 0);
-        while sample.events.len() + sample.unreadable < limit && size < MAX_BYTES {
+        while sample.events.len() + sample.unreadable < limit.events && size < limit.bytes {
             match reader.next()? {
                 Some(Record::Json { bytes, .. }) => {
                     sample.add_json(bytes);
@@ -56,8 +69,11 @@ impl Sample {
         Ok(sample)
     }
 
-    /// Of a topic's records, each a JSON object or one row of a table.
-    pub fn of_records(records: &[Vec<u8>], dialect: &Dialect) -> Result<Self> {
+    /// Of a topic's records.
+    pub fn of_records(records: &[Vec<u8>], dialect: &Dialect, limit: Limit) -> Result<Self> {
+        if let Some(sample) = messages::sample(records, limit.events).filter(|_| dialect.format.is_none()) {
+            return Ok(sample);
+        }
         let objects = records.iter().filter(|record| record.trim_ascii_start().starts_with(b"{")).count();
         if dialect.format.map_or(objects * 2 < records.len(), |format| format == Format::Csv) {
             let is_binary = |record: &&Vec<u8>| record.iter().any(|&byte| byte < b'\t');
@@ -66,7 +82,7 @@ impl Sample {
                 "it holds neither JSON nor CSV; for Avro, protobuf, Thrift or Sparkplug, declare the fields by the producer's schema"
             );
             let buffer = Buffer::new(Cursor::new(records.join(&b'\n')), dialect.encoding)?;
-            return Self::of_table(buffer, &Dialect { no_header: true, ..dialect.clone() }, records.len());
+            return Self::of_table(buffer, &Dialect { no_header: true, ..dialect.clone() }, limit);
         }
         let mut sample = Self::default();
         records.iter().for_each(|record| sample.add_json(record));
@@ -80,7 +96,7 @@ impl Sample {
         }
     }
 
-    fn of_table(buffer: Buffer, dialect: &Dialect, limit: usize) -> Result<Self> {
+    fn of_table(buffer: Buffer, dialect: &Dialect, limit: Limit) -> Result<Self> {
         let mut lines = Lines::new(buffer);
         let layout = layout::of_unknown_columns(layout::cuts(&mut lines, dialect)?, dialect);
         let mut sample = Self { is_table: true, ..Self::default() };
@@ -95,7 +111,7 @@ impl Sample {
         let first_line = layout.body().get(usize::from(units.is_some())).map_or(u64::MAX, |row| row.line);
         let decimal = dialect.decimal.or_else(|| numbers::majority(layout.body().iter().flat_map(Row::cells)));
         let (mut row, mut size, mut ends_in_totals) = (Row::default(), 0, false);
-        while sample.events.len() + sample.unreadable < limit && size < MAX_BYTES {
+        while sample.events.len() + sample.unreadable < limit.events && size < limit.bytes {
             if !row.read(&mut lines, layout.cut.separator)? {
                 sample.had_totals = ends_in_totals && sample.events.pop().is_some();
                 break;

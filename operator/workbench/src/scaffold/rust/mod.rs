@@ -3,24 +3,19 @@
 mod code;
 mod syntax;
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{
-    Runtime,
-    image::Image,
-    new::{Scaffold, capitalised},
-    pack::{Build, output_of},
-};
+use super::{Files, Scaffold, Sdk, capitalised};
 
-pub const RUNTIME: Runtime = Runtime { name: "rust", marker: "Cargo.toml", test: "cargo test", scaffold, lay_out };
+pub const SDK: Sdk = Sdk { name: "rust", test: "cargo test", scaffold };
 
 /// The workspace builds and tests it as an example.
-const EXAMPLE: &str = include_str!("../../../../../../element-images/rust/examples/spike.rs");
+const EXAMPLE: &str = include_str!("../../../../../element-images/rust/examples/spike.rs");
 
-fn scaffold(Scaffold { name, sdk, from }: &Scaffold) -> Result<Vec<(String, String)>> {
+fn scaffold(Scaffold { name, sdk, sdk_is_here, from }: &Scaffold) -> Result<Files> {
     let is_taken = ["build", "deps", "examples", "incremental", "core", "std", "test"].contains(&name.as_str());
     ensure!(!is_taken, "`{name}` cannot name a Rust program; choose another name, such as `my-{name}`");
     let named = |text: &str| text.replace("\"spike\"", &format!("\"{name}\""));
@@ -31,7 +26,7 @@ fn scaffold(Scaffold { name, sdk, from }: &Scaffold) -> Result<Vec<(String, Stri
         (".gitignore", "/dist\n/target\n".into()),
     ];
     // The versions that the SDK was tested with, and the style that the code is in.
-    for file in ["Cargo.lock", "rustfmt.toml"] {
+    for file in ["Cargo.lock", "rustfmt.toml"].into_iter().filter(|_| *sdk_is_here) {
         files.extend(fs::read_to_string(Path::new(sdk).join(file)).map(|text| (file, text)));
     }
     match from {
@@ -58,16 +53,4 @@ fn stated_name<'a>(name: &'a str, element: &str) -> Option<&'a str> {
     let is_word = |word: &str| word.len() > 1 && word.chars().all(|c| c.is_ascii_lowercase());
     let follows = name.split('-').all(is_word) && element.to_lowercase() == name.replace('-', "");
     (!follows).then_some(name)
-}
-
-fn lay_out(build: &Build<'_>, image: &mut Image) -> Result<Command> {
-    let mut cargo = Command::new("cargo");
-    cargo.current_dir(build.project).args(["build", "--bins", "--message-format=json-render-diagnostics"]);
-    let messages = output_of(cargo.args((!build.debug).then_some("--release")))?;
-    let messages: Vec<Value> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    match messages.iter().filter_map(|message| message["executable"].as_str()).collect::<Vec<_>>()[..] {
-        [program] => image.run_program(Path::new(program)),
-        [] => bail!("the project builds no program; it needs a src/main.rs"),
-        [first, ..] => bail!("the project builds several programs; name one, as in `penstock element pack {first}`"),
-    }
 }
