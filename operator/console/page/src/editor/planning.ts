@@ -1,8 +1,8 @@
-// What the editor asks the planner. Messages put names between backticks; `<Words>` shows them.
+// What the editor asks the planner. Messages put names between backticks; `<Prose>` shows them.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 
-import { post, useApi, useGet, type Json } from "../api";
+import { post, useApi, useGet, useNamespace, type Json } from "../api";
 import type { ElementSpec, Field } from "../forms/description";
 
 export type { ElementSpec, Field, Input, Output } from "../forms/description";
@@ -36,6 +36,8 @@ export interface Catalog {
   streams: CatalogStream[];
   /** Those that a step can run, so no adapters. */
   elements: CatalogElement[];
+  /** Those that can feed a stream. */
+  adapters: CatalogElement[];
 }
 
 export interface Port {
@@ -119,8 +121,6 @@ export interface Choice {
 /** What the planner offers for one requirement or parameter. */
 export interface Offered {
   fields?: Choice[];
-  /** For a key: the fields of each input. */
-  fieldsByInput?: Choice[][];
   instances?: Choice[];
   classes?: Choice[];
   /** The units to which a quantity must convert. A bare number is in the first. */
@@ -133,7 +133,7 @@ export interface Offered {
 
 export interface StepFormView {
   element?: ElementSpec;
-  /** By reference: `field`, `ranges.below`. */
+  /** By reference: `field`, `ranges.below`; and for one record of a list, `ranges.0.below`. */
   offered: Record<string, Offered>;
   /** The fields that reach each input; null where that is not known. */
   inputs: (Choice[] | null)[];
@@ -155,7 +155,7 @@ export interface PreviewFlow {
   side: "input" | "output";
   name: string;
   fields: Field[];
-  /** The last of them, as JSON texts, so that no large integer is rounded on its way. */
+  /** The first of them, as JSON texts, so that no large integer is rounded on its way. */
   events: string[];
   count: number;
 }
@@ -170,9 +170,10 @@ export interface PreviewView {
   note?: string;
 }
 
-function question<T>(url: string, body: object | undefined) {
+function useQuestion<T>(path: string, body: object | undefined) {
+  const url = useApi()(path);
   return {
-    queryKey: [url, body],
+    queryKey: [useNamespace(), path, body],
     queryFn: ({ signal }: { signal: AbortSignal }) => post<T>(url, body, signal),
     enabled: body !== undefined,
     gcTime: 30_000,
@@ -186,25 +187,25 @@ export function useCatalog() {
 
 /** The last answer stays while the next is on its way. Debounce text that is being typed. */
 export function useDraft(draft: Draft | undefined) {
-  return useQuery({ ...question<DraftView>(useApi()("drafts/view"), draft), placeholderData: keepPreviousData });
+  return useQuery({ ...useQuestion<DraftView>("drafts/view", draft), placeholderData: keepPreviousData });
 }
 
 /** A verdict for every place at which the connection could end. */
 export function useConnections(draft: Draft, end: ConnectionEnd | undefined) {
-  return useQuery(question<Connection[]>(useApi()("drafts/connections"), end && { ...draft, ...end }));
+  return useQuery(useQuestion<Connection[]>("drafts/connections", end && { ...draft, ...end }));
 }
 
 /** Every element of the catalog as a reader of `STEP` or `STEP.PORT`, best first. */
 export function useNextSteps(draft: Draft, from: string | undefined) {
-  return useQuery(question<NextStep[]>(useApi()("drafts/next"), from === undefined ? undefined : { ...draft, from }));
+  return useQuery(useQuestion<NextStep[]>("drafts/next", from === undefined ? undefined : { ...draft, from }));
 }
 
 export function useStepForm(draft: Draft, step: string) {
-  const asked = question<StepFormView>(useApi()("drafts/form"), { ...draft, step });
+  const asked = useQuestion<StepFormView>("drafts/form", { ...draft, step });
   return useQuery({ ...asked, placeholderData: keepPreviousData });
 }
 
 export function usePreview(draft: Draft, step: string, samples: Record<string, Sample>) {
-  const asked = question<PreviewView>(useApi()("preview"), { ...draft, step, samples });
+  const asked = useQuestion<PreviewView>("preview", { ...draft, step, samples });
   return useQuery({ ...asked, gcTime: 0, placeholderData: keepPreviousData });
 }

@@ -88,6 +88,13 @@ export interface Parameter {
   max?: Json;
   schemes?: string[];
   gives?: string;
+  input?: string;
+}
+
+export interface Rule {
+  when?: Record<string, Json[]>;
+  ifGiven?: string;
+  atLeastOne?: string[];
 }
 
 export interface ElementSpec {
@@ -98,7 +105,7 @@ export interface ElementSpec {
   image?: string;
   inputs?: Input[];
   parameters?: Parameter[];
-  rules?: { atLeastOne?: string[] }[];
+  rules?: Rule[];
   outputs?: Output[];
   state?: { groupBy?: string };
   runtime?: string;

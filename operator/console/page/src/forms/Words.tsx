@@ -1,0 +1,3 @@
+import { Prose } from "../ui";
+
+export const Words = ({ text }: { text: string }) => <Prose>{text}</Prose>;
