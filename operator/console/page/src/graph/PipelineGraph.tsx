@@ -2,16 +2,7 @@ import "@xyflow/react/dist/base.css";
 
 import { Background, Position, ReactFlow, ReactFlowProvider, type ReactFlowProps, type Rect } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import {
-  useEffect,
-  useId,
-  useMemo,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type MouseEvent,
-  type ReactNode,
-} from "react";
+import { useEffect, useId, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 
 import { IconButton, ProblemNote } from "../ui";
 import type { Drawing, DrawnStep, Link } from "./drawing";
@@ -36,9 +27,11 @@ export interface GraphProps {
   editing?: Editing;
 }
 
+/** Where the user has put a card. One that `isNew` does not push the others aside. */
+export type Pin = Point & { isNew?: boolean };
+
 export interface Editing {
-  /** Where the user has put cards. */
-  pins: Map<string, Point>;
+  pins: Map<string, Pin>;
   onPin: (step: string, place: Point) => void;
   /** A click or Enter. True if it was part of connecting, and so selects nothing. */
   onPress: (spot: Spot | undefined) => boolean;
@@ -76,16 +69,14 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
   const root = useRef<HTMLDivElement>(null);
   const [focused, setFocused] = useState<Spot>();
 
-  // A card that was dropped somewhere does not push the others aside until it is connected.
-  const arranged = useMemo(() => {
-    const linked = new Set(links.flatMap(({ from, to }) => [from, to]));
-    return { steps: steps.filter(({ name }) => linked.has(name) || !pins?.has(name)), links };
-  }, [steps, links, pins]);
+  const linked = new Set(links.flatMap(({ from, to }) => [from, to]));
+  const arranged = { steps: steps.filter(({ name }) => linked.has(name) || !pins?.get(name)?.isNew), links };
   const layout = useLayout(arranged);
   const boxes = new Map<string, Rect>();
   for (const step of steps) {
     const place = pins?.get(step.name) ?? layout.data?.places.get(step.name);
-    if (place) boxes.set(step.name, { ...place, width: shapeOf(step).width, height: shapeOf(step).height });
+    if (place)
+      boxes.set(step.name, { x: place.x, y: place.y, width: shapeOf(step).width, height: shapeOf(step).height });
   }
 
   const linkOf = (spot: Spot | undefined) => links.find(({ id }) => id === spot?.link);

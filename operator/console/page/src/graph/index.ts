@@ -2,6 +2,6 @@ export { drawingOf, exportId, type Drawing, type DrawnStep, type Link } from "./
 export { agentKind, KINDS, type AgentKind } from "./kinds";
 export type { Point } from "./layout";
 export { Pictogram } from "./Pictogram";
-export { PipelineGraph, type Selection } from "./PipelineGraph";
+export { PipelineGraph, type Pin, type Selection } from "./PipelineGraph";
 export { spotAt, type Spot } from "./spots";
 export type { Mark } from "./StepCard";

@@ -130,7 +130,9 @@ export class Rewriter {
       if (equal(this.old(node), value)) return this.source(node);
       if (!isScalar(node) || node.tag || !this.source(node) || (typeof value === "object" && value)) return undefined;
       if (!inFlow && isLiteral(value)) return undefined;
-      if (node.type === "QUOTE_DOUBLE" && typeof value === "string" && !value.includes('"')) return doubleQuoted(value);
+      // Quotes that the old text did not need are its author's style.
+      const likesQuotes = node.type === "QUOTE_DOUBLE" && inline(node.source, inFlow) === node.source;
+      if (likesQuotes && typeof value === "string" && !value.includes('"')) return doubleQuoted(value);
       return this.isJson ? toJson(value) : inline(value, inFlow);
     }
     if (isMap(node) ? !isMapping(value) : !Array.isArray(value)) return undefined;

@@ -1,0 +1,113 @@
+// The text that is being edited, with its undo history. An unsaved text is kept in the browser.
+
+import { resourcesIn } from "../manifest";
+import { createStore } from "../store";
+
+const UNDO_LIMIT = 200;
+/** Changes of one kind that follow each other this closely are undone together. */
+const PAUSE_MS = 1000;
+/** How long typing in the YAML rests before the drawing follows. */
+const SETTLE_MS = 250;
+
+/** What is stored, from which the draft set out. */
+export interface Base {
+  yaml: string;
+  version?: string;
+}
+
+export interface Revision {
+  text: string;
+  /** The latest text that holds a readable pipeline. The drawing shows this one. */
+  sound: string;
+  base: Base;
+  past: string[];
+  future: string[];
+  /** The text was found in the browser, from an earlier visit. */
+  isRestored: boolean;
+  /** The browser refused to keep the text. */
+  isAtRisk: boolean;
+}
+
+type Shelf = Pick<Storage, "getItem" | "setItem" | "removeItem">;
+
+export const isSound = (text: string) => resourcesIn(text).some(({ kind }) => kind === "Pipeline");
+
+function restore(shelf: () => Shelf, key: string): (Base & { text: string }) | undefined {
+  try {
+    const { text, yaml, version } = JSON.parse(shelf().getItem(key) ?? "{}") as Record<string, unknown>;
+    if (typeof text !== "string" || typeof yaml !== "string") return undefined;
+    return { text, yaml, version: typeof version === "string" ? version : undefined };
+  } catch {
+    return undefined;
+  }
+}
+
+export function createHistory(id: string, stored: Base, shelf: () => Shelf = () => localStorage) {
+  const key = `penstock.v1.draft.${id}`;
+  const found = restore(shelf, key);
+  const kept = found?.text === stored.yaml ? undefined : found;
+  const text = kept?.text ?? stored.yaml;
+  const store = createStore<Revision>({
+    text,
+    sound: isSound(text) ? text : stored.yaml,
+    // With the version from which it set out, a draft cannot overwrite what others have saved since.
+    base: kept && kept.yaml !== stored.yaml ? { yaml: kept.yaml, version: kept.version } : stored,
+    past: kept ? [kept.yaml] : [],
+    future: [],
+    isRestored: !!kept,
+    isAtRisk: false,
+  });
+  let last: { kind?: string; time: number } = { time: 0 };
+  let settling: ReturnType<typeof setTimeout> | undefined;
+
+  function settle() {
+    const { text, sound } = store.get();
+    if (text !== sound && isSound(text)) store.set({ ...store.get(), sound: text });
+  }
+
+  function show(change: Partial<Revision>, isTyped = false) {
+    const next = { ...store.get(), isRestored: false, isAtRisk: false, ...change };
+    try {
+      if (next.text === next.base.yaml) shelf().removeItem(key);
+      else shelf().setItem(key, JSON.stringify({ ...next.base, text: next.text }));
+    } catch {
+      next.isAtRisk = next.text !== next.base.yaml;
+    }
+    last = { time: 0 };
+    store.set(next);
+    clearTimeout(settling);
+    if (isTyped) settling = setTimeout(settle, SETTLE_MS);
+    else settle();
+  }
+
+  function set(text: string, kind?: string) {
+    const now = store.get();
+    if (text === now.text) return;
+    const continues = kind !== undefined && kind === last.kind && Date.now() - last.time < PAUSE_MS;
+    show(
+      { text, past: continues ? now.past : [...now.past, now.text].slice(-UNDO_LIMIT), future: [] },
+      kind === "yaml",
+    );
+    last = { kind, time: Date.now() };
+  }
+
+  return {
+    store,
+    set,
+    undo() {
+      const { text, past, future } = store.get();
+      if (past.length > 0) show({ text: past.at(-1), past: past.slice(0, -1), future: [text, ...future] });
+    },
+    redo() {
+      const { text, past, future } = store.get();
+      if (future.length > 0) show({ text: future[0], past: [...past, text], future: future.slice(1) });
+    },
+    /** Starts again from what is stored. This too can be undone. */
+    rebase(base: Base) {
+      set(base.yaml);
+      show({ base });
+    },
+  };
+}
+
+export type History = ReturnType<typeof createHistory>;
