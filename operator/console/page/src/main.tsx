@@ -1,3 +1,5 @@
+import "@fontsource-variable/ibm-plex-sans/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
 import "./styles/base.css";
 
 import { StrictMode } from "react";

@@ -86,10 +86,11 @@ function LoginForm({ ways, onDone, onOidc }: { ways: Ways; onDone: () => void; o
 }
 
 export function Login({ ways, place }: { ways: Ways; place?: string }) {
+  const oidc = `/login/oidc?${new URLSearchParams({ next: location.pathname + location.search })}`;
   return (
     <Door title="Log in">
       <p className="muted">You can see and change what your account may{place && ` in ${place}`}.</p>
-      <LoginForm ways={ways} onDone={() => location.reload()} onOidc={() => location.assign("/login/oidc")} />
+      <LoginForm ways={ways} onDone={() => location.reload()} onOidc={() => location.assign(oidc)} />
     </Door>
   );
 }

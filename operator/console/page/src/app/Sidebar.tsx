@@ -16,8 +16,9 @@ import {
   Workflow,
 } from "lucide-react";
 import { Link } from "react-aria-components";
-import { useLocation } from "react-router";
+import { useLocation, useMatches } from "react-router";
 import { post, usePath, useSession } from "../api";
+import { useUnread } from "../dashboards/unread";
 import { createPreference, useStore } from "../store";
 import { IconButton, Menu, themeChoice, toast, Tooltip } from "../ui";
 import { NamespaceSwitch } from "./NamespaceSwitch";
@@ -39,13 +40,27 @@ const THEMES = {
   system: { label: "Like the system", icon: Monitor },
 };
 
-const width = createPreference("sidebar", [window.innerWidth < 1100 ? "narrow" : "wide", "narrow", "wide"]);
+/** The editor needs the room, so the width is chosen apart for it. */
+const WIDTHS = {
+  usual: createPreference("sidebar", [window.innerWidth < 1100 ? "narrow" : "wide", "narrow", "wide"]),
+  editor: createPreference("sidebar.editor", [window.innerWidth < 1700 ? "narrow" : "wide", "narrow", "wide"]),
+};
 
 function ThemeMenu() {
   const { label, icon } = THEMES[useStore(themeChoice)];
   const ids = Object.keys(THEMES) as (keyof typeof THEMES)[];
   const items = ids.map((id) => ({ id, ...THEMES[id], onAction: () => themeChoice.set(id) }));
   return <Menu label={`Theme: ${label}`} icon={icon} items={items} />;
+}
+
+function Unread() {
+  const { count, isCritical } = useUnread();
+  if (!count) return null;
+  return (
+    <span className={styles.count} data-critical={isCritical || undefined}>
+      {count > 99 ? "99+" : count} <span className="visually-hidden">unread</span>
+    </span>
+  );
 }
 
 const logOut = () =>
@@ -55,9 +70,10 @@ const logOut = () =>
   );
 
 export function Sidebar() {
-  const { mode, place, user } = useSession();
+  const { mode, place, user, canLogOut } = useSession();
   const path = usePath();
   const { pathname } = useLocation();
+  const width = useMatches().some((it) => it.handle === "editor") ? WIDTHS.editor : WIDTHS.usual;
   const isNarrow = useStore(width) === "narrow";
   const current = SECTIONS.find((it) => [it.path, it.also].some((start) => start && pathname.startsWith(path(start))));
   const Place = mode === "folder" ? FolderOpen : Server;
@@ -75,6 +91,7 @@ export function Sidebar() {
             <Link href={path(section.path)} className={styles.item} aria-current={section === current && "page"}>
               <section.icon size={18} />
               <span className={styles.words}>{section.label}</span>
+              {section.path === "inbox" && <Unread />}
             </Link>
           </Tooltip>
         ))}
@@ -91,7 +108,7 @@ export function Sidebar() {
       </div>
       <div className={styles.tools}>
         <ThemeMenu />
-        {user && <IconButton icon={LogOut} label="Log out" onPress={() => void logOut()} />}
+        {canLogOut && <IconButton icon={LogOut} label="Log out" onPress={() => void logOut()} />}
         <IconButton
           className={styles.fold}
           icon={isNarrow ? PanelLeftOpen : PanelLeftClose}

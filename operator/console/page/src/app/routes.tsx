@@ -15,8 +15,8 @@ const page = (path: string, load: () => Promise<{ default: ComponentType }>): Ro
 const pages = [
   page("pipelines", () => import("../operations/PipelinesPage")),
   page("pipelines/:name", () => import("../operations/PipelinePage")),
-  page("pipelines/:name/edit", () => import("../editor/EditorPage")),
-  page("new", () => import("../editor/EditorPage")),
+  { ...page("pipelines/:name/edit", () => import("../editor/EditorPage")), handle: "editor" },
+  { ...page("new", () => import("../editor/EditorPage")), handle: "editor" },
   page("streams", () => import("../operations/StreamsPage")),
   page("streams/:name", () => import("../operations/StreamPage")),
   page("dashboards/:name?", () => import("../dashboards/DashboardsPage")),

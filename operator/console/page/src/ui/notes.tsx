@@ -79,7 +79,7 @@ interface EmptyProps {
 
 export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   return (
-    <div className={styles.empty}>
+    <div className={styles.empty} data-empty-state>
       <span className={styles.emblem}>
         <Icon size={22} />
       </span>
