@@ -1,0 +1,127 @@
+//! Reads a sample by a draft of its stream, with the engine that a pipeline would use.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use axum::Json;
+use penstock_connectors::reading::Dialect;
+use penstock_model::{
+    invocation::Invocation,
+    resources::{API_VERSION, Kind},
+    schema::Field,
+};
+use penstock_planner::{Options, Resource, SingleProcess};
+use penstock_runtime::{
+    DeadLetter,
+    local::{self, Local},
+};
+use penstock_workbench::{
+    project::Project,
+    run::{Feed, Origin, Supply},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{
+    columns::{self, Column},
+    draft, faulty, for_the_page, refusal,
+    upload::{LIMIT, Upload},
+};
+use crate::{
+    Visit, blocking,
+    error::{Answer, Problem},
+};
+
+const SINK: &str = "decoded";
+const SHOWN: usize = 50;
+
+#[derive(Deserialize)]
+pub struct Request {
+    yaml: String,
+    sample: Upload,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Decoded {
+    /// The first of those that were read.
+    events: Vec<Map<String, Value>>,
+    read: usize,
+    /// The first of those that were refused.
+    refusals: Vec<Refusal>,
+    refused: usize,
+    out_of_range: u64,
+    notes: Vec<String>,
+    columns: BTreeMap<String, Column>,
+}
+
+#[derive(Serialize)]
+struct Refusal {
+    /// In a file; otherwise the message's number.
+    line: Option<i64>,
+    message: String,
+}
+
+pub async fn decode(visit: Visit, Json(Request { yaml, sample }): Json<Request>) -> Answer<Json<Decoded>> {
+    let project = visit.project().await?;
+    blocking(move || {
+        let invocation = reading(&project, draft(&project, &yaml)?)?;
+        decoded(&invocation, &sample).map(Json).map_err(refusal)
+    })
+    .await
+}
+
+/// A pipeline that only reads the stream.
+fn reading(project: &Project, stream: Resource) -> Answer<Invocation> {
+    let steps = json!([{"name": "sample", "stream": stream.id.name}, {"name": SINK, "element": "log"}]);
+    let metadata = json!({"name": "sample", "namespace": stream.id.namespace});
+    let pipeline =
+        json!({"apiVersion": API_VERSION, "kind": Kind::Pipeline, "metadata": metadata, "spec": {"steps": steps}});
+    let pipeline = Resource::parse(&pipeline, &project.namespace).filter(|_| stream.stream().is_some());
+    let pipeline = pipeline.ok_or_else(|| Problem::invalid("this is not an EventStream"))?;
+    let mut resources = project.workspace.resources.clone();
+    resources.insert(stream);
+    let single_process = Some(SingleProcess { observed: Vec::new() });
+    let outcome = resources.plan(&pipeline, &Options { single_process, ..project.options() });
+    let stage = outcome.plan.and_then(|plan| plan.stages.into_iter().next());
+    stage.map(|stage| stage.invocation).ok_or_else(|| faulty(outcome.diagnostics))
+}
+
+fn decoded(invocation: &Invocation, sample: &Upload) -> Result<Decoded> {
+    let options = local::Options { taps: vec![SINK.into()], unsorted: true, ..local::Options::default() };
+    let mut local = Local::new(invocation, &penstock_connectors::catalog(), options)?;
+    let notes = feed(&mut local, invocation, sample)?;
+    local.end(0);
+    let (mut events, mut letters) = (Vec::new(), Vec::new());
+    local.drain(&mut events, &mut letters)?;
+    let mut events: Vec<Map<String, Value>> = lines(&events)?;
+    let letters: Vec<DeadLetter> = lines(&letters)?;
+    let fields: &[Field] = invocation.inputs.first().map_or(&[], |input| &input.fields);
+    let (read, refused, columns) = (events.len(), letters.len(), columns::of(fields, &events));
+    events.truncate(SHOWN);
+    let refusal = |it: DeadLetter| Refusal { line: it.source.line, message: for_the_page(&it.message) };
+    let refusals = letters.into_iter().take(SHOWN).map(refusal).collect();
+    let out_of_range = local.summary().inputs.iter().map(|input| input.out_of_range).sum();
+    Ok(Decoded { events, read, refusals, refused, out_of_range, notes, columns })
+}
+
+/// Gives what the reader has to say.
+fn feed(local: &mut Local, invocation: &Invocation, sample: &Upload) -> Result<Vec<String>> {
+    let bytes;
+    let mut dialect = Dialect::default();
+    let origin = match sample {
+        Upload::File(file) => {
+            (bytes, dialect) = file.open()?;
+            Origin::Bytes(&file.name, &bytes)
+        }
+        Upload::Recent(recent) => Origin::Text(recent),
+    };
+    let supply = Supply { stream: String::new(), inputs: vec![0], origin, subscription: None };
+    let mut feed = Feed::open(supply, invocation, local, &dialect, |bytes| bytes)?;
+    feed.push(local, LIMIT.events)?;
+    Ok(feed.reader.notes().iter().map(|note| for_the_page(note)).collect())
+}
+
+fn lines<T: serde::de::DeserializeOwned>(text: &[u8]) -> Result<Vec<T>> {
+    Ok(serde_json::Deserializer::from_slice(text).into_iter().collect::<Result<_, _>>()?)
+}
