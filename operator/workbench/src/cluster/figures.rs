@@ -27,7 +27,7 @@ pub struct Figures {
     pub state_bytes: Option<u64>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Measured {
     pub steps: BTreeMap<String, Figures>,
     /// Why figures are missing or too low.

@@ -67,6 +67,7 @@ pub struct Listener {
 #[derive(Clone)]
 struct Follower {
     tap: Tap,
+    path: String,
     reader: Cluster,
     pods: Cluster,
     heard: Sender<Result<Heard>>,
@@ -97,10 +98,25 @@ impl Tap {
 
     /// `reader` may get the resource, and `pods` may list pods and port-forward.
     pub fn listen(&self, reader: &Cluster, pods: &Cluster) -> Listener {
+        self.open(reader, pods, format!("/tail?{}", self.query()))
+    }
+
+    /// The same for what a sink remembers: the events are the lines of `/view`, and none is skipped.
+    pub fn view(&self, reader: &Cluster, pods: &Cluster, last: u64) -> Listener {
+        self.open(reader, pods, format!("/view?{}&last={last}", self.query()))
+    }
+
+    fn query(&self) -> String {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.append_pair("step", &self.step).extend_pairs(self.port.iter().map(|port| ("port", port)));
+        query.finish()
+    }
+
+    fn open(&self, reader: &Cluster, pods: &Cluster, path: String) -> Listener {
         let (sender, heard) = mpsc::channel(WAITING);
         let (tap, reader, pods) = (self.clone(), reader.clone(), pods.clone());
         let mut follower = JoinSet::new();
-        follower.spawn(Follower { tap, reader, pods, heard: sender, refusing: Arc::default() }.follow());
+        follower.spawn(Follower { tap, path, reader, pods, heard: sender, refusing: Arc::default() }.follow());
         Listener { heard, _follower: follower }
     }
 }
@@ -165,15 +181,9 @@ impl Follower {
         self.tell(Ok(Heard::Note(note))).await;
     }
 
-    fn path(&self) -> String {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        query.append_pair("step", &self.tap.step).extend_pairs(self.tap.port.iter().map(|port| ("port", port)));
-        format!("/tail?{}", query.finish())
-    }
-
     async fn relay(&self, pod: &str, has_answered: &mut bool) -> Result<()> {
         let mut tunnel = self.pods.tunnel(pod, PORT).await?;
-        let response = timeout(SILENCE, tunnel.request(Method::GET, &self.path(), Vec::new())).await;
+        let response = timeout(SILENCE, tunnel.request(Method::GET, &self.path, Vec::new())).await;
         let response = response.context("it does not answer")??;
         match response.status() {
             StatusCode::OK => self.tell(Ok(Heard::Note(Note::Following { pod: pod.to_owned() }))).await,
