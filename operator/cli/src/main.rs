@@ -8,7 +8,7 @@ mod properties;
 use std::process::ExitCode;
 
 use clap::Parser;
-use penstock_connectors::reading::{self as events, encoding};
+use penstock_connectors::reading as events;
 use penstock_workbench::{cluster, manifests, output, project, report, sheet, shipped, words};
 
 #[global_allocator]

@@ -1,6 +1,9 @@
 //! A set of manifests that is planned as a whole, as if it were all that a cluster holds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use penstock_model::resources::{KeyRef, Kind, KnowledgeGraphSpec};
@@ -13,18 +16,34 @@ use crate::{
     resources::{exports, streams_read},
 };
 
+#[derive(Default)]
 pub struct Workspace {
     pub resources: Resources,
     /// Where each resource is among the documents. The catalog's elements are not here.
     documents: BTreeMap<ResourceId, usize>,
     /// What loading found: duplicates, and problems of the knowledge.
     diagnostics: Vec<Diagnostic>,
+    built: Vec<(Arc<Ingredients>, Graph)>,
+}
+
+/// All that a graph is built from.
+#[derive(PartialEq)]
+struct Ingredients {
+    name: String,
+    spec: KnowledgeGraphSpec,
+    prefixes: Prefixes,
+    files: Vec<Option<Vec<u8>>>,
 }
 
 impl Workspace {
     /// Reads `documents`, on top of the elements of `catalog`. `graphs` are known in every namespace.
     pub fn load(documents: &[Value], catalog: &[Value], graphs: &[Graph], namespace: &str) -> Self {
-        let mut workspace = Self { resources: Resources::default(), documents: BTreeMap::new(), diagnostics: vec![] };
+        Self::default().reload(documents, catalog, graphs, namespace)
+    }
+
+    /// The same as [`Self::load`], but a KnowledgeGraph that is as it was here is not parsed again.
+    pub fn reload(&self, documents: &[Value], catalog: &[Value], graphs: &[Graph], namespace: &str) -> Self {
+        let mut workspace = Self::default();
         for element in catalog.iter().filter_map(|document| Resource::parse(document, namespace)) {
             workspace.resources.insert(element);
         }
@@ -37,7 +56,7 @@ impl Workspace {
         let namespaces = workspace.documents.keys().map(|id| id.namespace.as_str()).filter(|name| !name.is_empty());
         let namespaces: BTreeSet<String> = namespaces.chain([namespace]).map(str::to_owned).collect();
         for namespace in namespaces {
-            workspace.learn(&namespace, &config_maps, graphs);
+            workspace.learn(&namespace, &config_maps, graphs, self);
         }
         workspace
     }
@@ -56,7 +75,7 @@ impl Workspace {
         self.diagnostics.extend(found.into_iter().map(|found| Diagnostic { document: Some(index), ..found }));
     }
 
-    fn learn(&mut self, namespace: &str, config_maps: &ConfigMaps<'_>, shared: &[Graph]) {
+    fn learn(&mut self, namespace: &str, config_maps: &ConfigMaps<'_>, shared: &[Graph], earlier: &Self) {
         let specs = self.resources.of_kind(Kind::KnowledgeGraph, namespace);
         let specs: Vec<(&str, &KnowledgeGraphSpec)> =
             specs.filter_map(|graph| Some((graph.id.name.as_str(), graph.knowledge()?))).collect();
@@ -65,8 +84,14 @@ impl Workspace {
         for (name, spec) in specs {
             let files: Vec<_> =
                 spec.documents.iter().map(|file| config_maps.get(namespace, &file.config_map)).collect();
-            match Graph::build(name, spec, &prefixes, &files.iter().map(Option::as_deref).collect::<Vec<_>>()) {
-                Ok(graph) => graphs.push(graph),
+            let given = Ingredients { name: name.into(), spec: spec.clone(), prefixes: prefixes.clone(), files };
+            let built =
+                earlier.built.iter().find(|(known, _)| **known == given).cloned().map(Ok).unwrap_or_else(|| {
+                    let files: Vec<_> = given.files.iter().map(Option::as_deref).collect();
+                    Graph::build(name, spec, &prefixes, &files).map(|graph| (Arc::new(given), graph))
+                });
+            match built {
+                Ok(built) => graphs.push(self.built.push_mut(built).1.clone()),
                 Err(found) => problems.extend(found),
             }
         }

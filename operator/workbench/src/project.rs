@@ -1,18 +1,24 @@
 //! The resources that a command works on, from files, from a cluster, or from both.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
+    sync::{LazyLock, OnceLock},
 };
 
 use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, ValueHint};
 use penstock_model::resources::{ElementSpec, Kind};
-use penstock_planner::{Code, Diagnostic, Options, Plan, ResourceId, Severity, Spec, Workspace, knowledge::Graph};
+use penstock_planner::{
+    Code, Diagnostic, Options, Plan, ResourceId, Severity, Spec, Workspace, draft::Library, knowledge::Graph,
+};
 use serde_json::Value;
 
 use crate::{
-    cluster::{self, stored::Stored},
+    cluster::{
+        self,
+        stored::{Stored, identity},
+    },
     manifests::{self, Manifests},
     output::{Reported, WrongUsage},
     report::{self, Finding},
@@ -21,6 +27,11 @@ use crate::{
 };
 
 const MAX_RDF_BYTES: u64 = 64 << 20;
+/// The file that findings name for the text given to [`Project::with`].
+pub const DRAFT: &str = "<draft>";
+
+static STANDARD: LazyLock<Vec<Value>> =
+    LazyLock::new(|| shipped::descriptions().flat_map(|each| Manifests::built_in(each.manifest)).collect());
 
 #[derive(Debug, Default, clap::Args)]
 #[command(group(ArgGroup::new("which").args(["kubeconfig", "context"]).multiple(true).requires("cluster")))]
@@ -48,6 +59,7 @@ pub struct Project {
     /// The standard elements that no document replaces.
     pub catalog: Vec<Value>,
     pub workspace: Workspace,
+    library: OnceLock<Library>,
 }
 
 impl Sources {
@@ -95,14 +107,7 @@ impl Sources {
                 Err(finding) => manifests.add_gap(*finding),
             }
         }
-        let is_replaced = |element: &Value| {
-            let mut same_kind = manifests.documents.iter().filter(|document| document["kind"] == element["kind"]);
-            same_kind.any(|document| document["metadata"]["name"] == element["metadata"]["name"])
-        };
-        let standard = shipped::descriptions().flat_map(|each| Manifests::built_in(each.manifest));
-        let catalog: Vec<_> = standard.filter(|element| !is_replaced(element)).collect();
-        let workspace = Workspace::load(&manifests.documents, &catalog, &graphs, &namespace);
-        Project { namespace, manifests, catalog, workspace }
+        Project::assemble(manifests, namespace, &graphs, &Workspace::default())
     }
 }
 
@@ -119,6 +124,38 @@ fn read_graph(path: &Path) -> Result<Graph, Box<Finding>> {
 }
 
 impl Project {
+    /// These manifests with the standard catalog. Knowledge that `earlier` has parsed is not parsed again.
+    pub fn new(manifests: Manifests, namespace: String, earlier: Option<&Self>) -> Self {
+        let nothing = Workspace::default();
+        Self::assemble(manifests, namespace, &[], earlier.map_or(&nothing, |earlier| &earlier.workspace))
+    }
+
+    fn assemble(manifests: Manifests, namespace: String, graphs: &[Graph], earlier: &Workspace) -> Self {
+        let is_replaced = |element: &Value| {
+            let mut same_kind = manifests.documents.iter().filter(|document| document["kind"] == element["kind"]);
+            same_kind.any(|document| document["metadata"]["name"] == element["metadata"]["name"])
+        };
+        let catalog: Vec<_> = STANDARD.iter().filter(|element| !is_replaced(element)).cloned().collect();
+        let workspace = earlier.reload(&manifests.documents, &catalog, graphs, &namespace);
+        Self { namespace, manifests, catalog, workspace, library: OnceLock::new() }
+    }
+
+    /// This project with the manifests of a text on top. They come first, and only they have origins.
+    pub fn with(&self, yaml: &str) -> Self {
+        let mut manifests = Manifests::of_text(DRAFT, yaml);
+        let identity = |document| identity(document, &self.namespace);
+        let replaced: HashSet<_> = manifests.documents.iter().map(identity).collect();
+        let kept = self.manifests.documents.iter().filter(|document| !replaced.contains(&identity(document)));
+        let kept: Vec<_> = kept.cloned().collect();
+        manifests.documents.extend(kept);
+        Self::new(manifests, self.namespace.clone(), Some(self))
+    }
+
+    /// What drafts can use. Its pipelines are planned once, for their exports.
+    pub fn library(&self) -> &Library {
+        self.library.get_or_init(|| self.workspace.library(self.options()))
+    }
+
     pub fn options(&self) -> Options {
         Options { namespace: self.namespace.clone(), ..Options::default() }
     }
@@ -144,7 +181,7 @@ impl Project {
         (plan, findings)
     }
 
-    fn locate(&self, diagnostic: Diagnostic) -> Finding {
+    pub fn locate(&self, diagnostic: Diagnostic) -> Finding {
         match diagnostic.document.and_then(|index| self.manifests.origins.get(index)) {
             Some(origin) => origin.locate(diagnostic),
             None => diagnostic.into(),

@@ -5,6 +5,8 @@ pub mod figures;
 pub mod gateway;
 pub mod letters;
 pub mod pods;
+pub mod recent;
+pub mod rights;
 pub mod status;
 pub mod stored;
 pub mod tail;
@@ -50,6 +52,23 @@ pub struct Target {
 #[error("a permission is missing: {0}")]
 pub struct Denied(String);
 
+/// The API server answers with another error.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refused {
+    pub code: u16,
+    pub message: String,
+}
+
+/// The API server does not answer, or does not know the user.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read from the cluster at {server}: {cause}")]
+pub struct Unreachable {
+    server: String,
+    cause: String,
+    pub is_about_credentials: bool,
+}
+
 /// One namespace of a cluster.
 #[derive(Clone)]
 pub struct Cluster {
@@ -72,17 +91,14 @@ impl Access {
     pub fn visit<T>(&self, namespace: Option<String>, work: impl AsyncFnOnce(&Cluster) -> Result<T>) -> Result<T> {
         // Connections have a thread of their own, so they live on while this one waits for a pipe.
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let result = runtime.block_on(async {
-            let config = self.config().await.map_err(|error| anyhow!("a cluster needs a kubeconfig: {error}"))?;
-            let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
-            if !is_resource_name(&namespace) {
-                bail!(WrongUsage(format!("`{namespace}` cannot be the name of a namespace")));
-            }
-            let server = config.cluster_url.to_string();
-            work(&Cluster { client: Client::try_from(config)?, server, namespace }).await
-        });
+        let result = runtime.block_on(async { work(&self.connect(namespace).await?).await });
         runtime.shutdown_background();
         result
+    }
+
+    pub async fn connect(&self, namespace: Option<String>) -> Result<Cluster> {
+        let config = self.config().await.map_err(|error| anyhow!("a cluster needs a kubeconfig: {error}"))?;
+        Cluster::new(config, namespace)
     }
 
     async fn config(&self) -> Result<Config> {
@@ -96,22 +112,48 @@ impl Access {
 }
 
 impl Cluster {
+    pub fn new(config: Config, namespace: Option<String>) -> Result<Self> {
+        let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
+        if !is_resource_name(&namespace) {
+            bail!(WrongUsage(format!("`{namespace}` cannot be the name of a namespace")));
+        }
+        let server = config.cluster_url.to_string();
+        Ok(Self { client: Client::try_from(config)?, server, namespace })
+    }
+
+    /// Another namespace, with the same credentials.
+    pub fn within(&self, namespace: &str) -> Self {
+        Self { namespace: namespace.to_owned(), ..self.clone() }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    pub fn server(&self) -> &str {
+        &self.server
+    }
+
     /// Awaits a request for a limited time, and puts its failure into plain words.
-    async fn ask<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T> {
+    pub async fn ask<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T> {
+        let mut is_about_credentials = false;
         let cause = match tokio::time::timeout(PATIENCE, request).await {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(kube::Error::Api(status))) => match status.code {
-                401 => format!("it does not accept the kubeconfig's credentials ({}); log in again", status.message),
+                401 => {
+                    is_about_credentials = true;
+                    format!("it does not accept the kubeconfig's credentials ({}); log in again", status.message)
+                }
                 403 if status.message.contains(" cannot ") => bail!(Denied(status.message)),
-                _ => bail!("{}", status.message),
+                code => bail!(Refused { code, message: status.message }),
             },
             Ok(Err(other)) => anyhow::Error::new(other).root_cause().to_string(),
             Err(_) => format!("no answer within {} s", PATIENCE.as_secs()),
         };
-        bail!("cannot read from the cluster at {}: {cause}", self.server)
+        bail!(Unreachable { server: self.server.clone(), cause, is_about_credentials })
     }
 
-    fn api(&self, api_version: &str, kind: &str, namespace: Option<&str>) -> Api<DynamicObject> {
+    pub fn api(&self, api_version: &str, kind: &str, namespace: Option<&str>) -> Api<DynamicObject> {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind));
         match namespace {
@@ -131,7 +173,7 @@ impl Cluster {
         listed.await?.with_context(|| format!("Penstock is not installed in the cluster at {}", self.server))
     }
 
-    async fn get(&self, version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<DynamicObject>> {
+    pub async fn get(&self, version: &str, kind: &str, namespace: &str, name: &str) -> Result<Option<DynamicObject>> {
         // The planner refuses any other name, and it has no place in a URL.
         if !is_resource_name(namespace) || !is_resource_name(name) {
             return Ok(None);

@@ -8,7 +8,7 @@ use penstock_model::resources::{API_VERSION, Kind};
 use penstock_planner::is_resource_name;
 use serde_json::{Value, json};
 
-use super::Cluster;
+use super::{Cluster, Denied};
 
 /// A document's kind, namespace and name.
 pub type Identity = (String, String, String);
@@ -22,6 +22,8 @@ pub struct Stored {
     documents: BTreeMap<Identity, Value>,
     /// Each pipeline's `status.applied`, and whether that is of its present spec.
     pub applied: BTreeMap<Identity, (Value, bool)>,
+    /// If set, what is referred to but may not be read is left out, and the refusal is noted here.
+    pub refusals: Option<Vec<String>>,
 }
 
 impl Stored {
@@ -49,7 +51,7 @@ impl Stored {
         }
         // A stream's terms are written with the prefixes of its own namespace.
         for home in foreign.iter().map(|(home, _)| home).collect::<BTreeSet<_>>() {
-            let graphs = cluster.list(Kind::KnowledgeGraph, home).await?;
+            let graphs = self.excuse(cluster.list(Kind::KnowledgeGraph, home).await)?;
             graphs.into_iter().for_each(|graph| self.add(API_VERSION, Kind::KnowledgeGraph.name(), graph));
         }
         let maps: BTreeSet<_> =
@@ -78,18 +80,23 @@ impl Stored {
     }
 
     pub fn identity(&self, document: &Value) -> Identity {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let namespace = match document["metadata"]["namespace"].as_str() {
-            _ if document["kind"] == Kind::ClusterPipelineElement.name() => "",
-            named => named.unwrap_or(&self.namespace),
-        };
-        (text(&document["kind"]), namespace.to_owned(), text(&document["metadata"]["name"]))
+        identity(document, &self.namespace)
+    }
+
+    fn excuse<T: Default>(&mut self, read: Result<T>) -> Result<T> {
+        match (read, &mut self.refusals) {
+            (Err(error), Some(refusals)) if error.is::<Denied>() => {
+                refusals.push(error.to_string());
+                Ok(T::default())
+            }
+            (read, _) => read,
+        }
     }
 
     async fn fetch(&mut self, cluster: &Cluster, version: &str, identity: Identity) -> Result<()> {
         let (kind, namespace, name) = &identity;
         if !self.documents.contains_key(&identity)
-            && let Some(object) = cluster.get(version, kind, namespace, name).await?
+            && let Some(object) = self.excuse(cluster.get(version, kind, namespace, name).await)?
         {
             self.add(version, kind, object);
         }
@@ -119,6 +126,16 @@ impl Stored {
         let names = documents.filter_map(|document| document["configMap"]["name"].as_str());
         names.map(|name| ("ConfigMap".into(), self.identity(graph).1, name.into())).collect()
     }
+}
+
+/// `namespace` is that of a document that names none.
+pub fn identity(document: &Value, namespace: &str) -> Identity {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let namespace = match document["metadata"]["namespace"].as_str() {
+        _ if document["kind"] == Kind::ClusterPipelineElement.name() => "",
+        named => named.unwrap_or(namespace),
+    };
+    (text(&document["kind"]), namespace.to_owned(), text(&document["metadata"]["name"]))
 }
 
 /// The namespace and name of each stream that a pipeline names as `NAMESPACE/NAME`.

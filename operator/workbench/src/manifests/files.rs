@@ -56,8 +56,11 @@ pub fn find(paths: &[PathBuf]) -> Vec<Found> {
 
 fn is_wanted(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let is_manifest = path.extension().is_some_and(|ending| ENDINGS.iter().any(|e| ending.eq_ignore_ascii_case(e)));
-    !is_hidden && (is_manifest || path.is_dir())
+    !is_hidden && (has_manifest_ending(path) || path.is_dir())
+}
+
+pub fn has_manifest_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ENDINGS.iter().any(|e| ending.eq_ignore_ascii_case(e)))
 }
 
 /// What messages call a path.

@@ -7,15 +7,18 @@ mod scalar;
 mod write;
 mod yaml;
 
-use std::{path::PathBuf, rc::Rc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use penstock_model::resources::{API_VERSION, GROUP, Kind};
 use serde_json::Value;
 
 pub use self::{
-    files::{Source, is_stdin, name, read_bytes},
+    files::{Source, has_manifest_ending, is_stdin, name, read_bytes},
     origin::Origin,
-    write::{to_flow, to_yaml},
+    write::{to_editable_yaml, to_flow, to_yaml},
 };
 use self::{
     node::{Content, Node},
@@ -39,15 +42,25 @@ pub struct Manifests {
 impl Manifests {
     pub fn read(paths: &[PathBuf]) -> Self {
         let mut manifests = Self::default();
-        for found in files::find(paths) {
-            let is_json = found.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-            match Source::read(&found.path) {
-                // Sample events are often kept beside the manifests.
-                Ok(source) if !found.is_named && is_json && !source.text.contains("apiVersion") => {}
-                Ok(source) => manifests.add(&Rc::new(source), found.is_named),
-                Err(error) => manifests.add_gap(Finding::of_file(&found.path, format!("{error:#}"), None)),
-            }
+        files::find(paths).iter().for_each(|found| manifests.add_file(&found.path, found.is_named));
+        manifests
+    }
+
+    /// All in a file that `is_named`, and not just come across in a folder, is meant to be a manifest.
+    pub fn add_file(&mut self, path: &Path, is_named: bool) {
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        match Source::read(path) {
+            // Sample events are often kept beside the manifests.
+            Ok(source) if !is_named && is_json && !source.text.contains("apiVersion") => {}
+            Ok(source) => self.add(&Arc::new(source), is_named),
+            Err(error) => self.add_gap(Finding::of_file(path, format!("{error:#}"), None)),
         }
+    }
+
+    /// The manifests of one text.
+    pub fn of_text(name: &str, text: &str) -> Self {
+        let mut manifests = Self::default();
+        manifests.add(&Arc::new(Source::new(name.into(), text.trim_start_matches('\u{feff}'))), true);
         manifests
     }
 
@@ -56,7 +69,7 @@ impl Manifests {
         yaml::parse(text).into_iter().flatten().map(|parsed| parsed.root.to_json())
     }
 
-    pub fn add(&mut self, source: &Rc<Source>, is_named: bool) {
+    pub fn add(&mut self, source: &Arc<Source>, is_named: bool) {
         for parsed in yaml::parse(&source.text) {
             match parsed {
                 Ok(Parsed { root, flaws }) => {
@@ -71,7 +84,7 @@ impl Manifests {
         }
     }
 
-    fn add_object(&mut self, source: &Rc<Source>, root: &Rc<Node>, is_named: bool) {
+    fn add_object(&mut self, source: &Arc<Source>, root: &Arc<Node>, is_named: bool) {
         let (version, kind) = (root.text("apiVersion"), root.text("kind"));
         let has_our_kind = Kind::ALL.iter().any(|ours| kind == Some(ours.name()));
         let group = version.and_then(|version| version.split('/').next()).unwrap_or_default().to_lowercase();

@@ -1,6 +1,6 @@
 //! A document that knows where each of its parts was written.
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, sync::Arc};
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -21,18 +21,18 @@ pub struct Node {
 #[derive(Debug)]
 pub enum Content {
     Scalar(Value),
-    List(Vec<Rc<Node>>),
+    List(Vec<Arc<Node>>),
     Map(IndexMap<String, Entry>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub key: Rc<Node>,
-    pub value: Rc<Node>,
+    pub key: Arc<Node>,
+    pub value: Arc<Node>,
 }
 
 impl Node {
-    pub fn new(span: Range<usize>, content: Content) -> Rc<Self> {
+    pub fn new(span: Range<usize>, content: Content) -> Arc<Self> {
         let own = match &content {
             Content::Scalar(Value::String(text)) => text.len() + OVERHEAD,
             _ => OVERHEAD,
@@ -40,7 +40,7 @@ impl Node {
         let mut node = Self { span, content, size: 0, depth: 0 };
         (node.size, node.depth) =
             node.children().fold((own, 0), |(size, depth), child| (size + child.size, depth.max(child.depth + 1)));
-        Rc::new(node)
+        Arc::new(node)
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
@@ -50,7 +50,7 @@ impl Node {
         }
     }
 
-    pub fn items(&self) -> &[Rc<Self>] {
+    pub fn items(&self) -> &[Arc<Self>] {
         match &self.content {
             Content::List(items) => items,
             _ => &[],
@@ -69,7 +69,7 @@ impl Node {
     }
 
     /// The items of a list, or the keys and values of a map.
-    pub fn children(&self) -> impl Iterator<Item = &Rc<Self>> {
+    pub fn children(&self) -> impl Iterator<Item = &Arc<Self>> {
         let entries = match &self.content {
             Content::Map(entries) => Some(entries.values()),
             _ => None,

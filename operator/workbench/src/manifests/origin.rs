@@ -1,6 +1,6 @@
 //! Finds the place in a file that a diagnostic is about.
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, sync::Arc};
 
 use penstock_planner::Diagnostic;
 
@@ -9,13 +9,26 @@ use crate::report::Finding;
 
 /// Where a document was written.
 pub struct Origin {
-    pub(super) source: Rc<Source>,
-    pub(super) root: Rc<Node>,
+    pub(super) source: Arc<Source>,
+    pub(super) root: Arc<Node>,
 }
 
 impl Origin {
     pub fn file(&self) -> &str {
         &self.source.name
+    }
+
+    /// The text of its file, with a `namespace` that it lacks after its `name`.
+    pub fn text_with_namespace(&self, namespace: &str) -> Option<String> {
+        let (metadata, text) = (&self.root.entry("metadata")?.value, &self.source.text);
+        let name = metadata.entry("name")?;
+        let (number, column) = self.source.position(name.key.span.start);
+        let entry = format!("namespace: {}", super::to_flow(&namespace.into()));
+        let (at, entry) = match text.get(metadata.span.start..)?.starts_with('{') {
+            true => (name.value.span.end, format!(", {entry}")),
+            false => (self.source.line(number).end, format!("\n{}{entry}", " ".repeat(column - 1))),
+        };
+        Some([text.get(..at)?, &entry, text.get(at..)?].concat())
     }
 
     /// The diagnostic with its place, and with a word on quoting if YAML may be the cause.
@@ -26,7 +39,7 @@ impl Origin {
             _ => self.span(key, value, diagnostic.inner_line),
         };
         let mut finding = Finding::from(diagnostic).at(&self.source, span);
-        let mut suspects = key.into_iter().chain([value]).chain(value.items().iter().take(100).map(Rc::as_ref));
+        let mut suspects = key.into_iter().chain([value]).chain(value.items().iter().take(100).map(Arc::as_ref));
         if let Some(advice) = suspects.find_map(|node| self.quoting_advice(node, &finding.message)) {
             finding.help = Some(finding.help.map_or(advice.clone(), |help| format!("{advice}; otherwise: {help}")));
         }

@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     ops::Range,
-    rc::Rc,
+    sync::Arc,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -33,7 +33,7 @@ pub struct Flaw {
 }
 
 pub struct Parsed {
-    pub root: Rc<Node>,
+    pub root: Arc<Node>,
     /// They matter only if the document turns out to be one of ours.
     pub flaws: Vec<Flaw>,
 }
@@ -74,7 +74,7 @@ fn json_object_length(text: &str) -> Option<usize> {
 struct Builder<'a> {
     text: &'a str,
     open: Vec<Collection>,
-    anchors: HashMap<usize, Rc<Node>>,
+    anchors: HashMap<usize, Arc<Node>>,
     values: usize,
     alias_bytes: usize,
     flaws: Vec<Flaw>,
@@ -85,7 +85,7 @@ struct Builder<'a> {
 struct Collection {
     start: usize,
     anchor: usize,
-    children: Vec<Rc<Node>>,
+    children: Vec<Arc<Node>>,
 }
 
 impl Builder<'_> {
@@ -173,7 +173,7 @@ impl Builder<'_> {
         value
     }
 
-    fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<Rc<Node>, Flaw> {
+    fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<Arc<Node>, Flaw> {
         let Some(node) = self.anchors.get(&anchor) else {
             return Err(Flaw::error(span, "this alias stands inside its own anchor", "write the value out"));
         };
@@ -185,7 +185,7 @@ impl Builder<'_> {
         if self.open.len() + node.depth > MAX_DEPTH { Err(too_deep(span)) } else { Ok(node.clone()) }
     }
 
-    fn entries(&mut self, children: &[Rc<Node>]) -> IndexMap<String, Entry> {
+    fn entries(&mut self, children: &[Arc<Node>]) -> IndexMap<String, Entry> {
         let mut entries = IndexMap::new();
         let mut written = HashSet::new();
         for [key, value] in children.as_chunks().0 {
@@ -203,7 +203,7 @@ impl Builder<'_> {
     }
 
     /// As in kubectl, merged keys replace those above the `<<`, and the first of several maps wins.
-    fn merge(&mut self, merged: &Rc<Node>, entries: &mut IndexMap<String, Entry>) {
+    fn merge(&mut self, merged: &Arc<Node>, entries: &mut IndexMap<String, Entry>) {
         let maps = if let Content::List(maps) = &merged.content { maps } else { std::slice::from_ref(merged) };
         for map in maps.iter().rev() {
             match &map.content {
