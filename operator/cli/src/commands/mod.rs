@@ -32,6 +32,7 @@ pub enum Command {
     Tail(tail::Tail),
     DeadLetters(dead_letters::DeadLetters),
     Send(send::Send),
+    Console(penstock_console::Command),
     Catalog(catalog::Catalog),
     Suggest(suggest::Suggest),
     Infer(infer::Infer),
@@ -44,6 +45,9 @@ pub enum Command {
     Completions(completions::Completions),
     #[command(hide = true)]
     Generate(generate::Generate),
+    /// The console runs each SPARQL query in a process of its own
+    #[command(hide = true)]
+    AnswerQuery,
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 if all is well, warnings and dead letters included; \
@@ -61,6 +65,7 @@ impl Command {
             Self::Tail(command) => command.run(),
             Self::DeadLetters(command) => command.run(),
             Self::Send(command) => command.run(),
+            Self::Console(command) => command.run(),
             Self::Catalog(command) => command.run(),
             Self::Suggest(command) => command.run(),
             Self::Infer(command) => command.run(),
@@ -72,6 +77,7 @@ impl Command {
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Generate(command) => command.run(),
+            Self::AnswerQuery => penstock_console::answer_query(),
         }
     }
 }
