@@ -58,6 +58,43 @@ kafka:
   # Broker settings, over the chart's own.
   config: {}
 
+console:
+  enabled: false
+  # Where browsers reach it. https://INGRESS.HOST if empty.
+  url: ""
+  # What its pages call this cluster.
+  clusterName: ""
+  # Offered, with `namespaces`, to users who have rights in them but may not list namespaces.
+  offerNamespaces: []
+  # How long a login lasts at most.
+  sessionLifetime: 12h
+  # Whether one can log in with a Kubernetes token.
+  tokenLogin: true
+  # For the role penstock-watcher, the console gets the right to forward ports in the namespaces that are served.
+  watchers: true
+  # The beginnings of the URLs from which users may import elements. None if empty.
+  importFrom: []
+  # A ConfigMap of certificates in PEM, to trust beside the public authorities.
+  authorities: ""
+  oidc:
+    # A provider that the API server trusts. Register URL/login/callback with it.
+    issuer: ""
+    clientId: ""
+    # A Secret with the key clientSecret. A public client has none.
+    secret: ""
+    # Beside openid. Many providers renew a login only with offline_access.
+    scopes: [email, profile]
+  ingress:
+    # With a host, the chart makes an Ingress.
+    host: ""
+    className: ""
+    # The ingress controller's default certificate if empty.
+    tlsSecret: ""
+    annotations: {}
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1536Mi}
+
 flink:
   # Existing Flink clusters that a step may name as its `cluster`. Whoever may use one can run code on it.
   #   big: {url: "http://flink-rest.flink:8081", namespaces: [plant]}    # without `namespaces`, all may
@@ -75,9 +112,11 @@ monitoring:
   prometheusUrl: ""
 
 networkPolicies:
-  # Limits who can connect to the operator, the chart's Kafka and the pipelines' pods.
+  # Limits who can connect to the operator, the console, the chart's Kafka and the pipelines' pods.
   enabled: false
   # Namespaces whose pods may read metrics, such as that of your Prometheus.
   metricsReaders: []
   # Namespaces whose pods may connect to the chart's Kafka, to send events or read results.
   kafkaClients: []
+  # Namespaces whose pods may connect to the console, such as that of your ingress controller.
+  consoleClients: []

@@ -5,3 +5,7 @@ kafka:
   config:
     group.min.session.timeout.ms: "1000"
     transaction.abort.timed.out.transaction.cleanup.interval.ms: "2000"
+console:
+  enabled: true
+  clusterName: Local cluster
+  resources: {requests: {cpu: 10m}}

@@ -36,6 +36,7 @@ spec:
       from:
         - podSelector:
             matchLabels: {{- include "penstock.selectorLabels" . | nindent 14 }}
+            matchExpressions: [{key: app.kubernetes.io/component, operator: NotIn, values: [console]}]
         - podSelector: {matchLabels: {app.kubernetes.io/managed-by: penstock}}
           namespaceSelector: {{ include "penstock.namespaceSelector" .Values.namespaces }}
         {{- with .Values.networkPolicies.kafkaClients }}

@@ -32,6 +32,18 @@ rules:
     resources: [pipelineelements, clusterpipelineelements]
     verbs: [get, list, watch, create, update, patch, delete]
 ---
+# For the console's dashboards and live views. The API server has no such subresources: the console asks about them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-watcher
+  labels: {{- include "penstock.labels" . | nindent 4 }}
+rules:
+  {{- include "penstock.viewingRules" . | nindent 2 }}
+  - apiGroups: [penstock.dev]
+    resources: [pipelines/events, eventstreams/events]
+    verbs: [get]
+---
 # For the commands that show or send events. Apart from the author's, since it opens every pod of the namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -104,12 +104,44 @@ def test_the_values_of_an_older_release_can_be_reused(tmp_path):
     values = yaml.safe_load((CHART / "values.yaml").read_text())
     del values["namespaces"], values["monitoring"], values["networkPolicies"]
     del values["operator"]["upgradeConcurrency"], values["kafka"]["security"], values["kafka"]["topicGrants"]
-    del values["flink"], values["operator"]["storageClassName"]
+    del values["flink"], values["operator"]["storageClassName"], values["console"]
     (older / "values.yaml").write_text(yaml.safe_dump(values))
     security = ["kafka.bootstrapServers=a.example:9093", "kafka.security.tls=true"]
 
     for settings in ([], ["monitoring.enabled=true", "networkPolicies.enabled=true", *security]):
         assert render(*settings, chart=older) == render(*settings, "operator.upgradeConcurrency=null")
+    console = ["console.enabled=true", "console.sessionLifetime=1h", "networkPolicies.enabled=true"]
+    assert render(*console, chart=older) == render(*console, "operator.upgradeConcurrency=null")
+
+
+def test_the_console_is_off_unless_asked_for_and_has_only_the_rights_that_watchers_need():
+    def console(*values):
+        labelled = ((it["metadata"].get("labels", {}), it) for it in render(*values))
+        return [it for labels, it in labelled if labels.get("app.kubernetes.io/component") == "console"]
+
+    documents = console("console.enabled=true", "namespaces={plant}")
+    (role,), (binding,) = of_kind(documents, "ClusterRole"), of_kind(documents, "RoleBinding", "ClusterRoleBinding")
+
+    assert not console()
+    assert [rule["resources"] for rule in role["rules"]] == [["pods"], ["pods/portforward"]]
+    assert binding["metadata"]["namespace"] == "plant"
+    assert "rbac" not in str(console("console.enabled=true", "console.watchers=false"))
+
+
+def test_the_consoles_ingress_has_tls_and_the_api_server_takes_it_with_its_policy():
+    values = ["console.ingress.host=penstock.example", "networkPolicies.consoleClients={ingress}"]
+    documents = render("console.enabled=true", "networkPolicies.enabled=true", *values)
+    ingress, policy = (
+        next(it for it in of_kind(documents, kind) if it["metadata"]["name"] == "penstock-console")
+        for kind in ("Ingress", "NetworkPolicy")
+    )
+
+    assert ingress["spec"]["tls"] == [{"hosts": ["penstock.example"]}]
+    assert "--url=https://penstock.example" in str(of_kind(documents, "Deployment"))
+    assert "'values': ['ingress']" in str(policy)
+    for document in (ingress, policy):
+        document["metadata"]["namespace"] = "default"
+    kubectl("create", "--dry-run=server", "--filename=-", stdin=yaml.safe_dump_all([ingress, policy]))
 
 
 @pytest.mark.parametrize(
@@ -125,6 +157,10 @@ def test_the_values_of_an_older_release_can_be_reused(tmp_path):
         ("kafka.security.sasl=PLAIN", "sasl"),
         ("kafka.security.secret=penstock-kafka", "would get that Secret"),
         ("kafka.topicGrants.plant={plant.*}", "topicGrants"),
+        ("console.enabled=true,console.tokenLogin=false", "nobody could log in"),
+        ("console.enabled=true,console.oidc.issuer=https://login.example", "needs console.oidc.clientId"),
+        ("console.oidc.issuer=http://login.example", "issuer"),
+        ("console.enabled=true,console.ingress.host=a.example,networkPolicies.enabled=true", "consoleClients"),
     ],
 )
 def test_a_wrong_value_is_refused_by_name(value, named):
