@@ -3,12 +3,12 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use penstock_model::invocation::{Invocation, StepInvocation};
-use penstock_sdk::{Batched, Element, Setup, SetupError, Source, Stateful};
+use penstock_sdk::{Batched, Element, Setup, SetupError, Shown, Source, Stateful};
 
 use crate::{
     Error,
     connect::{Inbox, Intake, Lookup, Sink, Unavailable, Writing},
-    engine::{BatchedStep, LookupStep, Operator, SinkStep, SourceStep, StatefulStep, StatelessStep},
+    engine::{BatchedStep, LookupStep, Operator, ShownStep, SinkStep, SourceStep, StatefulStep, StatelessStep},
 };
 
 type Build<T> = fn(&Setup<'_>, &Writing) -> Result<Box<T>, SetupError>;
@@ -55,6 +55,10 @@ impl Catalog {
 
     pub fn stateful<E: Stateful>(self, name: &'static str, description: &'static str) -> Self {
         self.with(name, description, |setup, writing| Ok(Box::new(StatefulStep::<E>::new(setup, writing.tasks)?)))
+    }
+
+    pub fn shown<E: Shown>(self, name: &'static str, description: &'static str) -> Self {
+        self.with(name, description, |setup, _| Ok(Box::new(ShownStep::<E>::new(setup)?)))
     }
 
     pub fn source<E: Source>(self, name: &'static str, description: &'static str) -> Self {

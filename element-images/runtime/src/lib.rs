@@ -18,6 +18,7 @@ mod pod;
 mod state;
 pub mod terminal;
 mod time;
+pub mod view;
 mod wire;
 
 pub use catalog::Catalog;

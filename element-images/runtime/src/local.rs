@@ -22,6 +22,7 @@ use crate::{
     },
     kafka::{Access, Publisher},
     time,
+    view::{Showing, Viewers},
 };
 
 const PASS: &str = "(pass)";
@@ -78,6 +79,7 @@ pub struct Local {
     stored: BTreeMap<(String, String), Vec<u8>>,
     lines: Vec<u8>,
     summary: Summary,
+    showing: Showing,
 }
 
 impl Local {
@@ -107,6 +109,7 @@ impl Local {
             stored: BTreeMap::new(),
             lines: Vec::new(),
             summary: Summary::default(),
+            showing: Showing::default(),
         };
         local.connect()?;
         Ok(local)
@@ -217,15 +220,29 @@ impl Local {
 
     /// Processes what was pushed, and asks the sources for what has happened up to `now`.
     pub fn process(&mut self, now: Time) -> Result<(), Error> {
+        self.process_while(now, |_| true).map(drop)
+    }
+
+    /// The same, but gives up, and returns false, if `may_go_on` says no after a round. Unless results are sorted, a
+    /// round ends when a step has emitted some hundred events.
+    pub fn process_while(&mut self, now: Time, mut may_go_on: impl FnMut(&mut Self) -> bool) -> Result<bool, Error> {
         self.engine.announce(now);
         let mut more = true;
         while more {
             more = self.engine.process(now);
             self.engine.waiter.check()?;
             self.pass_on()?;
+            if !may_go_on(self) {
+                return Ok(false);
+            }
         }
         self.engine.flush(self.ended.iter().all(|ended| *ended))?;
-        Ok(())
+        Ok(true)
+    }
+
+    /// The memory that all steps' state takes.
+    pub fn state_bytes(&self) -> usize {
+        self.engine.steps.iter().map(|step| step.usage().bytes).sum()
     }
 
     fn pass_on(&mut self) -> Result<(), Error> {
@@ -308,9 +325,16 @@ impl Local {
             records.try_for_each(|((_, key), value)| log.read(key, Some(value)))?;
         }
         self.engine.restore()?;
+        self.showing = Showing::default();
         self.engine.dead_letters = before.dead_letters;
         self.engine.inputs.iter_mut().zip(before.inputs).for_each(|(input, before)| input.counts = before.counts);
         self.connect()
+    }
+
+    /// Tells those who look at a sink what has changed in it. Only live sinks remember anything.
+    pub fn show(&mut self, viewers: &Viewers) {
+        self.showing.prepare(viewers, &self.engine);
+        self.showing.publish();
     }
 
     pub fn summary(&self) -> Summary {

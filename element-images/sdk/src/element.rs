@@ -76,6 +76,26 @@ pub trait Stateful: Sized + 'static {
     fn on_restore(&self, _state: &mut Self::State, _queue: &Queue<Self::Item>) {}
 }
 
+/// A sink whose memory people look at, as a chart or a list. Its pod serves that at `/view`, as of the last commit.
+///
+/// It gets events as they arrive, late ones too, and no alarms. It must keep its memory bounded.
+pub trait Shown: Stateful {
+    /// In one task. When there are so many, a new group takes the place of one whose [`Group::forget_after`] has
+    /// passed, or else its event is passed over. Nothing else makes a group go.
+    fn most_groups(&self) -> usize;
+
+    /// What a viewer is told first, such as titles and units.
+    fn heading(&self) -> serde_json::Value;
+
+    /// A viewer is told this whenever the group has had events.
+    fn show_state(&self, _state: &Self::State) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    /// A viewer is told of each item once.
+    fn show_item(&self, item: &Self::Item) -> serde_json::Value;
+}
+
 /// An element that brings events in. It computes every field of the stream that it feeds.
 pub trait Source: Sized + 'static {
     fn new(setup: &Setup<'_>) -> Result<Self, SetupError>;

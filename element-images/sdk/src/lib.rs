@@ -14,8 +14,9 @@ pub mod rows;
 mod setup;
 mod state;
 mod value;
+pub mod wording;
 
-pub use element::{Batched, Element, Failure, Source, Stateful};
+pub use element::{Batched, Element, Failure, Shown, Source, Stateful};
 pub use event::{Batch, Event, Picked, Slot, Stamp, Time, pick, time_of, timestamp_of};
 pub use expression::{Evaluator, compare, readable, regex};
 pub use operand::{Operand, conversion};

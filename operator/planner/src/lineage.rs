@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use penstock_model::{
-    invocation::{StartFrom, StepInvocation},
+    invocation::{StartFrom, StepInput, StepInvocation},
     schema::Field,
 };
 use schemars::JsonSchema;
@@ -64,6 +64,8 @@ pub(crate) struct Basis {
     pub spreads: Vec<Value>,
     /// The parameters that the state depends on.
     pub with: Value,
+    /// It does not depend on the inputs' fields after all, nor on whose clocks they go by.
+    pub any_fields: bool,
 }
 
 impl PartialEq for Basis {
@@ -74,7 +76,8 @@ impl PartialEq for Basis {
 
 impl StateForm {
     pub(crate) fn new(step: &StepInvocation, basis: Basis) -> Self {
-        let widths: Vec<_> = step.inputs.iter().map(|input| input.fields.len() as u32).collect();
+        let width = |input: &StepInput| if basis.any_fields { 0 } else { input.fields.len() as u32 };
+        let widths: Vec<_> = step.inputs.iter().map(width).collect();
         let digest = digest(&basis, step, &widths);
         Self { step: step.name.clone(), shape: digest.clone(), widths, digest, basis }
     }
@@ -91,9 +94,11 @@ impl StateForm {
 }
 
 /// State is stored under this digest, so neither its parts nor their order may ever change.
-fn digest(Basis { version, tasks, spreads, with }: &Basis, step: &StepInvocation, widths: &[u32]) -> String {
+fn digest(basis: &Basis, step: &StepInvocation, widths: &[u32]) -> String {
+    let Basis { version, tasks, spreads, with, any_fields } = basis;
     let inputs = step.inputs.iter().zip(widths).zip(spreads).map(|((input, width), spread)| {
-        json!([outline(input.fields.iter().take(*width as usize)), input.group_by, input.member, spread])
+        let member = if *any_fields { &[] } else { input.member.as_slice() };
+        json!([outline(input.fields.iter().take(*width as usize)), input.group_by, member, spread])
     });
     let parts = json!([step.element, version, tasks, inputs.collect::<Value>(), with]);
     names::digest_of(&[&parts.to_string()], DIGITS)

@@ -2,22 +2,18 @@
 
 mod endpoint;
 mod limit;
-mod wording;
 
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use penstock_model::duration;
 use penstock_runtime::connect::{Numbered, Receipt, Setback, Sink, Unavailable, Writing};
+pub use penstock_sdk::wording::{Template, Wording, one_line, shortened};
 use penstock_sdk::{Event, Failure, Picked, Setup, SetupError, Slot, pick, time_of, timestamp_of};
 use serde::Deserialize;
 
 use self::limit::{Limiter, RateLimit};
-pub use self::{
-    endpoint::Endpoint,
-    limit::HeldBack,
-    wording::{Template, Wording, one_line, shortened},
-};
+pub use self::{endpoint::Endpoint, limit::HeldBack};
 
 /// These servers are mostly somebody else's, so one that was fine is left alone for this long.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);

@@ -8,6 +8,7 @@ mod input;
 mod position;
 mod replay;
 mod roster;
+mod shown;
 mod stateful;
 mod stateless;
 mod step;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     guard::Guard,
     input::{Input, Place},
     replay::Replay,
+    shown::{Cursor, ShownStep},
     stateful::StatefulStep,
     stateless::{SourceStep, StatelessStep},
     step::{Operator, Step},

@@ -18,6 +18,9 @@ use crate::{
     wire,
 };
 
+pub(super) const FUTURE: &str =
+    "its time is more than `maxAhead` ahead of the clock; check the sender's clock and the field's `encoding`";
+
 pub struct StatefulStep<E: Stateful> {
     element: E,
     /// For each input, the fields of the group's key.
@@ -59,8 +62,6 @@ impl<E: Stateful> StatefulStep<E> {
 
     /// Why an event with these marks cannot be put in order, if it cannot.
     fn untimely(&self, marks: u8) -> Option<(Reason, &'static str)> {
-        const FUTURE: &str = "its time is more than `maxAhead` ahead of the clock; check the sender's clock and the \
-            field's `encoding`";
         const LATE: &str = "it is more than `maxDelay` older than an event before it; raise the stream's \
             `time.maxDelay` to wait longer";
         const SKEWED: &str = "it is too far behind other members' events for a step that mixes members; raise the \

@@ -3,7 +3,7 @@
 use penstock_model::invocation::Invocation;
 use penstock_sdk::{Batch, Evaluator, Failure, Setup, SetupError, Stamp, Time, Value, time_of};
 
-use super::{Flow, Guard, Outlet};
+use super::{Cursor, Flow, Guard, Outlet};
 use crate::{
     DeadLetter, Error, Reason,
     connect::{Flushed, Position, Waiter},
@@ -42,6 +42,9 @@ pub trait Operator {
     fn usage(&self) -> Usage {
         Usage::default()
     }
+
+    /// Writes lines that tell a viewer what has changed. `task` is this task's number, and how many there are.
+    fn show(&self, _task: (u32, u32), _cursor: &mut Cursor, _out: &mut Vec<u8>) {}
 }
 
 #[derive(Clone, Copy, Default)]
@@ -145,6 +148,10 @@ impl Step {
 
     pub fn usage(&self) -> Usage {
         self.operator.usage()
+    }
+
+    pub fn show(&self, cursor: &mut Cursor, out: &mut Vec<u8>) {
+        self.operator.show(self.task, cursor, out);
     }
 
     pub fn is_full(&self) -> bool {

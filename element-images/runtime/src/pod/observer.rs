@@ -16,6 +16,7 @@ use crate::{
     engine::{Engine, Flow, Input},
     formats::json::ValueEncoder,
     time::{self, Mark, SECOND},
+    view::Showing,
 };
 
 const REPORT_EVERY: Duration = Duration::from_millis(500);
@@ -45,6 +46,7 @@ pub(crate) struct Observer<'a> {
     inputs: Vec<ObservedInput>,
     steps: Vec<ObservedStep>,
     feeds: Feeds,
+    showing: Showing,
     /// The earliest arrival among the samples since the last commit.
     oldest: Option<Time>,
     /// The run is complete for this task, once the commit that is under way is through.
@@ -72,6 +74,7 @@ impl<'a> Observer<'a> {
             steps: steps.collect::<Result<_, Error>>()?,
             label: task.to_string(),
             feeds: Feeds::default(),
+            showing: Showing::default(),
             oldest: None,
             is_complete: false,
             started: Instant::now(),
@@ -113,9 +116,13 @@ impl<'a> Observer<'a> {
             busy.for_each(|(observed, _)| observed.latency.observe(latency));
         }
         self.is_complete = engine.inputs.iter().all(|input| input.watch.has_ended());
+        if self.showing.is_due() {
+            self.showing.prepare(&self.stage.viewers, engine);
+        }
     }
 
-    pub fn committed(&self) {
+    pub fn committed(&mut self) {
+        self.showing.publish();
         if self.started.elapsed() >= STEADY_AFTER {
             self.stage.health.recovered(self.task);
         }

@@ -15,6 +15,7 @@ use crate::{
     Catalog, Error,
     engine::Engine,
     kafka::{Access, Ends, Refusals, Surveyor},
+    view::Viewers,
 };
 
 /// What the threads of a pod share. What is behind an `Arc` outlives the version.
@@ -30,6 +31,7 @@ pub(crate) struct Stage {
     pub health: Arc<Health>,
     pub metrics: Arc<Metrics>,
     pub tails: Arc<Tails>,
+    pub viewers: Arc<Viewers>,
     ends: Mutex<Option<Arc<Ends>>>,
 }
 
@@ -48,6 +50,7 @@ impl Stage {
             health: Arc::default(),
             metrics: Arc::new(Metrics::new()?),
             tails: Arc::default(),
+            viewers: Arc::default(),
             ends: Mutex::default(),
             invocation,
             text,
@@ -63,7 +66,8 @@ impl Stage {
         if next.invocation.skeleton() != self.invocation.skeleton() {
             return Err(Error::Invocation("it differs in more than a running pod can take in".to_owned()));
         }
-        Ok(Self { health: self.health.clone(), metrics: self.metrics.clone(), tails: self.tails.clone(), ..next })
+        let (tails, viewers) = (self.tails.clone(), self.viewers.clone());
+        Ok(Self { health: self.health.clone(), metrics: self.metrics.clone(), tails, viewers, ..next })
     }
 
     pub fn revision(&self) -> String {

@@ -1,4 +1,5 @@
 //! `/tail`: shows a step's events as they pass. A listener that is slow misses events, and never holds the step up.
+//! `/view` shows what a sink remembers; see [`crate::view`].
 //!
 //! It listens on the loopback address, so only those whom Kubernetes allows a port-forward see events.
 
@@ -26,6 +27,7 @@ use super::{Live, Stage};
 use crate::{
     engine::{Engine, Flow},
     formats::json::Encoder,
+    view::MOST_VIEWERS,
 };
 
 const MOST_LISTENERS: usize = 8;
@@ -78,6 +80,14 @@ struct Source<'a> {
 }
 
 impl Listener {
+    fn take(&self) -> Vec<u8> {
+        let Queue { mut text, skipped, .. } = take(&mut *lock(&self.queue));
+        if skipped > 0 {
+            text.extend_from_slice(format!("{{\"skipped\":{skipped}}}\n").as_bytes());
+        }
+        text
+    }
+
     fn sources<'a>(&self, stage: &'a Invocation) -> Vec<Source<'a>> {
         let is_asked = |port: &str| self.port.as_deref().is_none_or(|asked| asked == port);
         let source = |flow: &str, fields: &'a [Field], with_nulls| Source { flow: flow.to_owned(), fields, with_nulls };
@@ -166,6 +176,10 @@ fn answer(request: Request, stage: &Stage) {
     let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
     let parameter = |name| query.split('&').find_map(|pair| decode(pair.strip_prefix(name)?));
     let (step, port) = (parameter("step=").unwrap_or_default(), parameter("port="));
+    if path == "/view" {
+        let last = parameter("last=").and_then(|last| last.parse().ok());
+        return view(request, stage, &step, last.unwrap_or(u64::MAX));
+    }
     let listener = Arc::new(Listener { step, port, queue: Mutex::default() });
     let refusal = if path != "/tail" {
         Some((404, "try /tail?step=STEP or /tail?step=STEP&port=PORT".to_owned()))
@@ -177,29 +191,40 @@ fn answer(request: Request, stage: &Stage) {
         is_full.then(|| (429, format!("this pod already has {MOST_LISTENERS} listeners; stop one of them")))
     };
     if let Some((status, why)) = refusal {
-        // A client that went away needs no answer.
-        let _ = request.respond(Response::from_string(why + "\n").with_status_code(status));
-        return;
+        return refuse(request, status, why);
     }
     let tails = stage.tails.clone();
     tails.change(|listeners| listeners.push(listener.clone()));
     thread::spawn(move || {
         // Its only way to end is that the listener goes.
-        let _ = stream(&listener, request.into_writer());
+        let _ = stream(request.into_writer(), || listener.take());
         tails.change(|listeners| listeners.retain(|other| !Arc::ptr_eq(other, &listener)));
     });
 }
 
-fn stream(listener: &Listener, mut out: impl Write) -> io::Result<()> {
+fn view(request: Request, stage: &Stage, name: &str, last: u64) {
+    if !stage.invocation.steps.iter().any(|step| step.name == name && step.sink && step.state.is_some()) {
+        return refuse(request, 404, format!("stage `{}` has no sink `{name}` to look at", stage.invocation.stage));
+    }
+    let Some(viewer) = stage.viewers.join(name, last) else {
+        return refuse(request, 429, format!("this pod already has {MOST_VIEWERS} viewers; close one of them"));
+    };
+    thread::spawn(move || stream(request.into_writer(), || viewer.take()));
+}
+
+fn refuse(request: Request, status: u16, why: String) {
+    // A client that went away needs no answer.
+    let _ = request.respond(Response::from_string(why + "\n").with_status_code(status));
+}
+
+fn stream(mut out: impl Write, lines: impl Fn() -> Vec<u8>) -> io::Result<()> {
     out.write_all(HEAD.as_bytes())?;
     let mut written = Instant::now();
     loop {
         out.flush()?;
         thread::sleep(PERIOD);
-        let Queue { mut text, skipped, .. } = take(&mut *lock(&listener.queue));
-        if skipped > 0 {
-            writeln!(text, r#"{{"skipped":{skipped}}}"#)?;
-        } else if text.is_empty() && written.elapsed() >= KEEP_ALIVE {
+        let mut text = lines();
+        if text.is_empty() && written.elapsed() >= KEEP_ALIVE {
             text.push(b'\n');
         }
         if !text.is_empty() {

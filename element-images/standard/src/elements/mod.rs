@@ -10,7 +10,7 @@ macro_rules! text {
     };
 }
 
-/// Each line gives the trait that an element implements (`element`, `stateful` or `source`), its name, and its type.
+/// Each line gives the trait that an element implements (such as `element` or `stateful`), its name, and its type.
 macro_rules! elements {
     ($($kind:ident $name:literal $folder:ident::$element:ident,)*) => {
         $(mod $folder;)*
@@ -82,4 +82,6 @@ elements! {
     stateful "time-in-state" time_in_state::TimeInState,
     element "in-polygon" in_polygon::InPolygon,
     stateful "polygon-geofence" polygon_geofence::PolygonGeofence,
+    shown "dashboard" dashboard::Dashboard,
+    shown "notification" notification::Notification,
 }

@@ -4,5 +4,6 @@
 mod every_element;
 mod harness;
 mod plain;
+mod shown;
 mod simulator;
 mod stateless;

@@ -247,6 +247,9 @@ pub struct State {
     /// Raise it when a new image cannot read what the old one stored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub version: Option<u32>,
+    /// For a sink that stores no events, and can read what it stored whatever fields its input has by then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_fields: bool,
 }
 
 /// Where a sink publishes. Each entry but `protocol` is a reference.

@@ -80,6 +80,9 @@ fn role(spec: &ElementSpec, path: &Path, cx: &mut Context<'_>) {
     if spec.publishes.is_some() && (spec.role != Role::Sink || spec.inputs.len() > 1) {
         cx.invalid(&path.join("publishes"), "only a sink with one input `publishes`");
     }
+    if spec.state.as_ref().is_some_and(|state| state.any_fields) && spec.role != Role::Sink {
+        cx.invalid(&path.join("state").join("anyFields"), "only a sink can have `anyFields`");
+    }
     if spec.state.is_some() && spec.role == Role::Source && spec.image != CONNECTORS_IMAGE {
         cx.invalid(&path.join("state"), "a source cannot have `state`");
     }

@@ -190,7 +190,8 @@ fn basis(place: &Place<'_>, node: &Node<'_>, running: &Running<'_>) -> Basis {
         (Venue { runtime: None, cluster: None }, false) => deciding(running),
         (Venue { runtime, cluster }, has_volume) => json!([deciding(running), runtime, cluster, has_volume]),
     };
-    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with }
+    let any_fields = running.spec.state.as_ref().is_some_and(|state| state.any_fields);
+    Basis { version, tasks: place.tasks, spreads: spreads.collect(), with, any_fields }
 }
 
 /// The parameters that a step's state depends on.

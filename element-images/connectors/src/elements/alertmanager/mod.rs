@@ -68,7 +68,7 @@ impl Channel for Alerts {
             .map(|(name, field)| Ok((name, setup.slot(0, field)?, ValueEncoder::new(setup.field(0, field)?))));
         Ok(Self {
             endpoint: Endpoint::new(setup)?,
-            wording: Wording::new(setup, writing)?,
+            wording: Wording::new(setup, &writing.pipeline)?,
             fixed_labels: fixed.into_iter().map(|(name, value)| (name.to_owned(), json!(value))).collect(),
             key: key.collect::<Result<_, SetupError>>()?,
             labels: templates(&with.labels)?,

@@ -35,7 +35,7 @@ impl Channel for Mailer {
         let Parameters { from, to } = setup.parameters()?;
         Ok(Self {
             server: Server::new(setup)?,
-            wording: Wording::new(setup, writing)?,
+            wording: Wording::new(setup, &writing.pipeline)?,
             from: mailbox(&from)?,
             to: to.iter().map(|to| mailbox(to)).collect::<Result<_, _>>()?,
         })

@@ -19,7 +19,7 @@ pub struct Workflow {
 
 impl Channel for Workflow {
     fn new(setup: &Setup<'_>, writing: &Writing) -> Result<Self, SetupError> {
-        Ok(Self { endpoint: Endpoint::new(setup)?, wording: Wording::new(setup, writing)? })
+        Ok(Self { endpoint: Endpoint::new(setup)?, wording: Wording::new(setup, &writing.pipeline)? })
     }
 
     fn deliver(&mut self, notice: &Notice<'_>) -> Result<(), Setback> {

@@ -5,9 +5,9 @@ use penstock_model::{
     schema::{self, Field, FieldType},
     units::Unit,
 };
-use penstock_runtime::connect::Writing;
-use penstock_sdk::{Evaluator, Event, Failure, Setup, SetupError, Slot, Value, readable};
 use serde::Deserialize;
+
+use crate::{Evaluator, Event, Failure, Setup, SetupError, Slot, Value, readable};
 
 /// In characters. Slack allows no more in a header, and it suits a subject too.
 const LONGEST_TITLE: usize = 150;
@@ -38,14 +38,15 @@ struct Parameters {
 pub struct Wording {
     title: Option<Template>,
     text: Option<Template>,
-    pipeline: String,
+    /// What a message without a `title` is called, before the key.
+    name: String,
     key: Vec<Slot>,
     /// Each field that is no object, with its full name.
     fields: Vec<(String, Slot, Shape)>,
 }
 
 /// How a field's value is shown.
-enum Shape {
+pub enum Shape {
     /// With the symbol of its unit, or of its items' unit.
     Plain(String),
     /// A list of objects, such as a ranking.
@@ -53,7 +54,7 @@ enum Shape {
 }
 
 impl Wording {
-    pub fn new(setup: &Setup<'_>, writing: &Writing) -> Result<Self, SetupError> {
+    pub fn new(setup: &Setup<'_>, name: &str) -> Result<Self, SetupError> {
         let Parameters { key, title, text } = setup.parameters()?;
         let template = |it: Option<Expression>| it.map(|it| Template::new(setup, &it)).transpose();
         let leaves = schema::walk(setup.fields(0)).into_iter().filter(|(_, field)| field.r#type != FieldType::Object);
@@ -61,7 +62,7 @@ impl Wording {
         Ok(Self {
             title: template(title)?,
             text: template(text)?,
-            pipeline: writing.pipeline.clone(),
+            name: name.to_owned(),
             key: setup.slots(0, &key)?,
             fields: fields.collect::<Result<_, _>>()?,
         })
@@ -72,7 +73,7 @@ impl Wording {
         let own = self.title.as_ref().map(|title| title.fill(event)).transpose()?;
         let title = own.map(|title| one_line(&title)).filter(|title| !title.is_empty()).unwrap_or_else(|| {
             let key: Vec<_> = self.key.iter().map(|slot| readable(event.get(slot), "")).collect();
-            one_line(&format!("{}{}{}", self.pipeline, if key.is_empty() { "" } else { ": " }, key.join(", ")))
+            one_line(&format!("{}{}{}", self.name, if key.is_empty() { "" } else { ": " }, key.join(", ")))
         });
         Ok(shortened(title, LONGEST_TITLE))
     }
@@ -95,7 +96,7 @@ impl Wording {
 }
 
 impl Shape {
-    fn of(field: &Field) -> Self {
+    pub fn of(field: &Field) -> Self {
         match &field.items {
             Some(items) => Self::of(items),
             None if field.r#type == FieldType::Object => {
@@ -105,7 +106,7 @@ impl Shape {
         }
     }
 
-    fn show(&self, value: &Value) -> String {
+    pub fn show(&self, value: &Value) -> String {
         match (self, value) {
             (Self::Plain(symbol), _) => readable(value, symbol),
             (Self::Rows(members), Value::Object(values)) => {
@@ -156,8 +157,7 @@ mod tests {
             inputs: vec![StepInput { fields: serde_json::from_value(fields).unwrap(), ..StepInput::default() }],
             ..StepInvocation::default()
         };
-        let writing = Writing { pipeline: "hot".to_owned(), ..Writing::default() };
-        let wording = Wording::new(&Setup { step: &step }, &writing).unwrap();
+        let wording = Wording::new(&Setup { step: &step }, "hot").unwrap();
         let stops = Value::List([Value::Object([Value::from("a"), Value::Integer(30)].into())].into());
         let event = Event { input: 0, time: 0, values: &["p1\noil: 0".into(), 81.304.into(), Value::Null, stops] };
         assert_eq!(wording.title(event).unwrap(), "hot: p1 oil: 0");
