@@ -1,0 +1,69 @@
+//! What `dashboard` and `notification` steps remember, passed on from their pods, or from a trial run in a folder.
+
+mod inbox;
+mod rehearsal;
+mod script;
+mod watch;
+
+use axum::{
+    Router,
+    extract::Path,
+    response::sse::{Event, KeepAlive, Sse},
+    routing::get,
+};
+use futures::{Stream, StreamExt};
+use penstock_planner::Spec;
+use penstock_workbench::project::Project;
+use serde::Serialize;
+
+use crate::{
+    Console, Visit,
+    error::{Answer, Problem},
+};
+
+const DASHBOARD: &str = "dashboard";
+const NOTIFICATION: &str = "notification";
+
+pub fn routes() -> Router<Console> {
+    Router::new()
+        .route("/dashboards/{pipeline}/{step}", get(dashboard))
+        .route("/inbox", get(inbox::recent))
+        .route("/inbox/live", get(inbox::live))
+}
+
+/// A step that people can look at.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+struct Sink {
+    pipeline: String,
+    step: String,
+}
+
+/// The namespace's steps of this element.
+fn sinks(project: &Project, element: &str) -> Vec<Sink> {
+    let mut sinks = Vec::new();
+    for resource in project.workspace.resources.iter().filter(|it| it.id.namespace == project.namespace) {
+        let Some(Spec::Pipeline(spec)) = &resource.spec else { continue };
+        let steps = spec.steps.iter().filter(|step| step.element.as_deref() == Some(element));
+        sinks.extend(steps.map(|step| Sink { pipeline: resource.id.name.clone(), step: step.name.clone() }));
+    }
+    sinks
+}
+
+async fn dashboard(
+    visit: Visit,
+    Path((_, pipeline, step)): Path<(String, String, String)>,
+) -> Answer<Sse<impl Stream<Item = Result<Event, axum::Error>>>> {
+    let sink = Sink { pipeline, step };
+    if !sinks(&*visit.project().await?, DASHBOARD).contains(&sink) {
+        let message = format!("the pipeline `{}` has no dashboard `{}`", sink.pipeline, sink.step);
+        return Err(Problem::missing(message).with_help("it may have been renamed or removed"));
+    }
+    Ok(events(watch::watch(visit, sink, u64::MAX).await?))
+}
+
+/// Nothing is fetched until the browser has taken the last message, so a slow one holds up only itself.
+fn events(
+    messages: impl Stream<Item: Serialize> + Send + 'static,
+) -> Sse<impl Stream<Item = Result<Event, axum::Error>>> {
+    Sse::new(messages.map(|message| Event::default().json_data(message))).keep_alive(KeepAlive::default())
+}
