@@ -110,8 +110,9 @@ async fn open(context: &Context, key: &Key, object: &Object) -> Result<String> {
         if let Some(letters) = &letters {
             create_receipt_topic(context, letters, &outcome).await?;
         }
-        let topic = topic_of_stream(key, object, &outcome);
-        Scope::Stream { topic: if letters.is_some() { topic.ok() } else { Some(topic?) }, letters }
+        let topics = topics_of_stream(key, object, &outcome);
+        let (readable, topic) = if letters.is_some() { topics.ok() } else { Some(topics?) }.unzip();
+        Scope::Stream { topic: topic.flatten(), letters, readable }
     };
     // To check a record before it is resent may take the stream's schema registry.
     let inputs = if let Scope::Pipeline(scope) = &scope { scope.inputs.as_deref() } else { None };
@@ -178,13 +179,17 @@ fn apis(context: &Context, key: &Key) -> (Api<ConfigMap>, Api<Deployment>) {
     (Api::namespaced(context.client.clone(), &key.namespace), Api::namespaced(context.client.clone(), &key.namespace))
 }
 
-fn topic_of_stream(key: &Key, object: &Object, outcome: &Outcome) -> Result<String> {
+/// The topic that holds its events, and the same if it may be written.
+fn topics_of_stream(key: &Key, object: &Object, outcome: &Outcome) -> Result<(String, Option<String>)> {
     if let Some(error) = outcome.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         bail!("the stream has an error: {error}");
     }
     let spec: EventStreamSpec = object.spec().context("the stream's spec cannot be read")?;
-    let own = gateway::writable_topic(&spec).map_err(anyhow::Error::msg)?;
-    Ok(own.map_or_else(|| ingest_topic(&key.namespace, &key.name), str::to_owned))
+    let writable = gateway::writable_topic(&spec);
+    let exported = spec.grounding.as_ref().filter(|_| spec.export.is_some()).map(|it| it.topic.as_str());
+    let own = exported.or(writable.clone().unwrap_or_default());
+    let topic = own.map_or_else(|| ingest_topic(&key.namespace, &key.name), str::to_owned);
+    Ok((topic.clone(), writable.is_ok().then_some(topic)))
 }
 
 fn of_pipeline(key: &Key, object: &Object, outcome: &Outcome) -> Result<PipelineScope> {

@@ -51,6 +51,9 @@ pub enum Scope {
     Stream {
         topic: Option<String>,
         letters: Option<PipelineScope>,
+        /// The topic from which pipelines read it.
+        #[serde(default)]
+        readable: Option<String>,
     },
     Pipeline(PipelineScope),
 }

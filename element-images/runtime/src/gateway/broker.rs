@@ -49,7 +49,7 @@ pub struct Stored {
 }
 
 impl Stored {
-    fn of(record: &BorrowedMessage<'_>) -> Self {
+    pub fn of(record: &BorrowedMessage<'_>) -> Self {
         Self {
             key: record.key().map(Vec::from),
             headers: headers_of(record),
@@ -137,6 +137,20 @@ impl<'a> Broker<'a> {
             }
             Some(other) => Err(unusable(topic, other)),
         }
+    }
+
+    /// Where each of a topic's first `most` partitions ends; nothing if the topic does not exist.
+    pub fn ends(&mut self, topic: &str, most: u32) -> Result<Vec<(i32, i64)>, Error> {
+        let consumer = self.consumer()?;
+        let metadata = consumer.fetch_metadata(Some(topic), PATIENCE)?;
+        let Some(found) = metadata.topics().first() else { return Ok(Vec::new()) };
+        if let Some(why) = found.error().map(RDKafkaErrorCode::from)
+            && why != RDKafkaErrorCode::UnknownTopicOrPartition
+        {
+            return Err(unusable(topic, why));
+        }
+        let end = |id| Ok((id, consumer.fetch_watermarks(topic, id, PATIENCE).map_err(|why| unusable(topic, why))?.1));
+        found.partitions().iter().take(most as usize).map(|partition| end(partition.id())).collect()
     }
 
     /// In one transaction.

@@ -1,4 +1,4 @@
-//! The process in a gateway's pod: it lists and resends one pipeline's dead letters, or writes one stream's topic.
+//! The process in a gateway's pod: it lists and resends one pipeline's dead letters, or reaches one stream's topic.
 //!
 //! Each request is a POST of JSON; see [`protocol`]. They are served one at a time, so two users cannot both resend
 //! one letter.
@@ -9,6 +9,7 @@ mod entry;
 mod letters;
 mod parcel;
 pub mod protocol;
+mod recent;
 mod recorder;
 
 use std::{
@@ -78,6 +79,9 @@ impl Gateway<'_> {
                 json(&self.letters.resend(scope, &mut self.broker, &body(request)?)?)
             }
             (protocol::SEND, Scope::Stream { topic: Some(topic), .. }) => json(&self.send(topic, &body(request)?)?),
+            (protocol::RECENT, Scope::Stream { readable: Some(topic), .. }) => {
+                json(&recent::read(&mut self.broker, topic, &body(request)?)?)
+            }
             _ => Err(io::Error::other(format!("this gateway does not serve {path}")).into()),
         }
     }

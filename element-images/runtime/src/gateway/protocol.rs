@@ -4,6 +4,7 @@ use std::{borrow::Cow, io};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
+use penstock_model::schema::Field;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,6 +14,18 @@ pub const LIST: &str = "/v1/letters";
 pub const RESEND: &str = "/v1/resend";
 /// Takes [`Events`], and gives their number. It writes all of them, or none.
 pub const SEND: &str = "/v1/events";
+/// Takes a [`Recent`], and gives a text with a line of JSON for each record, oldest first: its `key`, `headers`, and
+/// `payload` or `payloadBase64`.
+pub const RECENT: &str = "/v1/recent";
+pub const RECENT_RECORDS: usize = 2_000;
+pub const RECENT_BYTES: usize = 1 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Recent {
+    pub most: usize,
+    /// The fields of a stream in Penstock's own format. Each line is then a plain event.
+    pub native: Option<Vec<Field>>,
+}
 
 pub type Events = Vec<Event>;
 

@@ -41,6 +41,11 @@ struct Keeper(JoinHandle<()>);
 
 impl Gateway {
     pub async fn open(cluster: &Cluster, kind: Kind, name: &str) -> Result<Self> {
+        Self::open_by(cluster, cluster, kind, name).await
+    }
+
+    /// `cluster` asks for it, and `forwarder` reaches its pod.
+    pub async fn open_by(cluster: &Cluster, forwarder: &Cluster, kind: Kind, name: &str) -> Result<Self> {
         request(cluster, kind, name).await?;
         let keeper = Keeper(tokio::spawn(keep(cluster.clone(), kind, name.to_owned())));
         let (started, mut has_spoken) = (Instant::now(), false);
@@ -49,10 +54,10 @@ impl Gateway {
             sleep(LOOK_EVERY).await;
             revision = answer(cluster, kind, name).await?.or(revision);
             let Some(revision) = &revision else { continue };
-            let pods = cluster.pods(&format!("{LABEL}={revision}")).await?;
+            let pods = forwarder.pods(&format!("{LABEL}={revision}")).await?;
             if let Some(pod) = pods.iter().find(|pod| is_ready(pod)).map(ResourceExt::name_any) {
-                let tunnel = cluster.tunnel(&pod, PORT).await?;
-                return Ok(Self { cluster: cluster.clone(), pod, tunnel, _keeper: keeper });
+                let tunnel = forwarder.tunnel(&pod, PORT).await?;
+                return Ok(Self { cluster: forwarder.clone(), pod, tunnel, _keeper: keeper });
             }
             trouble = pods.first().and_then(trouble_of);
             if started.elapsed() > WORTH_A_WORD && !std::mem::replace(&mut has_spoken, true) {
