@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 
 from . import (
     applying,
+    dashboards,
+    editor,
     footprint,
     formats,
     latency,
@@ -55,7 +57,7 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 
 def arguments() -> argparse.Namespace:
-    usual = ["planning", *(job.name for job in JOBS), "growth", *ON_BROKER, "applying", "operator"]
+    usual = ["planning", "editor", *(job.name for job in JOBS), "growth", *ON_BROKER, "applying", "dashboards", "operator"]
     engines = [engine.slug for engine in ENGINES]
     parser = argparse.ArgumentParser("bench", description=__doc__)
     add = parser.add_argument
@@ -112,12 +114,16 @@ def measure_on_broker(options: argparse.Namespace, folder: Path, report: Report)
 def measure_on_cluster(options: argparse.Namespace, report: Report) -> None:
     stays = applying.cluster_runs()
     with ExitStack() as cleanup:
-        # One cluster serves both parts. If it does not start, each is reported as failed.
+        # One cluster serves all these parts. If it does not start, each is reported as failed.
         start = cache(lambda: cleanup.enter_context(applying.cluster()))
         if "applying" in options.only:
             with report.section("From `kubectl apply` to the first result"):
                 start()
                 report.targets += applying.measure(options.runs)
+        if "dashboards" in options.only:
+            with report.section("Dashboards"):
+                start()
+                report.targets += dashboards.measure(options.runs)
         if "operator" in options.only:
             with report.section("The operator's size"):
                 start()
@@ -132,6 +138,9 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
     if "planning" in options.only:
         with report.section("Planning"):
             report.targets += planning.measure(options.runs, folder)
+    if "editor" in options.only:
+        with report.section("The console's editor"):
+            report.targets += editor.measure(options.runs, folder)
     measure_on_broker(options, folder, report)
     measure_on_cluster(options, report)
     report.conclude(HERE.parent / "bench.json")

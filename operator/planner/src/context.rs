@@ -32,6 +32,8 @@ pub struct Context<'a> {
     /// Whatever depends on the knowledge begins with a term that is read here.
     pub has_read_terms: bool,
     pub lookups: BTreeSet<(Option<String>, Lookup)>,
+    /// For a [draft](crate::draft): a step with errors is taken as far as it goes.
+    pub is_lenient: bool,
     /// The latest error past the limit, for its reporter to add to.
     unshown: Option<Diagnostic>,
 }
@@ -46,8 +48,13 @@ impl<'a> Context<'a> {
             errors: 0,
             has_read_terms: false,
             lookups: BTreeSet::new(),
+            is_lenient: false,
             unshown: None,
         }
+    }
+
+    pub fn lenient(resource: &'a ResourceId, knowledge: &'a Knowledge) -> Self {
+        Self { is_lenient: true, ..Self::new(resource, knowledge) }
     }
 
     pub fn error(&mut self, code: Code, path: &Path, message: impl Display) -> &mut Diagnostic {

@@ -9,6 +9,7 @@ mod code;
 mod context;
 mod dependents;
 mod diagnostic;
+pub mod draft;
 pub mod expression;
 pub mod knowledge;
 pub mod limits;

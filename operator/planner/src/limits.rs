@@ -8,6 +8,8 @@ pub const VALUES: usize = 1_000_000;
 pub const NAME: usize = 253;
 /// Steps in one pipeline.
 pub const STEPS: usize = 20_000;
+/// Steps in a pipeline that an editor asks about.
+pub const DRAFT_STEPS: usize = 2_000;
 /// Requirements, parameters or output ports of one element.
 pub const PORTS_AND_PARAMETERS: usize = 1_000;
 /// Fields in one event, nested ones included.

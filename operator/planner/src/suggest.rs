@@ -126,7 +126,7 @@ fn unknown<'n>(what: &str, name: &str, known: impl Iterator<Item = &'n String> +
 }
 
 /// Each step of each pipeline, with each step that reads it.
-fn neighbours(resources: &Resources) -> impl Iterator<Item = (&Step, &Step)> {
+pub(crate) fn neighbours(resources: &Resources) -> impl Iterator<Item = (&Step, &Step)> {
     resources.iter().filter_map(Resource::pipeline).flat_map(|pipeline| {
         let steps: HashMap<_, _> = pipeline.steps.iter().map(|step| (step.name.as_str(), step)).collect();
         let above = pipeline.steps.iter().zip(pipeline.steps.iter().skip(1));

@@ -105,6 +105,13 @@ impl Knowledge {
         self.distinct_values(properties.into_iter().flat_map(|property| self.objects(&instance, property)))
     }
 
+    /// The properties that are stated of an instance, but for its class, sorted.
+    pub fn properties_of(&self, instance: &Term) -> Vec<Term> {
+        let instance = node(instance);
+        let stated = self.graphs.iter().flat_map(|graph| graph.by_subject(&[&instance]));
+        sorted_terms(stated.map(|[_, property, _]| property).filter(|property| **property != *TYPE))
+    }
+
     /// The [`Self::facts`] of every instance that has a property, sorted by instance.
     pub fn values_of(&self, property: &Term) -> Vec<(Term, Value)> {
         let property = node(property);

@@ -58,8 +58,7 @@ pub fn bind<'e>(
     for (index, input) in spec.inputs.iter().enumerate() {
         let mut units = IndexMap::new();
         for requirement in &input.fields {
-            let any_type = !requirement.any_type_when.is_empty()
-                && requirement.any_type_when.iter().all(|(name, values)| given.is_among(spec, name, values));
+            let any_type = given.takes_any_type(spec, requirement);
             let path = given.path.join(&requirement.name);
             let incoming = incoming.and_then(|incoming| incoming.get(index));
             let mut binder = Binder { requirement, any_type, path, units: &mut units, cx };

@@ -12,16 +12,16 @@ use super::{
     graph::{Source, Steps, step_path},
     groundings::Speech,
     mediators::Pending,
-    node::{Exported, Node, OUT, Port, PortId, Publication, Reading, Work},
+    node::{Exported, Node, OUT, Port, PortId, Publication, Reading, Running, Work},
     offer::Offer,
     resolve::Element,
     runtimes,
     steps::{Author, Builder, Request},
 };
 use crate::{
-    CONNECTORS_IMAGE, Code, Path, ResourceId,
+    CONNECTORS_IMAGE, Code, Diagnostic, Path, PlannedStep, ResourceId,
     checks::{self, transport::JSON},
-    context::unit_of,
+    context::{Context, unit_of},
     wording::a,
 };
 
@@ -106,6 +106,32 @@ impl<'a> Builder<'a, '_> {
         let ports = vec![Port { name: OUT.to_owned(), offer, origins: Vec::new() }];
         let (name, replicas, work) = (name.to_owned(), step.replicas.unwrap_or(1), Work::Stream(reading));
         self.push(Node { name, inserted, replicas, work, inputs: Vec::new(), ports }, path)
+    }
+
+    /// The errors that a step would have behind these ports, and the steps that would be inserted. Nothing is kept.
+    pub fn try_step(
+        &mut self,
+        step: &Step,
+        element: Element<'a>,
+        from: Vec<PortId>,
+    ) -> (Vec<Diagnostic>, Vec<PlannedStep>) {
+        let (nodes, room) = (self.graph.nodes.len(), self.room);
+        let trial = Context::lenient(self.cx.resource, self.cx.knowledge);
+        let kept = std::mem::replace(&mut self.cx, trial);
+        self.element_step(step, element, Some(from), &Path::default());
+        let mut errors = std::mem::replace(&mut self.cx, kept).diagnostics;
+        errors.retain(Diagnostic::is_error);
+        for error in &mut errors {
+            error.message = error.message.split_once(": ").unwrap_or_default().1.to_owned();
+        }
+        let inserted = self.graph.nodes.drain(nodes..).filter(|node| node.inserted).filter_map(|node| {
+            let Work::Element(Running { element, with, .. }) = node.work else { return None };
+            Some(PlannedStep { name: node.name, element: Some(element.to_owned()), with, ..PlannedStep::default() })
+        });
+        let inserted = inserted.collect();
+        self.bridges.retain(|_, bridge| bridge.node < nodes);
+        self.room = room;
+        (errors, inserted)
     }
 
     fn element_step(

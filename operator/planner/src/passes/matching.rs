@@ -29,11 +29,11 @@ pub struct Mismatch {
 }
 
 impl Mismatch {
-    fn new(code: Code, needed: impl Display, offered: impl Display) -> Self {
+    pub fn new(code: Code, needed: impl Display, offered: impl Display) -> Self {
         Self { code, needed: needed.to_string(), offered: offered.to_string(), help: None, waiting: false }
     }
 
-    fn with_help(self, help: impl Display) -> Self {
+    pub fn with_help(self, help: impl Display) -> Self {
         Self { help: Some(help.to_string()), ..self }
     }
 

@@ -31,6 +31,8 @@ pub struct Offer {
     pub streams: Arc<[String]>,
     /// Why an event may come twice, even under `exactlyOnce`.
     pub repeats: Option<Arc<str>>,
+    /// In a draft: a step before it is unfinished, so its fields may yet change.
+    pub is_partial: bool,
 }
 
 /// What tells the members of a fleet apart.
@@ -93,6 +95,7 @@ impl Offer {
             time,
             streams: [reference.to_owned()].into(),
             repeats: export.repeats.map(Arc::from),
+            is_partial: false,
             fields: fields.into(),
         }
     }

@@ -58,7 +58,7 @@ pub struct Builder<'a, 'c> {
     pub graph: Graph<'a>,
     pub resolver: Resolver<'a>,
     pub cx: Context<'c>,
-    pub(super) may_mediate: bool,
+    pub may_mediate: bool,
     pub(super) in_one_process: bool,
     /// The bridge behind each port that has one.
     pub(super) bridges: HashMap<PortId, PortId>,
@@ -66,7 +66,7 @@ pub struct Builder<'a, 'c> {
     /// The stream that an adapter feeds, whose fields its parameters see.
     pub(super) fed: Option<Incoming>,
     /// How many more fields the plan may list; `None` once it is too large.
-    room: Option<usize>,
+    pub(super) room: Option<usize>,
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
@@ -127,13 +127,15 @@ impl<'a, 'c> Builder<'a, 'c> {
         let publishes = self.publication(spec, &scope, &given.path);
 
         let (mut edges, incoming) = edges.zip(incoming)?;
-        if self.cx.errors > errors || publishes.is_some() != spec.publishes.is_some() {
+        let is_faulty = self.cx.errors > errors || publishes.is_some() != spec.publishes.is_some();
+        if is_faulty && !self.cx.is_lenient {
             return None;
         }
         group(spec, &args, &mut edges, &incoming);
         let resolved =
             Resolved { name: &step.name, spec, incoming: &incoming, edges: &edges, scope: &scope, path: step.path };
-        let mut ports = resolved.ports(&mut self.cx)?;
+        let mut ports =
+            if self.cx.is_lenient { resolved.sketch(&mut self.cx) } else { resolved.ports(&mut self.cx)? };
         if let Some(protocol) = edges.iter().find_map(|edge| edge.link.outside_kafka()) {
             let why = format!("step `{}` reads over `{protocol}`, where no transaction reaches", step.name);
             for port in &mut ports {

@@ -2,6 +2,7 @@
 
 mod connectors;
 mod dependents;
+mod drafts;
 mod errors;
 mod exports;
 mod first_release;

@@ -1,8 +1,5 @@
-mod documents;
 mod feed;
 mod guests;
-mod messages;
-mod simulation;
 mod summary;
 mod wiring;
 

@@ -9,15 +9,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use indexmap::IndexMap;
-use penstock_model::{
-    duration::Duration,
-    invocation::Invocation,
-    resources::{Kind, Role},
-};
-use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, Plan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
+use penstock_model::{duration::Duration, invocation::Invocation, resources::Kind};
+use penstock_planner::{PipelinePlan, Plan, Resource, ResourceId, Spec};
+use penstock_workbench::run::{self, Obstacle, Origin, Subscription, Supply};
 
-use super::{guests::LocalElement, messages::Subscription};
+use super::guests::LocalElement;
 use crate::{
     manifests::is_stdin,
     output::WrongUsage,
@@ -31,23 +27,6 @@ pub struct Input {
     pub stream: String,
     pub path: PathBuf,
     holds_messages: bool,
-}
-
-/// The events of one stream.
-pub struct Supply<'a> {
-    pub stream: String,
-    /// The inputs of the invocation that get them: several steps may read one stream.
-    pub inputs: Vec<usize>,
-    pub origin: Origin<'a>,
-    pub subscription: Option<Subscription>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Origin<'a> {
-    File(&'a Path),
-    Messages(&'a Path),
-    /// The stream's adapter, and the time that its events are to cover.
-    Simulator(&'a Invocation, Duration),
 }
 
 pub fn parse_input(text: &str) -> Result<Input, &'static str> {
@@ -70,7 +49,8 @@ pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, local: &[LocalEl
         if local.iter().any(|it| it.name == *name) {
             continue;
         }
-        if !is_built_in(&element.image) || !built_in.has(name) {
+        let obstacle = run::obstacle(name, element, &built_in);
+        if obstacle == Some(Obstacle::Foreign) {
             bail!(
                 "step `{}` uses the element `{name}`, which exists only {}\n\
                  Name its program with --element {name}=COMMAND, or apply the pipeline to a cluster.",
@@ -81,7 +61,7 @@ pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, local: &[LocalEl
                     .map_or(format!("as the image {}", element.image), |it| format!("at {}", it.url))
             );
         }
-        if !live && element.image == CONNECTORS_IMAGE && element.role == Role::Processor {
+        if !live && obstacle == Some(Obstacle::AsksServer) {
             bail!(
                 "step `{}` uses the element `{name}`, which asks a server about each event\n\
                  Add --live to let it, and the sinks too, contact their servers.",
@@ -139,10 +119,7 @@ pub fn supplies<'a>(
     plan: &'a Plan,
 ) -> Result<Vec<Supply<'a>>> {
     let own = format!("{}/", invocation.namespace);
-    let mut readers: IndexMap<&str, Vec<usize>> = IndexMap::new();
-    for (index, input) in invocation.inputs.iter().enumerate() {
-        readers.entry(input.stream.as_deref().unwrap_or_default().trim_start_matches(&own)).or_default().push(index);
-    }
+    let readers = run::readers(invocation);
     let mut files = HashMap::new();
     for Input { stream, path, holds_messages } in given {
         let origin = if *holds_messages { Origin::Messages(path) } else { Origin::File(path) };
@@ -157,13 +134,13 @@ pub fn supplies<'a>(
     let supply = |(stream, inputs): (&str, _)| {
         let (namespace, name) = stream.split_once('/').unwrap_or((&invocation.namespace, stream));
         let adapter = plan.adapters.iter().find(|each| each.namespace == namespace && each.name == name);
-        let simulator = adapter.and_then(|each| each.stages.first()).filter(|stage| stage.image == STANDARD_IMAGE);
+        let simulator = adapter.and_then(run::simulator);
         let exports = |other: &&PipelinePlan| {
             other.namespace == namespace && other.exports.iter().any(|export| export["metadata"]["name"] == name)
         };
         let origin = match (files.get(stream), simulator.zip(simulate)) {
             (Some(origin), _) => *origin,
-            (None, Some((stage, length))) => Origin::Simulator(&stage.invocation, length),
+            (None, Some((adapter, length))) => Origin::Simulator(adapter, length),
             (None, None) => {
                 let advice = match plan.pipelines.iter().find(exports) {
                     Some(exporter) => format!(
@@ -179,17 +156,11 @@ pub fn supplies<'a>(
                 bail!(WrongUsage(format!("no --input gives the events of the stream `{stream}`\n{advice}")));
             }
         };
-        Ok(Supply { stream: stream.into(), inputs, origin, subscription: subscription(project, namespace, name) })
+        let described = project.workspace.resources.get(&ResourceId::new(Kind::EventStream, namespace, name));
+        let subscription = described.and_then(Resource::stream).and_then(Subscription::of);
+        Ok(Supply { stream: stream.into(), inputs, origin, subscription })
     };
     readers.into_iter().map(supply).collect()
-}
-
-fn subscription(project: &Project, namespace: &str, name: &str) -> Option<Subscription> {
-    let id = ResourceId { kind: Kind::EventStream, namespace: namespace.into(), name: name.into() };
-    let Spec::Stream(spec) = project.workspace.resources.get(&id)?.spec.as_ref()? else { return None };
-    let grounding = spec.grounding.as_ref()?;
-    let protocol = grounding.protocol.clone().filter(|protocol| ["mqtt", "nats"].contains(&protocol.as_str()))?;
-    Some(Subscription { protocol, topic: grounding.topic.clone() })
 }
 
 /// Where dead letters go. `read` are the files that must not be written over.

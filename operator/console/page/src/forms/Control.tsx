@@ -67,13 +67,10 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
       return <Duration {...props} takesEvents={type === "window"} />;
     case "unit":
       return <UnitPicker {...words} like={offered.like} value={text} onChange={(it) => props.onChange(readText(it))} />;
-    case "term": {
-      const { label, description, error } = props;
-      const onChange = (term: string) => props.onChange(readText(term));
+    case "term":
       return (
-        <TermPicker kind="property" allowNew {...{ label, description, onChange }} errorMessage={error} value={text} />
+        <TermPicker {...words} kind="property" allowNew value={text} onChange={(it) => props.onChange(readText(it))} />
       );
-    }
     case "expression":
     case "template":
       return <Code {...props} fields={fields} isTemplate={type === "template"} />;

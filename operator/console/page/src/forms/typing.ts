@@ -1,6 +1,6 @@
 // Between what is typed and what a manifest holds.
 
-import { useEffect, useState } from "react";
+import { useState } from "react";
 
 import { equal, type Value } from "../manifest";
 
@@ -20,16 +20,6 @@ export function useTyped<Typed>(
     if (!equal(read(typed), value)) onChange(read(typed));
   };
   return [held.typed, type];
-}
-
-/** Follows a text once it has stopped changing. */
-export function useSettled(text: string, delay: number): string {
-  const [settled, settle] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => settle(text), delay);
-    return () => clearTimeout(timer);
-  }, [text, delay]);
-  return settled;
 }
 
 export const showText = (value: Value | undefined) => (value == null ? "" : String(value));

@@ -1,6 +1,7 @@
 //! Derives what each port of a step offers, from the description and the step's inputs and parameters.
 
 mod fields;
+mod sketch;
 mod tree;
 
 use std::{

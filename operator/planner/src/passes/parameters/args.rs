@@ -47,6 +47,15 @@ impl Arg {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
+    /// Whether it, or a part of it, is [`Self::Broken`]. Only a draft keeps such parts.
+    pub fn has_gap(&self) -> bool {
+        match self {
+            Self::Record(members) => members.values().any(Self::has_gap),
+            Self::List(items) => items.iter().any(Self::has_gap),
+            other => matches!(other, Self::Broken),
+        }
+    }
+
     pub fn bound(&self) -> Option<&Bound> {
         if let Self::Field(bound) = self { Some(bound) } else { None }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use penstock_model::resources::{ElementSpec, With};
+use penstock_model::resources::{ElementSpec, Requirement, With};
 use serde_json::Value;
 
 use super::facts::{known_instance, one_or_all};
@@ -38,8 +38,12 @@ impl Given {
         Self { values, broken, path }
     }
 
+    pub fn takes_any_type(&self, spec: &ElementSpec, Requirement { any_type_when, .. }: &Requirement) -> bool {
+        !any_type_when.is_empty() && any_type_when.iter().all(|(name, values)| self.is_among(spec, name, values))
+    }
+
     /// Whether all that is chosen for a parameter is among `values`.
-    pub fn is_among(&self, spec: &ElementSpec, name: &str, values: &[Value]) -> bool {
+    fn is_among(&self, spec: &ElementSpec, name: &str, values: &[Value]) -> bool {
         let Some(parameter) = spec.parameters.iter().find(|parameter| parameter.name == name) else { return false };
         self.values
             .get(name)

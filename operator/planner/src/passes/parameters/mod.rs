@@ -20,6 +20,7 @@ use penstock_model::{
     resources::{ElementSpec, Parameter, ParameterType, With},
 };
 use serde_json::Value;
+pub use texts::gives;
 
 use super::binding::{Bindings, Incoming};
 use crate::{
@@ -82,6 +83,13 @@ pub fn check_defaults(spec: &ElementSpec, cx: &mut Context<'_>) {
     }
     let found = cx.diagnostics.iter_mut().skip(reported);
     found.filter(|it| it.code == Code::InvalidParameter).for_each(|it| it.code = Code::InvalidManifest);
+}
+
+/// Reports what is wrong with one value of a parameter, as far as that depends on no input and no other parameter.
+pub fn try_value(spec: &ElementSpec, parameter: &Parameter, value: &Value, cx: &mut Context<'_>) {
+    let site =
+        Site { reference: parameter.name.clone(), subject: "it".to_owned(), path: Path::default(), typed: false };
+    Resolver { spec, incoming: None, cx }.one(parameter, value, &site, &Scope::new(&Args::new()));
 }
 
 /// The resolved `with`, in the order of the description.
@@ -194,7 +202,8 @@ impl<'r> Resolver<'r, '_> {
                 None => items.push(self.one(parameter, item, &site, scope)),
             }
         }
-        let mut items: Vec<Arg> = items.into_iter().collect::<Option<_>>()?;
+        let gap = self.cx.is_lenient.then_some(Arg::Broken);
+        let mut items: Vec<Arg> = items.into_iter().map(|item| item.or(gap.clone())).collect::<Option<_>>()?;
         if !parameter.any_of.is_empty() || parameter.instance_of.is_some() {
             let mut seen = HashSet::new();
             items.retain(|item| seen.insert(item.json().to_string()));
@@ -208,7 +217,7 @@ impl<'r> Resolver<'r, '_> {
             let mut seen = HashSet::new();
             for (index, item) in items.iter().enumerate() {
                 if let Arg::Record(members) = item
-                    && let Some(value) = members.get(&member.name).map(Arg::json)
+                    && let Some(value) = members.get(&member.name).filter(|it| !it.has_gap()).map(Arg::json)
                     && !seen.insert(value.to_string())
                 {
                     let site = site.item(index).member(&member.name);
@@ -304,6 +313,6 @@ impl<'r> Resolver<'r, '_> {
                 members.extend(arg.map(|arg| (member.name.clone(), arg)));
             }
         }
-        (!is_broken).then_some(record)
+        (!is_broken || self.cx.is_lenient).then_some(record)
     }
 }

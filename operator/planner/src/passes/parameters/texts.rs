@@ -29,6 +29,11 @@ pub fn parameter_for(r#type: FieldType) -> Option<Parameter> {
     Some(Parameter { r#type: Some(r#type), ..Parameter::default() })
 }
 
+/// Whether a field of one type can be named where a parameter wants another.
+pub fn gives(offered: FieldType, wanted: FieldType) -> bool {
+    offered == wanted || (offered, wanted) == (FieldType::Integer, FieldType::Float)
+}
+
 impl Resolver<'_, '_> {
     pub(super) fn text(
         &mut self,
@@ -85,9 +90,7 @@ impl Resolver<'_, '_> {
         let bound = self.find_field(self.input_of(parameter)?.0, name, &site.path)?;
         let offered = bound.field.r#type;
         let wanted = scope.fill(parameter.gives.as_ref()).and_then(|name| name.parse::<FieldType>().ok());
-        if let Some(wanted) =
-            wanted.filter(|it| *it != offered && (*it, offered) != (FieldType::Float, FieldType::Integer))
-        {
+        if let Some(wanted) = wanted.filter(|wanted| !gives(offered, *wanted)) {
             let message = format!("{} needs {}, but field `{name}` is {}", site.subject, a(wanted), a(offered));
             self.cx.error(Code::TypeMismatch, &site.path, message);
             return None;

@@ -4,7 +4,7 @@
 mod piped;
 mod plain;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use penstock_model::{
@@ -48,7 +48,7 @@ pub fn with_descriptions(mut project: Project, sources: &Sources, elements: &[Lo
         }
         let lacking = || format!("the manifests do not describe `{name}`, and neither does its command");
         let mut described = Manifests::default();
-        described.add(&Rc::new(program.description().with_context(lacking)?), true);
+        described.add(&Arc::new(program.description().with_context(lacking)?), true);
         let Project { mut manifests, namespace, .. } = project;
         let names: Vec<_> = described.documents.iter().filter_map(|it| it["metadata"]["name"].as_str()).collect();
         let Some(at) = described.documents.iter().position(|it| it["metadata"]["name"] == **name) else {

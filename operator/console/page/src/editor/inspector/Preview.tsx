@@ -1,7 +1,6 @@
 import { FlaskConical, RotateCw } from "lucide-react";
 import { useState } from "react";
 
-import { useSettled } from "../../forms/typing";
 import {
   Button,
   counted,
@@ -15,6 +14,7 @@ import {
   Table,
   Tabs,
 } from "../../ui";
+import { useDebounced } from "../../ui/useDebounced";
 import { usePreview, type Draft, type PreviewFlow, type PreviewView } from "../planning";
 import styles from "./Preview.module.css";
 import { SampleDialog } from "./SampleDialog";
@@ -88,7 +88,7 @@ export function Preview({ draft, step }: { draft: Draft; step: string }) {
   const [streams, setStreams] = useState<string[]>([]);
   const [giving, setGiving] = useState<string>();
   const { samples, give, about } = useSamples(streams);
-  const asked = usePreview({ ...draft, yaml: useSettled(draft.yaml, 400) }, step, samples);
+  const asked = usePreview({ ...draft, yaml: useDebounced(draft.yaml, 400) }, step, samples);
   const view = asked.data;
   const named = view?.sources.map((source) => source.stream) ?? streams;
   if (named.join() !== streams.join()) setStreams(named);

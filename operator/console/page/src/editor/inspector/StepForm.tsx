@@ -2,9 +2,9 @@ import type { ElementSpec, Parameter } from "../../forms/description";
 import styles from "../../forms/forms.module.css";
 import { Fold, Setting, Settings } from "../../forms/Setting";
 import { OffersContext, remarksAt, type Slot } from "../../forms/slots";
-import { useSettled } from "../../forms/typing";
 import { getIn, type Path, type Value } from "../../manifest";
 import { Diagnostics, Loading, ProblemNote, Table } from "../../ui";
+import { useDebounced } from "../../ui/useDebounced";
 import { useCatalog, useStepForm, type Choice, type Draft } from "../planning";
 
 interface Props {
@@ -56,7 +56,7 @@ function howItRuns({ state, runtimes = [], runtime }: ElementSpec): Parameter[] 
 }
 
 export function StepForm({ draft, step, value, onChange }: Props) {
-  const asked = useStepForm({ ...draft, yaml: useSettled(draft.yaml, 150) }, step);
+  const asked = useStepForm({ ...draft, yaml: useDebounced(draft.yaml, 150) }, step);
   const streams = useCatalog().data?.streams ?? [];
   const form = asked.data;
   if (!form) return asked.error ? <ProblemNote problem={asked.error} onRetry={asked.refetch} /> : <Loading />;

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use base64::{Engine, prelude::BASE64_STANDARD};
+use penstock_connectors::reading::Record;
+use penstock_model::resources::EventStreamSpec;
 use penstock_planner::covers;
 use penstock_runtime::{connect::Message, local::Local};
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::events::Record;
 
 const FORM: &str = r#"write {"topic": ..., "payload": ...}; for plain events, use --input"#;
 
@@ -18,6 +18,14 @@ const FORM: &str = r#"write {"topic": ..., "payload": ...}; for plain events, us
 pub struct Subscription {
     pub protocol: String,
     pub topic: String,
+}
+
+impl Subscription {
+    pub fn of(stream: &EventStreamSpec) -> Option<Self> {
+        let grounding = stream.grounding.as_ref()?;
+        let protocol = grounding.protocol.clone().filter(|protocol| ["mqtt", "nats"].contains(&protocol.as_str()))?;
+        Some(Self { protocol, topic: grounding.topic.clone() })
+    }
 }
 
 #[derive(Deserialize)]
@@ -39,6 +47,29 @@ enum Headers {
     Listed(Vec<Option<String>>),
 }
 
+impl Sample {
+    fn payload(&self, line: u64) -> Result<Vec<u8>> {
+        Ok(match (&self.payload_base64, &self.payload) {
+            (Some(text), _) => {
+                BASE64_STANDARD.decode(text).with_context(|| format!("line {line} has no valid base64"))?
+            }
+            (None, Some(Value::String(text))) => text.clone().into_bytes(),
+            (None, Some(Value::Null)) => Vec::new(),
+            (None, json) => json.as_ref().with_context(|| no_message(line))?.to_string().into_bytes(),
+        })
+    }
+}
+
+fn no_message(line: u64) -> String {
+    format!("line {line} is no message; {FORM}")
+}
+
+/// Those of a text with a message on each line.
+pub fn payloads(text: &str) -> impl Iterator<Item = Result<Vec<u8>>> {
+    let payload = |(line, text)| serde_json::from_str::<Sample>(text).with_context(|| no_message(line))?.payload(line);
+    (1..).zip(text.lines()).map(payload)
+}
+
 /// Null is how both tools print an empty payload.
 fn stated<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
@@ -56,17 +87,11 @@ pub fn push(
         Record::Json { bytes, line } => (bytes, *line),
         Record::Cells { line, .. } | Record::Undecodable { line, .. } => bail!("line {line} is too long"),
     };
-    let no_message = || format!("line {line} is no message; {FORM}");
-    let sample: Sample = serde_json::from_slice(bytes).with_context(no_message)?;
+    let sample: Sample = serde_json::from_slice(bytes).with_context(|| no_message(line))?;
     if subscription.zip(sample.topic.as_ref()).is_some_and(|(it, topic)| !covers(&it.topic, topic, &it.protocol)) {
         return Ok(None);
     }
-    let payload = match (sample.payload_base64, sample.payload) {
-        (Some(text), _) => BASE64_STANDARD.decode(text).with_context(|| format!("line {line} has no valid base64"))?,
-        (None, Some(Value::String(text))) => text.into_bytes(),
-        (None, Some(Value::Null)) => Vec::new(),
-        (None, json) => json.with_context(no_message)?.to_string().into_bytes(),
-    };
+    let payload = sample.payload(line)?;
     let headers: Vec<_> = match sample.headers {
         Some(Headers::Named(all)) => all.into_iter().filter_map(|(name, value)| Some((name, value?.into()))).collect(),
         Some(Headers::Listed(all)) => {

@@ -6,14 +6,9 @@ use std::{
 };
 
 use anyhow::{Error, Result};
+use penstock_connectors::reading::{Reader, buffer::Buffer, json::Json};
 use penstock_model::schema::Field;
 use penstock_runtime::formats::files::{self, LARGEST_FILE};
-
-use crate::events::{
-    Reader,
-    buffer::{Buffer, bytes_of},
-    json::Json,
-};
 
 pub fn format_of(path: &Path) -> Option<&'static str> {
     Some(match path.extension()?.to_ascii_lowercase().to_str()? {
@@ -25,9 +20,9 @@ pub fn format_of(path: &Path) -> Option<&'static str> {
     })
 }
 
-pub fn open(path: &Path, format: &str, fields: &[Field]) -> Result<Reader> {
+pub fn open(bytes: impl Read, format: &str, fields: &[Field]) -> Result<Reader> {
     let mut file = Vec::new();
-    bytes_of(path)?.take(LARGEST_FILE as u64 + 1).read_to_end(&mut file)?;
+    bytes.take(LARGEST_FILE as u64 + 1).read_to_end(&mut file)?;
     let lines = files::to_json_lines(format, fields, &file).map_err(Error::msg)?;
     Ok(Reader::Json(Json::lines(Buffer::new(Cursor::new(lines), None)?)))
 }
