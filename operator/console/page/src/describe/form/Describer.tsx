@@ -1,0 +1,117 @@
+// The frame around the forms of a description: the planner's verdict, the YAML, and saving.
+
+import { useRef, useState, type ReactNode } from "react";
+import { useBlocker, useNavigate } from "react-router";
+
+import { useRights, useSession, type StoredResource } from "../../api";
+import { Impact } from "../../knowledge/Impact";
+import { SaveDialog } from "../../manifest/SaveDialog";
+import { Button, Card, Confirm, Diagnostics, Loading, Note, PageHeader, ProblemNote, Segmented, Stack } from "../../ui";
+import { CodeEditor } from "../../ui/CodeEditor";
+import { optionsOf } from "./controls";
+import { useForm } from "./draft";
+import styles from "./form.module.css";
+
+const VIEWS = optionsOf({ form: "Form", yaml: "YAML" });
+
+interface Props {
+  title: string;
+  back: { href: string; label: string };
+  stored?: StoredResource;
+  /** Where to go once it is saved. */
+  next: string;
+  actions?: ReactNode;
+  /** Below the planner's verdict. */
+  aside?: ReactNode;
+  /** In the dialog that saves it. */
+  saving?: ReactNode;
+  onSaved?: () => Promise<void>;
+  children: ReactNode;
+}
+
+export function Describer({ title, back, stored, next, actions, aside, saving, onSaved, children }: Props) {
+  const form = useForm();
+  const navigate = useNavigate();
+  const mayWrite = useRights().write[form.kind];
+  const verb = useSession().mode === "folder" ? "Save" : "Apply";
+  const [view, setView] = useState("form");
+  const [isSaving, setSaving] = useState(false);
+  const isSaved = useRef(false);
+  const blocker = useBlocker(
+    ({ currentLocation, nextLocation }) =>
+      form.isEdited && !isSaved.current && currentLocation.pathname !== nextLocation.pathname,
+  );
+  const saved = async () => {
+    isSaved.current = true;
+    await onSaved?.();
+    await navigate(next);
+  };
+  const isSame = form.name === stored?.name;
+  const impact = stored && form.sound && form.sound !== stored.yaml && <Impact yaml={form.sound} />;
+  const buttons = (
+    <>
+      <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
+      {actions}
+      <Button variant="primary" isDisabled={!form.name} onPress={() => setSaving(true)}>
+        {mayWrite ? verb : "Download"}…
+      </Button>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={title} back={back} actions={buttons} />
+      <div className={styles.columns}>
+        {view === "yaml" || !form.isReadable ? (
+          <CodeEditor
+            label="Manifest"
+            language="yaml"
+            value={form.text}
+            onChange={(text) => {
+              setView("yaml");
+              form.setText(text);
+            }}
+            diagnostics={form.diagnostics}
+            height="75vh"
+          />
+        ) : (
+          <Stack>{children}</Stack>
+        )}
+        <Stack className={styles.aside}>
+          <Card title="Check">
+            <div role="status">
+              <Stack gap={3}>
+                <ProblemNote problem={form.check.error} onRetry={form.check.refetch} />
+                {form.check.isPending && <Loading />}
+                {form.sound && <Note tone="good" title="The description is valid." />}
+                <Diagnostics diagnostics={form.diagnostics} />
+                {aside}
+              </Stack>
+            </div>
+          </Card>
+          {impact && <Card title="Pipelines that use it">{impact}</Card>}
+        </Stack>
+      </div>
+      <SaveDialog
+        kind={form.kind}
+        name={form.name}
+        yaml={form.text}
+        version={isSame ? stored.version : undefined}
+        isOpen={isSaving}
+        onOpenChange={setSaving}
+        onSaved={() => void saved()}
+      >
+        {impact}
+        {saving}
+      </SaveDialog>
+      <Confirm
+        title="Leave without saving?"
+        action="Leave"
+        isOpen={blocker.state === "blocked"}
+        onClose={() => blocker.reset?.()}
+        onConfirm={() => blocker.proceed?.()}
+      >
+        What you have entered here will be lost.
+      </Confirm>
+    </>
+  );
+}
