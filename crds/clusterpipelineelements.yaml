@@ -766,6 +766,11 @@ spec:
                   version:
                     type: integer
                     description: Raise it when a new image cannot read what the old one stored.
+                  anyFields:
+                    type: boolean
+                    description: >-
+                      For a sink that stores no events, and can read what it stored whatever fields
+                      its input has by then.
                 description: Present if it remembers anything between events.
               publishes:
                 type: object
