@@ -2,9 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { get, Problem, useApi } from "../api";
 import { ProblemNote, Select, Stack } from "../ui";
-import type { Details, Proposal } from "./api";
+import type { Details, Name, Proposal } from "./api";
 import styles from "./Knowledge.module.css";
-import type { Question } from "./slots";
+import { RANGE, type Question } from "./slots";
 import { TermPicker } from "./TermPicker";
 import { FORMS } from "./ValueField";
 
@@ -18,21 +18,19 @@ export const questionOf = ({ property, comment, shape }: Omit<Proposal, "usual">
 /** Adds a property to a form: one that the class has, any that is known, or a new one. */
 export function AddQuestion({ proposed, onAdd }: { proposed: Question[]; onAdd: (question: Question) => void }) {
   const api = useApi();
-  const [unknown, setUnknown] = useState("");
+  const [id, setId] = useState("");
+  /** Tells whether the user must say what its values are. */
   const pick = useMutation({
-    async mutationFn(id: string) {
-      setUnknown("");
+    async mutationFn({ id }: Name) {
       try {
-        const term = await get<Details>(api("knowledge/term", { id }));
-        const isUnused =
-          term.shape?.form === "text" &&
-          !term.referenceCount &&
-          !term.facts.some((it) => it.property.id === "rdfs:range");
-        if (isUnused || !term.shape) setUnknown(id);
-        else onAdd(questionOf({ property: term, comment: term.comment, shape: term.shape }));
+        const { shape, ...term } = await get<Details>(api("knowledge/term", { id }));
+        const isTold = term.referenceCount > 0 || term.facts.some((fact) => fact.property.id === RANGE);
+        if (!shape || (shape.form === "text" && !isTold)) return true;
+        onAdd(questionOf({ property: term, comment: term.comment, shape }));
+        return false;
       } catch (error) {
-        if (!(error instanceof Problem && error.status === 404)) throw error;
-        setUnknown(id);
+        if (error instanceof Problem && error.status === 404) return true;
+        throw error;
       }
     },
   });
@@ -50,20 +48,18 @@ export function AddQuestion({ proposed, onAdd }: { proposed: Question[]; onAdd: 
         kind="property"
         label="Add a fact"
         placeholder="Search for a property, or name a new one…"
-        value={unknown}
-        onChange={(id) => (id ? pick.mutate(id) : setUnknown(""))}
+        value={id}
+        onChange={setId}
+        onPick={pick.mutate}
         allowNew
       />
-      {unknown && (
+      {id && pick.data && (
         <Select
           label="What kind of value is it?"
           options={FORMS}
           value={null}
           autoFocus
-          onChange={(form) => {
-            onAdd({ property: unknown, label: unknown, shape: { form, kind: "instance" } });
-            setUnknown("");
-          }}
+          onChange={(form) => onAdd({ property: id, label: pick.variables.label, shape: { form, kind: "instance" } })}
         />
       )}
       <ProblemNote problem={pick.error} />

@@ -1,7 +1,8 @@
 import { Plus } from "lucide-react";
-import { useDeferredValue, useState } from "react";
+import { useState } from "react";
 import { Button, Empty, SearchField, Select } from "../ui";
-import type { Overview, Summary, TermKind } from "./api";
+import { useDebounced } from "../ui/useDebounced";
+import { TYPING_MS, type Overview, type Summary, type TermKind } from "./api";
 import styles from "./Knowledge.module.css";
 import { TermPicker } from "./TermPicker";
 import { TermTree } from "./TermTree";
@@ -22,7 +23,7 @@ export function Browser({ kind, overview, term, onOpen, actions }: Props) {
   const [text, setText] = useState("");
   const [chosen, setFrom] = useState<string>();
   const [ofClass, setClass] = useState("");
-  const q = useDeferredValue(text.trim());
+  const q = useDebounced(text.trim(), TYPING_MS);
   // A search looks everywhere unless it is told otherwise.
   const from = chosen ?? (q || ofClass || !overview.ours[kind] ? "all" : "ours");
   const isTree = kind !== "instance" && !q;

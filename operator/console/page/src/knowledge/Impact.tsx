@@ -11,7 +11,7 @@ interface Affected {
   errors: Diagnostic[];
 }
 
-const NOUNS: Partial<Record<Kind, string>> = { Pipeline: "pipeline", EventStream: "stream" };
+const NOUNS: Partial<Record<Kind, string>> = { Pipeline: "pipeline", EventStream: "stream", KnowledgeGraph: "graph" };
 
 /** Which other pipelines and streams would change or break if these manifests were saved. */
 export function Impact({ yaml }: { yaml: string }) {

@@ -1,5 +1,7 @@
 import { Lock, Plus, X } from "lucide-react";
-import { IconButton, Stack } from "../ui";
+import { useEffect, useRef } from "react";
+import { flushSync } from "react-dom";
+import { IconButton } from "../ui";
 import type { Fact, Value } from "./api";
 import styles from "./Knowledge.module.css";
 import { COMMENT, LABEL, RANGE, UNIT, type Question, type Slot } from "./slots";
@@ -25,30 +27,42 @@ export function QuestionField({ question, slots, facts, autoFocus, onChange }: P
     onChange(
       own.includes(slot) ? slots.map((it) => (it === slot ? { ...it, value } : it)) : [...slots, { ...slot, value }],
     );
-  const isSingle = [LABEL, COMMENT, RANGE, UNIT].includes(property);
+  const isTyped = property === LABEL || property === COMMENT;
+  const isSingle = isTyped || property === RANGE || property === UNIT;
   const shown = own.length ? own : [blank];
 
+  const root = useRef<HTMLDivElement>(null);
+  const focus = (place: number) =>
+    root.current?.children[place]?.querySelector<HTMLElement>("input, textarea, button")?.focus();
+  useEffect(() => void (autoFocus && focus(0)), [autoFocus]);
+
   return (
-    <Stack gap={1}>
+    <div ref={root} className={styles.question}>
       {shown.map((slot, place) => (
         <div key={slot.key} className={styles.slot} data-labelled={place === 0 || slot.value.language ? "" : undefined}>
-          <ValueField
-            question={question}
-            slot={slot}
-            isFirst={place === 0}
-            autoFocus={autoFocus && place === 0}
-            onChange={(value) => set(slot, value)}
-          />
-          {property !== LABEL && property !== COMMENT && (
-            <div className={styles.buttons}>
-              {slot.value.text && (
-                <IconButton icon={X} label={`Clear ${label}`} onPress={() => set(slot, { ...slot.value, text: "" })} />
-              )}
-              {slot.value.text && !isSingle && place === shown.length - 1 && (
-                <IconButton icon={Plus} label={`Another value for ${label}`} onPress={() => set(blank, blank.value)} />
-              )}
-            </div>
-          )}
+          <ValueField question={question} slot={slot} isFirst={place === 0} onChange={(value) => set(slot, value)} />
+          <div className={styles.buttons}>
+            {slot.value.text && !isTyped && (
+              <IconButton
+                icon={X}
+                label={`Clear ${label}`}
+                onPress={() => {
+                  set(slot, { ...slot.value, text: "" });
+                  focus(place);
+                }}
+              />
+            )}
+            {slot.value.text && !isSingle && place === shown.length - 1 && (
+              <IconButton
+                icon={Plus}
+                label={`Another value for ${label}`}
+                onPress={() => {
+                  flushSync(() => set(blank, blank.value));
+                  focus(place + 1);
+                }}
+              />
+            )}
+          </div>
         </div>
       ))}
       {fixed.slice(0, 3).map((fact, place) => (
@@ -56,6 +70,6 @@ export function QuestionField({ question, slots, facts, autoFocus, onChange }: P
           <Lock size={12} aria-label="Read only" /> {fact.shown} ({sourceWords(fact.source)})
         </p>
       ))}
-    </Stack>
+    </div>
   );
 }

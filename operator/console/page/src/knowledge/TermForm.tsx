@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Button, Dialog, Note, ProblemNote, Select, Stack, TextField } from "../ui";
 import { AddQuestion, questionOf } from "./AddQuestion";
 import { useKnown, useProposals, type Details, type Name, type Overview } from "./api";
+import { Changes } from "./Changes";
 import { useDrafting } from "./drafts";
 import styles from "./Knowledge.module.css";
 import { QuestionField } from "./QuestionField";
@@ -10,6 +11,7 @@ import { SaveDrafts } from "./SaveDrafts";
 import {
   changesOf,
   declaration,
+  DESCRIPTION,
   LABEL,
   NAME,
   QUANTITY,
@@ -68,7 +70,8 @@ export function TermForm({ term, seed: { kind, link }, overview, onClose, onSave
       it.property === RANGE && (first(RANGE) === QUANTITY || first(UNIT)) ? [it, USUAL_UNIT] : [it],
     ),
     ...proposals.filter((it) => it.usual).map(questionOf),
-    ...stated.filter((it) => !added.includes(it)),
+    ...stated.filter((it) => !added.includes(it) && it.property !== DESCRIPTION.property),
+    DESCRIPTION,
     ...added,
   ]).filter((it) => it.property !== LABEL);
 
@@ -86,7 +89,11 @@ export function TermForm({ term, seed: { kind, link }, overview, onClose, onSave
   const shared = { slots, facts: term?.facts ?? [], onChange: setSlots };
 
   if (review.data) {
-    return <SaveDrafts drafts={review.data} onCancel={review.reset} onSaved={() => onSaved({ id, kind })} />;
+    return (
+      <SaveDrafts drafts={review.data} onCancel={review.reset} onSaved={() => onSaved({ id, kind })}>
+        <Changes title={first(LABEL) ?? term?.label ?? id} slots={slots} questions={[NAME, ...questions]} />
+      </SaveDrafts>
+    );
   }
   const footer = (
     <>
@@ -116,9 +123,15 @@ export function TermForm({ term, seed: { kind, link }, overview, onClose, onSave
           />
         )}
         {questions.map((question) => (
-          <QuestionField key={question.property} question={question} {...shared} />
+          <QuestionField
+            key={question.property}
+            question={question}
+            autoFocus={question.property === added.at(-1)?.property}
+            {...shared}
+          />
         ))}
         <AddQuestion
+          key={added.length}
           proposed={proposed.filter(({ property }) => !questions.some((it) => it.property === property))}
           onAdd={(question) => setAdded([...added, question])}
         />

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from "react";
 import { ComboBox, type Option } from "../ui";
-import { useKnown, useMatches, type Summary, type TermKind } from "./api";
+import { useKnown, useMatches, type Name, type Summary, type TermKind } from "./api";
 import { coin } from "./words";
 
 interface Props {
@@ -9,6 +9,8 @@ interface Props {
   /** `prefix:name` or an IRI; empty for none. */
   value: string | null | undefined;
   onChange: (term: string) => void;
+  /** Follows `onChange`, with the label too. */
+  onPick?: (term: Name) => void;
   /** Only the instances of this class. */
   ofClass?: string;
   /** Also offers a term that nothing knows yet, made from what was typed. */
@@ -24,22 +26,33 @@ interface Props {
 const option = ({ id, label, above }: Summary): Option => ({ id, label, description: [id, ...above].join(" · ") });
 
 /** Picks a class, a property or an instance from the namespace's knowledge, by its label. */
-export function TermPicker({ kind, value, onChange, ofClass, allowNew, placeholder, error, ...field }: Props) {
+export function TermPicker({ kind, value, onChange, onPick, ofClass, allowNew, placeholder, error, ...field }: Props) {
   const [typed, setTyped] = useState<string>();
   const [isUsed, setUsed] = useState(false);
-  const chosen = useKnown(value ?? "");
-  const matches = useMatches({ kind, q: typed, class: ofClass }, isUsed);
-  const shown = chosen?.label ?? value ?? "";
+  const [picked, setPicked] = useState<Name>();
+  const known = useKnown(value ?? "");
+  const { query: matches, isCurrent } = useMatches({ kind, q: typed, class: ofClass }, isUsed);
+  // The list would open again if the text changed after a choice, so that does not wait for the server's label.
+  const shown = (picked?.id === value ? picked : known)?.label ?? value ?? "";
 
   const options = matches.data?.terms.map(option) ?? [];
   const text = typed?.trim() ?? "";
   const coined = /^\S*:\S+$/.test(text) ? text : coin(text, kind, matches.data?.prefix);
   const isTaken = options.some(({ id, label }) => id === coined || label.toLowerCase() === text.toLowerCase());
-  if (allowNew && coined && !isTaken) options.push({ id: coined, label: `New ${kind}: ${text}`, description: coined });
+  if (allowNew && isCurrent && coined && !isTaken)
+    options.push({ id: coined, label: `New ${kind}: ${text}`, description: coined });
 
   const choose = (term: string) => {
     setTyped(undefined);
-    if (term !== (value ?? "")) onChange(term);
+    if (term === (value ?? "")) return;
+    const name = matches.data?.terms.find(({ id }) => id === term) ?? { id: term, label: text };
+    setPicked(name);
+    onChange(term);
+    onPick?.(name);
+  };
+  const type = (text: string) => {
+    setTyped(text);
+    if (!text && value) onChange("");
   };
   return (
     <ComboBox
@@ -48,14 +61,13 @@ export function TermPicker({ kind, value, onChange, ofClass, allowNew, placehold
       options={options}
       value={value || null}
       inputValue={typed ?? shown}
-      onInputChange={setTyped}
+      onInputChange={type}
       onChange={choose}
-      onClear={() => choose("")}
       onFocus={() => setUsed(true)}
       onBlur={() => setTyped(undefined)}
       placeholder={placeholder ?? "Search…"}
       error={error ?? matches.error?.message}
-      empty={matches.isFetching ? "Searching…" : `No ${kind} matches`}
+      empty={isCurrent ? `No ${kind} matches` : "Searching…"}
     />
   );
 }

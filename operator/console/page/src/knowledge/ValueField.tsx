@@ -12,7 +12,6 @@ interface Props {
   slot: Slot;
   /** The label and the description are shown once, with the first value. */
   isFirst: boolean;
-  autoFocus?: boolean;
   onChange: (value: Value) => void;
 }
 
@@ -29,7 +28,7 @@ const YES_OR_NO = [
   { id: "false", label: "No" },
 ];
 
-export function ValueField({ question, slot: { value, fact }, isFirst, autoFocus, onChange }: Props) {
+export function ValueField({ question, slot: { value, fact }, isFirst, onChange }: Props) {
   const { property, shape } = question;
   const field = {
     label: value.language ? `${question.label} (${value.language})` : question.label,
@@ -47,13 +46,11 @@ export function ValueField({ question, slot: { value, fact }, isFirst, autoFocus
   switch (form === "quantity" && shape.form === "text" ? "text" : form) {
     case "quantity":
       return (
-        <div className={styles.grow}>
-          <QuantityField
-            {...field}
-            like={shape.unit ? [shape.unit] : undefined}
-            onChange={(text: string) => onChange({ form: "quantity", text })}
-          />
-        </div>
+        <QuantityField
+          {...field}
+          like={shape.unit ? [shape.unit] : undefined}
+          onChange={(text: string) => onChange({ form: "quantity", text })}
+        />
       );
     case "number":
       return (
@@ -82,7 +79,6 @@ export function ValueField({ question, slot: { value, fact }, isFirst, autoFocus
       return (
         <TextField
           {...field}
-          autoFocus={autoFocus}
           multiline={property === COMMENT || fact?.value.text.includes("\n")}
           rows={2}
           onChange={(text) => onChange({ ...value, form: "text", text })}

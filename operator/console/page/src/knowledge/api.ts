@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { useDeferredValue } from "react";
 import { get, useApi, useGet, useNamespace, type Diagnostic, type Problem } from "../api";
+import { useDebounced } from "../ui/useDebounced";
 
 export type TermKind = "class" | "property" | "instance";
 
@@ -115,6 +115,7 @@ export type Search = {
 };
 
 const PAGE = 100;
+export const TYPING_MS = 120;
 
 export const useOverview = () => useGet<Overview>("knowledge");
 
@@ -126,8 +127,10 @@ export const useProposals = (ofClass: string | undefined) =>
 
 /** The best few, for a picker. */
 export function useMatches({ q, ...search }: Search, enabled = true) {
-  const params = { ...search, q: useDeferredValue(q), limit: 30 };
-  return useGet<Found>("knowledge/terms", { params, enabled, placeholderData: keepPreviousData });
+  const asked = useDebounced(q, TYPING_MS);
+  const params = { ...search, q: asked, limit: 30 };
+  const query = useGet<Found>("knowledge/terms", { params, enabled, placeholderData: keepPreviousData });
+  return { query, isCurrent: asked === q && !query.isPlaceholderData && !query.isPending };
 }
 
 /** What is known under this very id, or nothing. */

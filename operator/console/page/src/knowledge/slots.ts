@@ -30,6 +30,7 @@ const link = (property: string, label: string, kind: TermKind, description: stri
 });
 
 export const NAME = text(LABEL, "Name");
+export const DESCRIPTION = text(COMMENT, "Description");
 export const USUAL_UNIT = {
   ...text(UNIT, "Usual unit"),
   description: "Forms then offer the units that convert to it.",
@@ -37,16 +38,12 @@ export const USUAL_UNIT = {
 
 /** Those that follow the name. */
 export const QUESTIONS: Record<TermKind, Question[]> = {
-  instance: [link(TYPE, "Is a", "class", "Its class tells which facts to ask for."), text(COMMENT, "Description")],
-  class: [
-    link("rdfs:subClassOf", "Kind of", "class", "Its instances then count as instances of that class too."),
-    text(COMMENT, "Description"),
-  ],
+  instance: [link(TYPE, "Is a", "class", "Its class tells which facts to ask for.")],
+  class: [link("rdfs:subClassOf", "Kind of", "class", "Its instances then count as instances of that class too.")],
   property: [
     link("rdfs:subPropertyOf", "Special case of", "property", "It then fits wherever that property is asked for."),
     link("rdfs:domain", "Describes", "class", "The form for an instance of that class then asks for it."),
     { property: RANGE, label: "Its value is", shape: { form: "link", kind: "class" } },
-    text(COMMENT, "Description"),
   ],
 };
 
@@ -57,12 +54,13 @@ export const slotsOf = (term?: Details): Slot[] =>
 
 const isEmpty = (value: Value) => value.text.trim() === "";
 
+export const isChanged = ({ fact, value }: Slot) => (fact ? fact.value.text !== value.text : !isEmpty(value));
+
 /** The changes for each graph. A fact stays in its graph, and a new one goes to `home`. */
 export function changesOf(slots: Slot[], home: string): Map<string, Change[]> {
   const changes = new Map<string, Change[]>();
-  for (const { property, fact, value } of slots) {
+  for (const { property, fact, value } of slots.filter(isChanged)) {
     const [from, to] = [fact?.value, isEmpty(value) ? undefined : value];
-    if (from?.text === value.text ? from.form === value.form : !from && !to) continue;
     const graph = fact?.source.origin === "own" ? fact.source.graph : home;
     changes.set(graph, [...(changes.get(graph) ?? []), { property, from, to }]);
   }

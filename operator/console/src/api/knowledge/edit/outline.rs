@@ -116,7 +116,7 @@ fn token_length(rest: &[u8]) -> usize {
     }
 }
 
-/// A name may hold full stops, but not at its end; a number or a language only before a digit.
+/// A name may hold full stops, but not at its end; a number only before its fraction or exponent.
 fn word_length(rest: &[u8]) -> usize {
     let is_name = !matches!(rest, [b'0'..=b'9' | b'+' | b'-' | b'.' | b'@', ..]);
     let (mut at, mut end) = (0, 0);
@@ -124,7 +124,9 @@ fn word_length(rest: &[u8]) -> usize {
         match byte {
             b'\\' => (at, end) = (at + 2, at + 2),
             b'.' if is_name => at += 1,
-            b'.' if !rest.get(at + 1).is_some_and(u8::is_ascii_digit) => break,
+            b'.' if !matches!(rest[at + 1..], [b'0'..=b'9', ..] | [b'e' | b'E', b'0'..=b'9' | b'+' | b'-', ..]) => {
+                break;
+            }
             _ if byte.is_ascii_whitespace() || b";,[]()<\"'#^".contains(&byte) => break,
             _ => (at, end) = (at + 1, at + 1),
         }

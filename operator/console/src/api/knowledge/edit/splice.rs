@@ -12,9 +12,21 @@ pub fn apply(text: &str, mut splices: Splices) -> String {
     let floors: Vec<_> = splices.iter().skip(1).map(|(span, _)| span.end).chain([0]).collect();
     for ((span, replacement), floor) in splices.into_iter().zip(floors) {
         let span = if replacement.is_empty() { with_its_space(&text, span, floor) } else { span };
+        let (start, end) = (span.start, span.start + replacement.len());
         text.replace_range(span, &replacement);
+        for seam in [end, start] {
+            if would_fuse(&text[..seam], &text[seam..]) {
+                text.insert(seam, ' ');
+            }
+        }
     }
     text
+}
+
+/// Turtle needs no space beside a quote or after a number's full stop, but what takes their place may.
+fn would_fuse(before: &str, after: &str) -> bool {
+    let is_word = |letter: char| !letter.is_whitespace() && !",;[]".contains(letter);
+    before.ends_with(is_word) && after.strip_prefix('.').unwrap_or(after).starts_with(is_word)
 }
 
 /// A span, the spaces that it would leave over, and its line if nothing else is on that.

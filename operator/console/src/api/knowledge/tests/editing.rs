@@ -122,6 +122,7 @@ fn any_fact_of_awkward_turtle_is_changed_and_no_other() {
           p:d "2020-01-01" ^^ xsd:date, """a\"""" ;.
         <urn:e#s> a e:K;e:l (1 [e:m "]"] ) , [] ; e:q _:v . _:v qudt:value 3 ; qudt:unit "m" .
         [ e:m p:a ] e:n 1 . [ e:o 2 ] .
+        p:c p:n"x",p:a;p:o"y".p:d p:n p:a;p:o 2.p:e p:n 3 .
         @prefix e: <urn:f#>. e:s e:é e: ."##;
     let facts = |spec: &Json| {
         let spec: KnowledgeGraphSpec = serde_json::from_value(spec.clone()).unwrap();
@@ -132,10 +133,10 @@ fn any_fact_of_awkward_turtle_is_changed_and_no_other() {
         });
         named.collect::<BTreeSet<_>>()
     };
-    let (spec, seven) = (json!({"turtle": text}), json!({"form": "number", "text": "7"}));
-    assert_eq!(facts(&spec).len(), 15);
+    let (spec, link) = (json!({"turtle": text}), json!({"form": "link", "text": "p:new"}));
+    assert_eq!(facts(&spec).len(), 21);
     for fact @ [subject, property, value] in &facts(&spec) {
-        for to in [Json::Null, seven.clone()] {
+        for to in [Json::Null, link.clone()] {
             let change = json!({"property": property, "from": value.parse::<Json>().unwrap(), "to": to});
             let edited = edit(spec.clone(), json!({"subject": subject, "changes": [change]})).unwrap();
             let mut want = facts(&spec);
