@@ -75,7 +75,7 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
     const spot = spotAt(event.target);
     const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
     if (spot) connecting.drop(spot);
-    else void connecting.addAlone(held.entry, { x: x - 124, y: y - 38 });
+    else void connecting.addAlone(held.entry, { x: x - 116, y: y - 38 });
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -40,7 +40,7 @@ export default function EditorPage() {
         <Loading />
       ) : (
         <Empty icon={Lock} title="You may look at pipelines here, but not create them">
-          Ask your administrator for the role penstock-editor in this namespace.
+          Ask your administrator for the role penstock-author in this namespace.
         </Empty>
       )}
     </Page>

@@ -46,7 +46,7 @@ export function Palette({ editor, connecting, searchRef }: Props) {
   useLayoutEffect(() => {
     actions.current = { ...connecting, add };
   });
-  useLayoutEffect(() => list.current?.scrollTo(0, 0), [from, query]);
+  useLayoutEffect(() => void list.current?.scrollTo(0, 0), [from, query]);
 
   function onKeyDown(event: KeyboardEvent & { continuePropagation: () => void }) {
     if (event.key !== "ArrowDown") return event.continuePropagation();

@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from "react";
 import { useBeforeUnload, useBlocker, useNavigate } from "react-router";
 
-import { usePath, useSession, type StoredResource } from "../api";
+import { usePath, useRefresh, useSession, type StoredResource } from "../api";
 import { SaveDialog } from "../manifest/SaveDialog";
 import { Button, Confirm, counted, Note, Tabs, toast } from "../ui";
 import { CodeEditor } from "../ui/CodeEditor";
@@ -11,6 +11,7 @@ import styles from "./Editor.module.css";
 import type { Base, History } from "./history";
 import { Palette } from "./Palette";
 import { Details } from "./panels/Details";
+import { PipelineName } from "./panels/PipelinePanel";
 import type { Catalog } from "./planning";
 import { Toolbar } from "./Toolbar";
 import { useConnecting } from "./useConnecting";
@@ -32,6 +33,7 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
   const { text, flaw, view } = editor;
   const navigate = useNavigate();
   const path = usePath();
+  const refresh = useRefresh();
   const { mode } = useSession();
   const search = useRef<HTMLInputElement>(null);
   const aside = useRef<HTMLElement>(null);
@@ -43,7 +45,10 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
     save() {
       // A name that is being typed counts once its field is left.
       if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-      const errors = view.isFetching ? 0 : editor.diagnostics.filter(({ severity }) => severity === "error").length;
+      const errors =
+        view.isFetching || editor.settled !== text
+          ? 0
+          : editor.diagnostics.filter(({ severity }) => severity === "error").length;
       if (flaw) setSide("yaml");
       else if (errors > 0) setDrawer("problems");
       else return setSaving(mayWrite);
@@ -81,6 +86,7 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
       value={text}
       onChange={mayWrite ? (typed) => history.set(typed, "yaml") : undefined}
       diagnostics={marks}
+      reveal={side === "yaml" ? editor.lineOf(editor.step?.name) : undefined}
     />
   );
   const discard = () => history.rebase(original);
@@ -127,9 +133,15 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
         yaml={text}
         version={editor.name === stored?.name ? editor.base.version : undefined}
         isOpen={isSaving}
-        onOpenChange={setSaving}
+        onOpenChange={(isOpen) => {
+          setSaving(isOpen);
+          // After a conflict, discarding must lead to what is stored now.
+          void refresh();
+        }}
         onSaved={saved}
-      />
+      >
+        {!stored && <PipelineName editor={editor} isEager />}
+      </SaveDialog>
       {editor.isAtRisk && <LeavingGuard history={history} />}
     </>
   );

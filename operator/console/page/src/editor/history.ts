@@ -6,7 +6,7 @@ import { createStore } from "../store";
 const UNDO_LIMIT = 200;
 /** Changes of one kind that follow each other this closely are undone together. */
 const PAUSE_MS = 1000;
-/** How long typing in the YAML rests before the drawing follows. */
+/** How long typing rests before the planner is asked, and before the drawing follows the YAML. */
 const SETTLE_MS = 250;
 
 /** What is stored, from which the draft set out. */
@@ -19,6 +19,8 @@ export interface Revision {
   text: string;
   /** The latest text that holds a readable pipeline. The drawing shows this one. */
   sound: string;
+  /** The same, but it waits while a field is typed in. The planner is asked about this one. */
+  settled: string;
   base: Base;
   past: string[];
   future: string[];
@@ -47,9 +49,11 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
   const found = restore(shelf, key);
   const kept = found?.text === stored.yaml ? undefined : found;
   const text = kept?.text ?? stored.yaml;
+  const sound = isSound(text) ? text : stored.yaml;
   const store = createStore<Revision>({
     text,
-    sound: isSound(text) ? text : stored.yaml,
+    sound,
+    settled: sound,
     // With the version from which it set out, a draft cannot overwrite what others have saved since.
     base: kept && kept.yaml !== stored.yaml ? { yaml: kept.yaml, version: kept.version } : stored,
     past: kept ? [kept.yaml] : [],
@@ -60,12 +64,10 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
   let last: { kind?: string; time: number } = { time: 0 };
   let settling: ReturnType<typeof setTimeout> | undefined;
 
-  function settle() {
-    const { text, sound } = store.get();
-    if (text !== sound && isSound(text)) store.set({ ...store.get(), sound: text });
-  }
+  const drawn = (it: Revision) => (isSound(it.text) ? { ...it, sound: it.text } : it);
+  const settled = (it: Revision) => ({ ...it, settled: it.sound });
 
-  function show(change: Partial<Revision>, isTyped = false) {
+  function show(change: Partial<Revision>, kind?: string) {
     const next = { ...store.get(), isRestored: false, isAtRisk: false, ...change };
     try {
       if (next.text === next.base.yaml) shelf().removeItem(key);
@@ -74,20 +76,16 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
       next.isAtRisk = next.text !== next.base.yaml;
     }
     last = { time: 0 };
-    store.set(next);
+    store.set(kind === "yaml" ? next : kind ? drawn(next) : settled(drawn(next)));
     clearTimeout(settling);
-    if (isTyped) settling = setTimeout(settle, SETTLE_MS);
-    else settle();
+    if (kind) settling = setTimeout(() => store.set(settled(drawn(store.get()))), SETTLE_MS);
   }
 
   function set(text: string, kind?: string) {
     const now = store.get();
     if (text === now.text) return;
     const continues = kind !== undefined && kind === last.kind && Date.now() - last.time < PAUSE_MS;
-    show(
-      { text, past: continues ? now.past : [...now.past, now.text].slice(-UNDO_LIMIT), future: [] },
-      kind === "yaml",
-    );
+    show({ text, past: continues ? now.past : [...now.past, now.text].slice(-UNDO_LIMIT), future: [] }, kind);
     last = { kind, time: Date.now() };
   }
 

@@ -26,7 +26,11 @@ export function shelvesOf(catalog: Catalog, query: string, next: NextStep[] = []
   const verdicts = new Map(next.map((it) => [it.element, it]));
   const streams = catalog.streams.map(({ name, title, description, fields }) => {
     const holds = fields.map((field) => field.name).join(", ");
-    const words = { title: title ?? name, detail: description ?? holds, also: `${description ?? ""} ${holds}` };
+    const words = {
+      title: title ?? name,
+      detail: description ?? `With ${holds}`,
+      also: `${description ?? ""} ${holds}`,
+    };
     return { id: `stream:${name}`, entry: { stream: name }, kind: "input" as const, name, ...words, fits: true };
   });
   const elements = catalog.elements.map(({ name, spec }) => {

@@ -103,6 +103,7 @@ export function useConnecting(editor: Editor) {
     attempt(async () => {
       const added = withEntry(entry);
       if (place) editor.pin(added.step, { ...place, isNew: true });
+      else editor.tidy();
       return { ...added, said: `Added ${added.step}${entry.element ? ", not connected yet" : ""}.` };
     });
 

@@ -1,8 +1,8 @@
 import { useMemo, useState } from "react";
 
 import { drawingOf, type Pin, type Selection } from "../graph";
-import { OUT, type Source } from "../graph/wiring";
-import { parse, resourcesIn, setIn, type Mapping } from "../manifest";
+import { nameOf, OUT, stepsOf, type Source } from "../graph/wiring";
+import { lineOf, parse, resourcesIn, setIn, withValue, type Mapping } from "../manifest";
 import { useStore } from "../store";
 import { counted, toast } from "../ui";
 import { changeExport, disconnect, removeStep } from "./edits";
@@ -15,7 +15,7 @@ const NO_PINS = new Map<string, Pin>();
 /** The editor's state. The text is the only truth; the drawing and all else follow from it. */
 export function useEditor(history: History, catalog: Catalog, name: string | undefined, mayWrite: boolean) {
   const revision = useStore(history.store);
-  const { text, sound } = revision;
+  const { text, sound, settled } = revision;
   const pipelines = useMemo(() => pipelinesIn(sound), [sound]);
   const [chosen, choose] = useState(() => pipelines.findIndex((it) => it.name === name));
   const found = pipelines[chosen] ?? pipelines[0];
@@ -24,7 +24,7 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
     return pipelinesIn(text).length > 0 ? undefined : (parse(text).flaw ?? lacking);
   }, [text]);
 
-  const draft = useMemo(() => ({ yaml: sound, pipeline: found?.name || undefined }), [sound, found]);
+  const draft = { yaml: settled, pipeline: pipelines.length > 1 ? found?.name : undefined };
   const view = useDraft(draft);
   const elements = useMemo(() => new Map(catalog.elements.map(({ name, spec }) => [name, spec])), [catalog]);
   const drawing = useMemo(() => drawingOf(found?.value, elements, view.data?.steps), [found, elements, view.data]);
@@ -128,6 +128,9 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
       if (revision.future.length > 0) announce(`Redone. ${counted(revision.future.length - 1, "change")} left.`);
       history.redo();
     },
+    rename: (to: string) => edit((pipeline) => withValue(pipeline, ["metadata", "name"], to) as Mapping),
+    lineOf: (step: string | undefined) =>
+      lineOf(sound, ["spec", "steps", stepsOf(found?.value).findIndex((it) => nameOf(it) === step)], found),
     changed,
     edit,
     remove,

@@ -157,7 +157,8 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
       className={styles.graph}
       onClick={(event) => spotAt(event.target) && press(event)}
       onKeyDown={move}
-      onFocus={(event) => spotAt(event.target) && setFocused(spotAt(event.target))}
+      // The mouse's focus must not move the camera between its press and its release.
+      onFocus={({ target }) => target.matches(":focus-visible") && spotAt(target) && setFocused(spotAt(target))}
     >
       <ReactFlow<StepNode, LinkEdge>
         aria-label="Drawing of the pipeline"

@@ -1,5 +1,5 @@
 import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
-import { CircleAlert, CircleCheck, CircleDashed, Info, TriangleAlert } from "lucide-react";
+import { Ban, CircleAlert, CircleCheck, CircleDashed, Info, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 
 import type { DrawnStep } from "./drawing";
@@ -40,7 +40,7 @@ export const StepCard = memo(function StepCard({ data }: NodeProps<StepNode>) {
   const shape = shapeOf(step);
   const tabIndex = isCurrent ? 0 : -1;
   const isWired = isEditable && step.inserted === undefined && step.exported === undefined;
-  const Icon = mark && ICONS[mark.tone];
+  const Icon = mark?.fitting?.length === 0 ? Ban : mark && ICONS[mark.tone];
   const note = mark?.note?.replaceAll("`", "");
 
   function port(side: "input" | "output", id: string | number, name: string | undefined, left: number | undefined) {

@@ -18,7 +18,7 @@ export interface Layout {
 
 /** A card's size, and how far from its left edge its ports are. Cards are not measured, so that all is known ahead. */
 export function shapeOf({ inputs, outputs }: DrawnStep) {
-  const width = Math.max(248, 92 * Math.max(inputs.length, outputs.length));
+  const width = Math.max(232, 92 * Math.max(inputs.length, outputs.length));
   const spread = (ports: unknown[]) => ports.map((_, at) => Math.round((width * (at + 0.5)) / ports.length));
   // The main output stays in the middle, so that a chain runs straight.
   const hasSideExit = outputs.length === 2 && outputs[0] === OUT;
@@ -26,20 +26,19 @@ export function shapeOf({ inputs, outputs }: DrawnStep) {
     width,
     height: 76,
     inputs: spread(inputs),
-    outputs: hasSideExit ? [width / 2, width - 48] : spread(outputs),
+    outputs: hasSideExit ? [width / 2, width - 44] : spread(outputs),
   };
 }
 
 const OPTIONS = {
   "elk.algorithm": "layered",
   "elk.direction": "DOWN",
-  "elk.spacing.nodeNode": "32",
-  "elk.spacing.componentComponent": "40",
+  "elk.spacing.nodeNode": "24",
   "elk.spacing.edgeNode": "20",
   "elk.layered.spacing.nodeNodeBetweenLayers": "48",
   "elk.layered.spacing.edgeNodeBetweenLayers": "24",
   "elk.layered.considerModelOrder.strategy": "NODES_AND_EDGES",
-  "elk.layered.nodePlacement.bk.fixedAlignment": "LEFTUP",
+  "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
   "elk.separateConnectedComponents": "false",
 };
 

@@ -12,7 +12,11 @@ export function summaryOf(step: Mapping, spec: ElementSpec | undefined): string 
   const described = [...(spec?.inputs ?? []).flatMap((input) => input.fields ?? []), ...(spec?.parameters ?? [])];
   const given = isMapping(step.with) ? entriesOf(step.with).map(([key]) => key) : [];
   const keys = new Set([...described.map(({ name }) => name), ...given]);
-  const words = [...keys].map((key) => brief(getIn(step, ["with", key]))).filter(Boolean);
+  const values = [...keys].map((key) => [key, brief(getIn(step, ["with", key]))] as const).filter(([, text]) => text);
+  // A number says little without its name, unless it is compared.
+  const words = values.map(([key, text], at) =>
+    /^-?\d/.test(text) && !/^[<>=!]+$/.test(values[at - 1]?.[1] ?? "") ? `${key} ${text}` : text,
+  );
   const condition = textOf(step.where);
   return [...words, ...(condition ? [`if ${condition}`] : [])].join(" · ").replace(/ · ([<>=!]+) · /g, " $1 ");
 }

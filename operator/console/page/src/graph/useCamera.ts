@@ -2,7 +2,7 @@ import { getViewportForBounds, useReactFlow, useViewportStore, type Rect } from 
 import { useEffect, useEffectEvent, useRef } from "react";
 
 /** Below this zoom the cards cannot be read, so a large graph is shown in part. */
-const READABLE = 0.65;
+const READABLE = 0.6;
 const MARGIN = 32;
 export const MIN_ZOOM = 0.05;
 

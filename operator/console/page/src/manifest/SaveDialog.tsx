@@ -10,7 +10,7 @@ interface Props extends Saving {
   isOpen: boolean;
   onOpenChange: (isOpen: boolean) => void;
   onSaved?: (saved: Saved) => void;
-  /** Shown above the buttons. */
+  /** Shown at the top. */
   children?: ReactNode;
 }
 
@@ -66,7 +66,14 @@ function OpenDialog({ onOpenChange, onSaved, children, ...saving }: Props) {
   return (
     <Dialog title={`${verb} ${name}`} size="large" onClose={() => onOpenChange(false)} footer={footer}>
       <Stack gap={3}>
-        {patch === undefined ? (
+        {children}
+        {theirs ? (
+          <Note tone="warning" role="alert" title={problem?.message}>
+            {version === undefined
+              ? "Give yours another name, or replace it."
+              : "Compare the two. To keep theirs, cancel, discard your changes and make them again."}
+          </Note>
+        ) : patch === undefined ? (
           <ProblemNote problem={problem} />
         ) : (
           <Note role="status" title={problem?.message}>
@@ -94,7 +101,6 @@ function OpenDialog({ onOpenChange, onSaved, children, ...saving }: Props) {
         ) : (
           saving.kind !== "ConfigMap" && code("Manifest", text)
         )}
-        {children}
       </Stack>
     </Dialog>
   );

@@ -29,6 +29,8 @@ interface Props {
   /** On Ctrl+Enter. */
   onSubmit?: () => void;
   diagnostics?: readonly Mark[];
+  /** A line to scroll to, unless the user is typing. */
+  reveal?: number;
   height?: number | string;
   className?: string;
 }
@@ -66,7 +68,17 @@ function place(doc: Text, { line, column, message, severity }: Mark) {
 }
 
 /** Tab leaves the editor and does not indent, so the keyboard is never trapped. */
-export function CodeEditor({ label, language, value, onChange, onSubmit, diagnostics, height, className }: Props) {
+export function CodeEditor({
+  label,
+  language,
+  value,
+  onChange,
+  onSubmit,
+  diagnostics,
+  reveal,
+  height,
+  className,
+}: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const changed = useEffectEvent((text: string) => onChange?.(text));
@@ -108,6 +120,11 @@ export function CodeEditor({ label, language, value, onChange, onSubmit, diagnos
     const marks = (diagnostics ?? []).flatMap((mark) => place(view.state.doc, mark));
     view.dispatch(setDiagnostics(view.state, marks));
   }, [view, diagnostics]);
+
+  useEffect(() => {
+    if (!view || view.hasFocus || !reveal || reveal > view.state.doc.lines) return;
+    view.dispatch({ effects: EditorView.scrollIntoView(view.state.doc.line(reveal).from, { y: "center" }) });
+  }, [view, reveal]);
 
   return <div ref={parent} className={clsx(styles.editor, className)} style={{ height }} />;
 }

@@ -26,7 +26,7 @@ const COMMON: Setting[] = [
   },
   {
     key: "onStateChange",
-    label: "If a change does not go with what steps remember",
+    label: "If a change upsets a step's memory",
     choices: { refuse: "Hold the change back", reset: "Let them forget", rebuild: "Rebuild it from past events" },
   },
 ];
@@ -50,6 +50,19 @@ const RARE: Setting[] = [
   { key: "topics.retention", label: "Keep its events for", description: "A duration such as 12h or 7d." },
   { key: "topics.replication", label: "Copies of its events", type: "count" },
 ];
+
+export function PipelineName({ editor, isEager }: { editor: Editor; isEager?: boolean }) {
+  return (
+    <NameField
+      label="Pipeline name"
+      value={editor.name}
+      description={editor.base.version === undefined ? undefined : "Another name makes a copy."}
+      check={(name) => (RESOURCE_NAME.test(name) ? undefined : RESOURCE_NAME_RULE)}
+      onCommit={editor.rename}
+      isEager={isEager}
+    />
+  );
+}
 
 export function PipelinePanel({ editor }: { editor: Editor }) {
   const { pipeline, pipelines } = editor;
@@ -97,13 +110,7 @@ export function PipelinePanel({ editor }: { editor: Editor }) {
           onChange={(at) => editor.choose(Number(at))}
         />
       )}
-      <NameField
-        label="Pipeline name"
-        value={editor.name}
-        description={editor.base.version === undefined ? undefined : "Another name makes a copy."}
-        check={(name) => (RESOURCE_NAME.test(name) ? undefined : RESOURCE_NAME_RULE)}
-        onCommit={(name) => set(["metadata", "name"], name)}
-      />
+      <PipelineName editor={editor} />
       {COMMON.map(field)}
       <Switch
         isSelected={getIn(pipeline, ["spec", "suspend"]) === true}
