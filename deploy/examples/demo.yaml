@@ -24,3 +24,8 @@ spec:
       element: numeric-filter
       with: {field: temperature_avg, operator: ">", value: 176 °F}
     - {name: alerts, element: kafka-publisher, with: {topic: demo.alerts}}
+    - {name: calm, element: throttle, from: [hot], with: {per: 5m}}
+    - name: inbox
+      element: notification
+      with: {title: "{pump} runs hot", text: "It averaged {temperature_avg} over five seconds."}
+    - {name: charts, element: dashboard, from: [readings], with: {title: Pumps}}

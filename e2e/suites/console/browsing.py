@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
 from axe_playwright_python.base import AXE_SCRIPT
-from playwright.sync_api import BrowserContext, ConsoleMessage, Page, Request, expect
+from playwright.sync_api import Browser, BrowserContext, ConsoleMessage, Page, Playwright, Request, expect
 
 Theme = Literal["light", "dark"]
 THEMES: tuple[Theme, ...] = ("light", "dark")
@@ -16,6 +17,16 @@ THEMES: tuple[Theme, ...] = ("light", "dark")
 REFUSAL = r"Failed to load resource: .* status of 4\d\d .* http://[^/]+/api/"
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     console.error(`${event.violatedDirective} forbids ${event.blockedURI}`))"""
+# React Aria leaves an announcement of a pending button behind, for some seconds after that button has gone.
+RUN_AXE = """async (options) => (await axe.run({ exclude: ["[data-live-announcer]"] }, options)).violations"""
+
+
+def launch(playwright: Playwright) -> Browser:
+    program = shutil.which(os.environ.get("PENSTOCK_CHROMIUM", "chromium"))
+    assert program, "Chromium was not found: run `make tools`, or set PENSTOCK_CHROMIUM to it"
+    # No name but localhost resolves, so a page that reaches for the outside is caught and gets nowhere.
+    offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+    return playwright.chromium.launch(executable_path=program, args=[*offline, "--disable-gpu"])
 
 
 class Complaints:
@@ -78,6 +89,6 @@ def check_axe(page: Page, name: str | None = None) -> None:
             screenshot(page, f"{name}-{theme}")
         # Only the colours differ between the themes.
         options = {"resultTypes": ["violations"]} | ({"runOnly": ["color-contrast"]} if theme == "dark" else {})
-        for rule in page.evaluate("async (options) => (await axe.run(options)).violations", options):
+        for rule in page.evaluate(RUN_AXE, options):
             found += [f"{theme}: {rule['id']}: {it['html'][:200]}\n{it['failureSummary']}" for it in rule["nodes"][:3]]
     assert not found, "\n\n".join(found)

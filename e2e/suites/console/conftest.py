@@ -1,7 +1,6 @@
 """Consoles, and the system's Chromium to look at them with."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from suites.console.browsing import Complaints, screenshot
+from suites.console.browsing import Complaints, launch, screenshot
 from suites.console.consoles import Console, forwarding, serving
 from support.namespace import Namespace
 from support.waiting import PATIENCE
@@ -20,14 +19,9 @@ TIMEOUT_MS = 1000 * float(os.environ.get("PENSTOCK_PATIENCE", PATIENCE / 3))
 
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
-    program = shutil.which(os.environ.get("PENSTOCK_CHROMIUM", "chromium"))
-    if not program:
-        pytest.fail("Chromium was not found: run `make tools`, or set PENSTOCK_CHROMIUM to it")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
-        # No name but localhost resolves, so a page that reaches for the outside is caught and gets nowhere.
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
-        yield playwright.chromium.launch(executable_path=program, args=[*offline, "--disable-gpu"])
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -27,7 +27,10 @@ export function Crashed() {
       <PageHeader title="Something went wrong" />
       <Empty icon={Unplug} title="This page could not be shown" action={reload}>
         <p>Your pipelines are not affected. If the console was updated or out of reach, reloading mends it.</p>
-        <p className="mono">{error instanceof Error ? error.message : String(error)}</p>
+        <details>
+          <summary>Details</summary>
+          <code>{error instanceof Error ? error.message : String(error)}</code>
+        </details>
       </Empty>
     </Page>
   );
