@@ -1,4 +1,4 @@
-"""Every page passes axe in light and dark: with content, empty, and when the server fails. And the frame around them."""
+"""Every page passes axe in light and dark: with content, empty, and when the server fails. And their frame."""
 
 import re
 

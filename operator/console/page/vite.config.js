@@ -8,6 +8,7 @@ export default defineConfig({
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
     license: { fileName: "licenses.txt" },
-    rolldownOptions: { checks: { pluginTimings: false } },
+    // Libraries say "use client", which matters only where React runs on a server.
+    rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
   },
 });
