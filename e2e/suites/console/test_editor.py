@@ -26,7 +26,7 @@ spec:
   fields: [{name: time, type: timestamp}, {name: door, type: string}]
   grounding: {protocol: kafka, format: json, topic: doors}
 """
-GAUGE = """\
+ELEMENTS = """\
 apiVersion: penstock.dev/v1alpha1
 kind: PipelineElement
 metadata: {name: gauge}
@@ -35,6 +35,15 @@ spec:
   role: sink
   image: registry.example/gauge:1
   inputs: [{name: in, fields: [{name: level, type: float, unit: K}]}]
+---
+apiVersion: penstock.dev/v1alpha1
+kind: PipelineElement
+metadata: {name: verdict}
+spec:
+  role: processor
+  image: registry.example/verdict:1
+  inputs: [{name: in}]
+  outputs: [{name: out, strategy: fixed, fields: [{name: word, type: string}]}]
 """
 HEAD = "apiVersion: penstock.dev/v1alpha1\nkind: Pipeline\nmetadata: {name: hot-oil}\nspec:\n  steps:\n"
 HOT_OIL = f"""\
@@ -52,7 +61,7 @@ HOT_OIL = f"""\
 @pytest.fixture
 def console(folder_console: Callable[..., Console]) -> Console:
     sample = "time,oil\n2026-03-05 10:00:00,76\n2026-03-05 10:00:10,85\n"
-    return folder_console({"plant.yaml": PLANT, "gauge.yaml": GAUGE, "hot-oil.yaml": HOT_OIL, "pump.csv": sample})
+    return folder_console({"plant.yaml": PLANT, "own.yaml": ELEMENTS, "hot-oil.yaml": HOT_OIL, "pump.csv": sample})
 
 
 def card(page: Page, step: str) -> Locator:
@@ -112,7 +121,6 @@ def test_a_pipeline_is_drawn_with_the_mouse(console: Console, page: Page) -> Non
     drag(page, offered(page, "Kelvin gauge"), card(page, "doors"))
     button(page, "Add unconnected").click()
     expect(card(page, "gauge")).to_be_visible()
-    page.get_by_role("searchbox").fill("")
     offered(page, "pump").click()
     expect(card(page, "pump")).to_be_visible()
     expect(page.get_by_role("group", name="Recommended")).to_be_visible()
@@ -139,7 +147,8 @@ def test_a_pipeline_is_drawn_with_the_mouse(console: Console, page: Page) -> Non
     button(page, "Save").click()
     expect(page).to_have_url(console.url("pipelines/kelvin/edit"))
     assert stored(console, "kelvin") == HEAD.replace("hot-oil", "kelvin") + (
-        "    - {name: pump, stream: pump}\n    - {name: gauge, element: gauge}\n  exports:\n    - {step: pump, as: raw}\n"
+        "    - {name: pump, stream: pump}\n    - {name: gauge, element: gauge}\n"
+        "  exports:\n    - {step: pump, as: raw}\n"
     )
 
 
@@ -274,13 +283,15 @@ def test_two_inputs_and_a_second_output(console: Console, page: Page) -> None:
 @pytest.mark.full
 def test_a_step_goes_onto_a_link_only_if_both_ends_fit(console: Console, page: Page) -> None:
     page.goto(console.url("pipelines/hot-oil/edit"))
-    page.get_by_role("searchbox").fill("count members")
-    drag(page, offered(page, "Count members"), button(page, "From readings to hot"))
-    expect(button(page, "Add unconnected")).to_be_visible()
+    page.get_by_role("searchbox").fill("verdict")
+    drag(page, offered(page, "verdict"), button(page, "From readings to hot"))
+    expect(notice(page)).to_contain_text("needs a number, but verdict has none")
+    expect(page.get_by_role("searchbox")).to_be_empty()
     expect(button(page, "Undo")).to_be_disabled()
     page.get_by_role("searchbox").fill("moving")
     drag(page, offered(page, "Moving aggregate"), button(page, "From readings to hot"))
     expect(button(page, "From moving-aggregate to hot")).to_be_attached()
+    expect(page.locator('[data-step="moving-aggregate"]')).to_have_attribute("data-tone", "info")
     button(page, "Save…").click()
     expect(page.get_by_role("tab", name="Problems")).to_have_attribute("aria-selected", "true")
 

@@ -7,6 +7,7 @@ import { Button, Empty, IconButton, Note } from "../ui";
 import styles from "./Editor.module.css";
 import { lastLeg, verdictAt, whyNone } from "./ends";
 import { fitMarks, problemMarks } from "./marks";
+import { usePins } from "./pins";
 import { refusal, type Connecting, type Notice } from "./useConnecting";
 import type { Editor } from "./useEditor";
 
@@ -38,6 +39,7 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
   const { drawing, step, link, flaw, isEditable } = editor;
   const { held, verdicts } = connecting;
   const flow = useReactFlow();
+  const pins = usePins(editor.pins, drawing);
   const [aim, setAim] = useState<Spot>();
   const notice: Notice | undefined = flaw
     ? { tone: "warning", title: `The drawing waits for line ${flaw.line} of the YAML.`, help: flaw.message }
@@ -111,11 +113,11 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
         editing={
           isEditable
             ? {
-                pins: editor.pins,
-                onPin: editor.pin,
+                pins,
+                onPin: (name, place) => editor.pins.put(drawing, name, place),
                 onPress: press,
                 focus: editor.focus,
-                tools: <IconButton icon={LayoutGrid} label="Tidy up" onPress={editor.tidy} />,
+                tools: <IconButton icon={LayoutGrid} label="Tidy up" onPress={editor.pins.clear} />,
                 flow: {
                   onConnectStart(_, { nodeId, handleId, handleType }) {
                     const port = handleType === "source" ? { output: handleId ?? "" } : { input: Number(handleId) };

@@ -21,11 +21,11 @@ interface Props {
 interface Actions {
   add: (entry: Entry) => void;
   carry: (entry: Entry) => void;
-  letGo: () => void;
+  letGo: (isDropped: boolean) => void;
 }
 
 export function Palette({ editor, connecting, searchRef }: Props) {
-  const { catalog, step, link, isEditable } = editor;
+  const { catalog, name, step, link, isEditable } = editor;
   const { anchor } = connecting;
   const path = usePath();
   const list = useRef<HTMLDivElement>(null);
@@ -36,7 +36,10 @@ export function Palette({ editor, connecting, searchRef }: Props) {
   const [last, setLast] = useState({ from, data });
   if (data && data !== last.data) setLast({ from, data });
   const next = data ?? (from === last.from ? last.data : undefined);
-  const { shelves, more } = useMemo(() => shelvesOf(catalog, query, next), [catalog, query, next]);
+  const { shelves, more } = useMemo(() => {
+    const streams = catalog.streams.filter(({ exportedBy }) => exportedBy !== name);
+    return shelvesOf({ ...catalog, streams }, query, next);
+  }, [catalog, name, query, next]);
 
   function add(entry: Entry) {
     connecting.add(entry);
@@ -44,7 +47,14 @@ export function Palette({ editor, connecting, searchRef }: Props) {
   }
   const actions = useRef<Actions>(null);
   useLayoutEffect(() => {
-    actions.current = { ...connecting, add };
+    actions.current = {
+      add,
+      carry: connecting.carry,
+      letGo(isDropped) {
+        connecting.letGo();
+        if (isDropped) setQuery("");
+      },
+    };
   });
   useLayoutEffect(() => void list.current?.scrollTo(0, 0), [from, query]);
 
@@ -130,7 +140,7 @@ const Shelves = memo(function Shelves({ shelves, actions, ref }: ShelvesProps) {
                   event.dataTransfer.effectAllowed = "copy";
                   actions.current?.carry(entry);
                 }}
-                onDragEnd={() => actions.current?.letGo()}
+                onDragEnd={(event) => actions.current?.letGo(event.dataTransfer.dropEffect !== "none")}
               >
                 <Pictogram kind={kind} small />
                 <Text slot="label">{title}</Text>

@@ -102,8 +102,8 @@ export function useConnecting(editor: Editor) {
   const addAlone = (entry: Entry, place?: Point) =>
     attempt(async () => {
       const added = withEntry(entry);
-      if (place) editor.pin(added.step, { ...place, isNew: true });
-      else editor.tidy();
+      if (place) editor.pins.put(drawing, added.step, { ...place, isNew: true });
+      else editor.pins.clear();
       return { ...added, said: `Added ${added.step}${entry.element ? ", not connected yet" : ""}.` };
     });
 

@@ -1,16 +1,16 @@
 import { useMemo, useState } from "react";
 
-import { drawingOf, type Pin, type Selection } from "../graph";
+import { drawingOf, type Selection } from "../graph";
 import { nameOf, OUT, stepsOf, type Source } from "../graph/wiring";
 import { lineOf, parse, resourcesIn, setIn, withValue, type Mapping } from "../manifest";
 import { useStore } from "../store";
 import { counted, toast } from "../ui";
 import { changeExport, disconnect, removeStep } from "./edits";
 import type { History } from "./history";
+import { createPins } from "./pins";
 import { useDraft, type Catalog } from "./planning";
 
 const pipelinesIn = (text: string) => resourcesIn(text).filter(({ kind }) => kind === "Pipeline");
-const NO_PINS = new Map<string, Pin>();
 
 /** The editor's state. The text is the only truth; the drawing and all else follow from it. */
 export function useEditor(history: History, catalog: Catalog, name: string | undefined, mayWrite: boolean) {
@@ -34,11 +34,7 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
   const link = drawing.links.find((it) => it.id === selected?.link?.id);
   const [focus, setFocus] = useState<{ step: string }>();
   const [announcement, announce] = useState("");
-
-  // Cards stay where the user has put them until the links change.
-  const wiring = drawing.links.map(({ id }) => id).join();
-  const [pinned, setPinned] = useState({ wiring, pins: NO_PINS });
-  if (pinned.wiring !== wiring) setPinned({ wiring, pins: NO_PINS });
+  const [pins] = useState(createPins);
 
   /** The text `yaml` with the pipeline changed. */
   function changed(yaml: string, change: (pipeline: Mapping) => Mapping) {
@@ -109,16 +105,12 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
     visit,
     announcement,
     announce,
-    pins: pinned.pins,
-    pin(step: string, place: Pin) {
-      setPinned((old) => ({ ...old, pins: new Map(old.pins).set(step, { ...old.pins.get(step), ...place }) }));
-    },
-    tidy: () => setPinned({ wiring, pins: NO_PINS }),
+    pins,
     /** Keeps a card selected and in its place under a new name. */
     follow(from: string, to: string) {
       setSelected((old) => (old?.step === from ? { step: to } : old));
-      const pin = pinned.pins.get(from);
-      if (pin) setPinned({ ...pinned, pins: new Map(pinned.pins).set(to, pin) });
+      const pin = pins.of(drawing).get(from);
+      if (pin) pins.put(drawing, to, pin);
     },
     undo() {
       if (revision.past.length > 0) announce(`Undone. ${counted(revision.past.length - 1, "change")} left.`);

@@ -107,7 +107,7 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
     drawable.map((link) => {
       const { id, from, port, to, input } = link;
       const data = {
-        name: `From ${spellSource({ step: from, port })} to ${to}`,
+        name: `From ${spellSource({ step: from, port })} to ${to.replace(/^export:/, "")}`,
         label: linkLabel?.(link),
         route: pins?.has(from) || pins?.has(to) ? undefined : layout.data?.routes.get(id),
         isSelected: selection?.link?.id === id,

@@ -41,7 +41,7 @@ export const StepCard = memo(function StepCard({ data }: NodeProps<StepNode>) {
   const tabIndex = isCurrent ? 0 : -1;
   const isWired = isEditable && step.inserted === undefined && step.exported === undefined;
   const Icon = mark?.fitting?.length === 0 ? Ban : mark && ICONS[mark.tone];
-  const note = mark?.note?.replaceAll("`", "");
+  const note = mark?.note?.replace(/`([^`]*)`/g, "“$1”");
 
   function port(side: "input" | "output", id: string | number, name: string | undefined, left: number | undefined) {
     const isInput = side === "input";

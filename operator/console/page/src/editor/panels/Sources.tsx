@@ -40,7 +40,7 @@ function Input({ editor, step, input }: Props & { input: number }) {
         <Select
           className={styles.wide}
           label={step.inputs.length > 1 ? `Reads as ${name}` : at > 0 ? "And reads" : "Reads"}
-          placeholder="Not connected"
+          placeholder={at > 0 ? "Add another…" : "Not connected"}
           options={isListed ? offered : [{ id: source, label: source }, ...offered]}
           value={source}
           onChange={(id) => editor.edit((pipeline) => connect(pipeline, elements, parseSource(id), step.name, slot))}
