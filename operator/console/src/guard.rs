@@ -42,6 +42,10 @@ pub async fn guard(State(console): State<Console>, request: Request, next: Next)
     } else {
         as_problem(next.run(request).await).await
     };
+    // There is no login to offer here: it is the kubeconfig that the cluster has refused.
+    if response.status() == StatusCode::UNAUTHORIZED && !matches!(console.mode, Mode::Shared(_)) {
+        *response.status_mut() = StatusCode::BAD_GATEWAY;
+    }
     let headers = response.headers_mut();
     for (name, value) in HEADERS {
         headers.insert(name, HeaderValue::from_static(value));

@@ -17,21 +17,26 @@ use crate::{
     login::Session,
 };
 
+/// More often than the margin by which a token is renewed, so that a stream starts anew before its own expires.
 const CONFIRM_EVERY: Duration = Duration::from_secs(20);
 
-pub fn while_allowed(mut response: Response, session: Arc<Session>, visit: Visit) -> Response {
+pub fn while_allowed(mut response: Response, session: Arc<Session>, visit: Visit) -> Answer<Response> {
     if guard::text(response.headers(), "content-type") != Some("text/event-stream") {
-        return response;
+        return Ok(response);
     }
+    let seat = session.streams.clone().try_acquire_owned().map_err(|_| {
+        Problem::new(StatusCode::TOO_MANY_REQUESTS, "too many live pages are open").with_help("close some")
+    })?;
     // Or nginx would hold the events back.
     response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
     let withdrawn = Box::pin(async move {
+        let _seat = seat;
         tokio::select! {
             () = session.ended() => Problem::logged_out(),
             Err(problem) = keep_confirming(&session, &visit) => problem,
         }
     });
-    response.map(|body| {
+    Ok(response.map(|body| {
         let events = body.into_data_stream().take_until(withdrawn);
         Body::from_stream(stream::unfold(Some(events), async |events| {
             let mut events = events?;
@@ -40,13 +45,13 @@ pub fn while_allowed(mut response: Response, session: Arc<Session>, visit: Visit
                 None => Some((Ok(last_word(&events.take_result()?)?), None)),
             }
         }))
-    })
+    }))
 }
 
 async fn keep_confirming(session: &Arc<Session>, visit: &Visit) -> Answer<()> {
     loop {
         sleep(CONFIRM_EVERY).await;
-        visit.confirm(&session.account().await?.cluster.within(&visit.namespace)).await?;
+        visit.confirm(&session.account().await?).await?;
     }
 }
 

@@ -81,7 +81,7 @@ pub async fn admit(
             session.end();
             Err(Problem::logged_out())
         }
-        Some(session) => Ok(streams::while_allowed(response, session.clone(), visit.clone())),
+        Some(session) => streams::while_allowed(response, session.clone(), visit.clone()),
         None => Ok(response),
     }
 }
@@ -153,7 +153,12 @@ impl Visit {
     }
 
     /// Fails unless this user may still see all that the visit was allowed to.
-    pub async fn confirm(&self, user: &Cluster) -> Answer<()> {
+    pub async fn confirm(&self, current: &Arc<Account>) -> Answer<()> {
+        // The visit's own token has been replaced, and is about to expire.
+        if !matches!(&self.place, Place::Cluster { account, .. } if Arc::ptr_eq(account, current)) {
+            return Err(Problem::logged_out());
+        }
+        let user = self.cluster()?;
         let watched = lock(&self.watched).clone();
         for (kind, name) in watched {
             if self.watcher(user, Right::to("get", kind).part("events").named(&name)).await?.is_none() {

@@ -221,3 +221,22 @@ fn trouble(why: &str) -> Problem {
 fn digest(text: &str) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(text))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_id_token_must_be_current_from_the_issuer_and_for_this_client() {
+        let passes = |(key, value): (&str, Value)| {
+            let mut claims = json!({"iss": "https://a", "aud": "console", "exp": Timestamp::now().as_second() + 3600});
+            claims[key] = value;
+            Claims(claims).are_for("https://a", "console")
+        };
+        assert!([("aud", json!(["other", "console"])), ("azp", json!("console"))].into_iter().all(passes));
+        let wrong = [("iss", json!("https://b")), ("aud", json!(["b"])), ("azp", json!("b")), ("exp", json!(1))];
+        assert!(!wrong.into_iter().chain([("exp", Value::Null)]).any(passes));
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Semaphore, watch};
 
 use super::{
     Door,
@@ -17,6 +17,7 @@ use crate::{
 
 /// An ID token is renewed this long before it expires.
 const MARGIN: SignedDuration = SignedDuration::from_secs(30);
+const MOST_STREAMS: usize = 32;
 
 /// A token, and the means to get its successor.
 pub struct Grant {
@@ -26,6 +27,7 @@ pub struct Grant {
 
 pub struct Session {
     pub user: String,
+    pub streams: Arc<Semaphore>,
     pub(super) deadline: Timestamp,
     door: Door,
     current: Mutex<Current>,
@@ -42,7 +44,8 @@ impl Session {
     pub(super) async fn open(door: Door, grant: Grant, latest: Timestamp) -> Answer<Self> {
         let (user, current) = Current::new(&door, grant).await?;
         let deadline = current.expires.filter(|_| current.renewal.is_none()).map_or(latest, |end| end.min(latest));
-        Ok(Self { user, deadline, door, current: Mutex::new(current), is_ended: watch::Sender::new(false) })
+        let streams = Arc::new(Semaphore::new(MOST_STREAMS));
+        Ok(Self { user, streams, deadline, door, current: Mutex::new(current), is_ended: watch::Sender::new(false) })
     }
 
     pub async fn account(self: &Arc<Self>) -> Answer<Arc<Account>> {

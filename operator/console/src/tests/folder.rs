@@ -144,7 +144,7 @@ fn json_stays_json_and_a_list_is_left_alone() {
 
 #[test]
 fn an_export_is_listed_but_belongs_to_its_pipeline() {
-    let exporting = PIPELINE.replace("°C}}", "°C}, export: {name: hot-oil}}");
+    let exporting = PIPELINE.replace("spec:\n", "spec:\n  exports: [{step: limit, as: hot-oil}]\n");
     let console = Served::folder(&[("a.yaml", STREAM), ("b.yaml", &exporting)]);
     assert_eq!(names(console.get("resources/EventStream")), ["hot-oil", "pump"]);
     assert_eq!(console.get("resources/EventStream/hot-oil")["managedBy"]["source"], "Pipeline hot");

@@ -37,7 +37,8 @@ fn shared(flags: &[&str]) -> Served {
     let settings = Flags::parse_from([&["console", "--in-cluster"], flags].concat()).settings;
     Served::new(&[], async |_| {
         let api = listen(|_| Router::new().route("/apis/authentication.k8s.io/v1/selfsubjectreviews", post(review)));
-        let config = Config::new(format!("http://{}", api.await).parse().unwrap());
+        let mut config = Config::new(format!("http://{}", api.await).parse().unwrap());
+        config.root_cert = Some(Vec::new());
         Mode::Shared(login::Logins::start_with(settings, config).unwrap())
     })
 }
