@@ -53,6 +53,8 @@ def measure(runs: int, folder: Path) -> list[Target]:
         console = Console(origin)
         # The editor opens on the catalog, for which the folder is read.
         console.ask("GET", "catalog")
-        times = {title: milliseconds(console, *asked, draft, runs * ASKED_PER_RUN) for title, asked in QUESTIONS.items()}
+        times = {
+            title: milliseconds(console, *asked, draft, runs * ASKED_PER_RUN) for title, asked in QUESTIONS.items()
+        }
     print_table([f"{STEPS} steps, {ELEMENTS:,} elements", "ms"], [[title, spread(it)] for title, it in times.items()])
     return [Target("editor: a check of a connection, in ms", median(times[CONNECTION]), max=50)]

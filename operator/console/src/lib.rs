@@ -1,5 +1,6 @@
 //! The web console's server. It keeps nothing of its own: a folder or a cluster is its store.
 
+mod apart;
 mod api;
 mod command;
 mod error;
@@ -18,7 +19,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use axum::{Router, extract::DefaultBodyLimit, http::StatusCode, middleware, routing::get};
 use tokio::sync::Semaphore;
 
-pub use self::{api::answer_query, command::Command};
+pub use self::{
+    api::{answer_preview, answer_query},
+    command::Command,
+};
 use self::{
     error::{Answer, Problem},
     login::Logins,

@@ -48,6 +48,9 @@ pub enum Command {
     /// The console runs each SPARQL query in a process of its own
     #[command(hide = true)]
     AnswerQuery,
+    /// And each preview
+    #[command(hide = true)]
+    AnswerPreview,
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 if all is well, warnings and dead letters included; \
@@ -78,6 +81,7 @@ impl Command {
             Self::Completions(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::AnswerQuery => penstock_console::answer_query(),
+            Self::AnswerPreview => penstock_console::answer_preview(),
         }
     }
 }

@@ -10,7 +10,7 @@ mod session;
 
 use axum::{Router, middleware};
 
-pub use self::{describe::Imports, knowledge::answer_query};
+pub use self::{describe::Imports, drafts::answer_preview, knowledge::answer_query};
 use crate::{Console, visit};
 
 pub fn routes(console: &Console) -> Router<Console> {

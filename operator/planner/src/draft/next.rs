@@ -10,7 +10,7 @@ use crate::{
     Path,
     context::Context,
     suggest::neighbours,
-    wording::{counted, list},
+    wording::counted,
 };
 
 const RECOMMENDED: usize = 6;
@@ -60,7 +60,7 @@ impl Draft<'_> {
                 _ if !verdict.fits || verdict.is_unsure => None,
                 _ if uses > 0 => Some(format!("Used like this {} here.", counted(uses, "time"))),
                 _ if before.element.as_deref() == Some(element.name) => None,
-                _ if !meanings.is_empty() => Some(format!("Made for {}.", list(&meanings, "and"))),
+                _ if !meanings.is_empty() => Some(format!("Made for {}.", meanings.join(" and "))),
                 place => place.map(|place| common[place].1.to_owned()),
             };
             let rank = (Reverse(uses), meanings.is_empty(), place.unwrap_or(usize::MAX));

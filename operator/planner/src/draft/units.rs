@@ -28,7 +28,6 @@ const EVERYDAY: &str = "\
 pub struct UnitChoice {
     /// As a manifest has it.
     pub id: String,
-    pub symbol: String,
     pub name: String,
     /// "a temperature".
     pub measures: String,
@@ -41,7 +40,6 @@ pub struct UnitChoice {
 pub fn everyday(like: &[Unit]) -> Vec<UnitChoice> {
     let choice = |unit: &Unit, name: &str| UnitChoice {
         id: unit.to_string(),
-        symbol: super::words::symbol(&unit.to_string()),
         name: name.to_owned(),
         measures: unit.measures(),
         same: like.iter().position(|other| other == unit && other.symbol() == unit.symbol()),

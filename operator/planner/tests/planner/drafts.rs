@@ -79,7 +79,7 @@ fn connections_say_what_is_converted_and_why_the_rest_does_not_fit() {
     let reason = |step| at(&found, step).verdict.reason.as_deref().unwrap();
     assert_eq!(reason("hot"), "`hot` comes before `on`, so events would go round in a circle.");
     assert_eq!(reason("on"), "A step cannot read its own events.");
-    assert_eq!(reason("fence"), "It needs a number in `°` that means `latitude`, but `on` has none.");
+    assert_eq!(reason("fence"), "It needs a number in `deg` that means `latitude`, but `on` has none.");
     assert_eq!(at(&found, "end").verdict.notes, ["Converts `v` to `K`, as the next step needs it."]);
 
     let back = ask(&documents, |draft| draft.connections_to("hot", 0).unwrap());

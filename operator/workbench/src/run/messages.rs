@@ -8,13 +8,13 @@ use penstock_connectors::reading::Record;
 use penstock_model::resources::EventStreamSpec;
 use penstock_planner::covers;
 use penstock_runtime::{connect::Message, local::Local};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 const FORM: &str = r#"write {"topic": ..., "payload": ...}; for plain events, use --input"#;
 
 /// What a stream asks of a broker whose topics have levels.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Subscription {
     pub protocol: String,
     pub topic: String,

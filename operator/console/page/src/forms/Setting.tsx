@@ -88,7 +88,7 @@ export function Setting({ parameter, label = labelOf(parameter.name), actions, .
   else if (holdsOthers) control = <Record {...props} parameter={parameter} />;
 
   return (
-    <div className={styles.setting} data-setting={slot.path.join(".")}>
+    <div className={styles.setting} data-setting={slot.path.join(".")} data-way={way}>
       {control}
       <div className={styles.corner}>
         {own.some((remark) => remark.unfinished) && <span className={styles.needed}>needed</span>}

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 
 import { ComboBox } from "../ui";
 import { useUnits } from "./units";
@@ -18,10 +18,11 @@ interface Props {
 
 export function UnitPicker({ value, onChange, like, placeholder = "Unit", ...words }: Props) {
   const units = useUnits(like);
+  const [isTyping, setTyping] = useState(false);
   const typed = value.trim().toLowerCase();
   const chosen = units.find((unit) => unit.id === value);
   const matching = units.filter((unit) => `${unit.id} ${unit.name} ${unit.measures}`.toLowerCase().includes(typed));
-  const options = (chosen || like?.includes(value) ? units : matching).map(({ id, name, measures }) => ({
+  const options = (isTyping && !chosen ? matching : units).map(({ id, name, measures }) => ({
     id,
     label: id,
     description: [name, !like?.length && measures.replace(/^an? /, "")].filter(Boolean).join(" · "),
@@ -37,7 +38,12 @@ export function UnitPicker({ value, onChange, like, placeholder = "Unit", ...wor
       value={chosen?.id}
       inputValue={value}
       onChange={change}
-      onInputChange={change}
+      onInputChange={(text) => {
+        setTyping(true);
+        change(text);
+      }}
+      onOpenChange={(isOpen, cause) => isOpen && cause === "manual" && setTyping(false)}
+      onBlur={() => setTyping(false)}
     />
   );
 }

@@ -5,7 +5,6 @@ import { useGet } from "../api";
 export interface UnitChoice {
   /** As a manifest has it. */
   id: string;
-  symbol: string;
   name: string;
   /** "a temperature". */
   measures: string;

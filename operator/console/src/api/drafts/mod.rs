@@ -11,6 +11,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use self::preview::answer_preview;
 use self::question::{Question, ask};
 use crate::{
     Console, Visit,

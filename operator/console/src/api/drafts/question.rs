@@ -8,7 +8,6 @@ use penstock_planner::{
 };
 use penstock_workbench::{manifests::Manifests, report::Finding};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::{
     Visit, blocking,
@@ -53,11 +52,11 @@ pub struct Note {
     column: Option<usize>,
 }
 
-pub async fn ask<T: Send + 'static>(
+pub async fn ask<T: Send + 'static, A: Send + 'static>(
     visit: &Visit,
     Question { yaml, pipeline, about }: Question<T>,
-    answer: impl FnOnce(Asked<'_>, T) -> Answer<Value> + Send + 'static,
-) -> Answer<Json<Value>> {
+    answer: impl FnOnce(Asked<'_>, T) -> Answer<A> + Send + 'static,
+) -> Answer<Json<A>> {
     if yaml.len() > LONGEST_DRAFT {
         let message = format!("the draft is larger than {} MiB", LONGEST_DRAFT >> 20);
         return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, message));

@@ -1,19 +1,7 @@
 import { FlaskConical, RotateCw } from "lucide-react";
 import { useState } from "react";
 
-import {
-  Button,
-  counted,
-  Empty,
-  EventsTable,
-  formatNumber,
-  Loading,
-  Note,
-  ProblemNote,
-  Prose,
-  Table,
-  Tabs,
-} from "../../ui";
+import { Button, counted, Empty, EventsTable, formatNumber, Loading, ProblemNote, Prose, Table, Tabs } from "../../ui";
 import { useDebounced } from "../../ui/useDebounced";
 import { usePreview, type Draft, type PreviewFlow, type PreviewView } from "../planning";
 import styles from "./Preview.module.css";
@@ -93,13 +81,14 @@ export function Preview({ draft, step }: { draft: Draft; step: string }) {
   const named = view?.sources.map((source) => source.stream) ?? streams;
   if (named.join() !== streams.join()) setStreams(named);
 
-  if (asked.error) return <ProblemNote problem={asked.error} onRetry={asked.refetch} />;
-  if (!view) return <Loading label="Trying the step…" />;
-  const hasEvents = view.sources.some((source) => source.events > 0);
+  if (!view && !asked.error) return <Loading label="Trying the step…" />;
+  // After a failure, another sample may be the cure.
+  const sources: PreviewView["sources"] = view?.sources ?? streams.map((stream) => ({ stream, events: 0 }));
+  const hasEvents = sources.some((source) => source.events > 0);
   const isWaiting = streams.some((stream) => about(stream).recent?.isFetching) || asked.isPlaceholderData;
   return (
     <div className={styles.preview} data-preview={step} aria-busy={asked.isFetching}>
-      {view.sources.map(({ stream, origin, events, problem }) => {
+      {sources.map(({ stream, origin, events, problem }) => {
         const { isGiven, recent } = about(stream);
         const isRecent = !isGiven && stream in samples;
         const trouble = problem ?? (isGiven ? undefined : recent?.error?.message);
@@ -107,7 +96,7 @@ export function Preview({ draft, step }: { draft: Draft; step: string }) {
         return (
           <div key={stream} className={styles.source}>
             <span>
-              <strong>{stream}</strong> <span className="muted">{origin ? found : "has no events to try"}</span>
+              <strong>{stream}</strong> <span className="muted">{origin ? found : view && "has no events to try"}</span>
               {recent?.isFetching && <span className="muted"> · fetching recent events…</span>}
             </span>
             {trouble && (
@@ -132,10 +121,15 @@ export function Preview({ draft, step }: { draft: Draft; step: string }) {
           </div>
         );
       })}
-      {view.note && hasEvents && <Note>{view.note}</Note>}
-      {hasEvents && <Flows view={view} />}
-      {!hasEvents && isWaiting && <Loading label="Looking for events…" />}
-      {!hasEvents && !isWaiting && (
+      <ProblemNote problem={asked.error} onRetry={asked.refetch} />
+      {view?.note && hasEvents && (
+        <p className={styles.note}>
+          <Prose>{view.note}</Prose>
+        </p>
+      )}
+      {view && hasEvents && <Flows view={view} />}
+      {view && !hasEvents && isWaiting && <Loading label="Looking for events…" />}
+      {view && !hasEvents && !isWaiting && (
         <Empty icon={FlaskConical} title="Nothing to show yet">
           <Prose>{view.sources.length ? "Give a sample to see what this step does with it." : (view.note ?? "")}</Prose>
         </Empty>

@@ -1,11 +1,6 @@
 //! Answers one query, in a process of its own: the engine cannot be stopped, and takes all the memory that it wants.
 
-use std::{
-    fs,
-    io::{self, BufRead, Read, Write},
-    process, thread,
-    time::Duration,
-};
+use std::thread;
 
 use anyhow::Result;
 use oxigraph::sparql::SparqlEvaluator;
@@ -17,9 +12,6 @@ use penstock_planner::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub const MAX_MEMORY_MIB: u64 = 384;
-pub const OUT_OF_MEMORY: i32 = 3;
-const WATCH_EVERY: Duration = Duration::from_millis(5);
 const PARSER_STACK_BYTES: usize = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -32,27 +24,11 @@ pub struct Question {
     pub knowledge: Vec<Value>,
 }
 
-/// Reads a [`Question`] from a line of standard input, and writes its answer. It ends as soon as that input is closed.
 pub fn answer_query() -> Result<()> {
-    let mut line = String::new();
-    io::stdin().lock().read_line(&mut line)?;
-    thread::spawn(|| process::exit(io::stdin().read(&mut [0]).map_or(1, |_| 2)));
-    thread::spawn(|| {
-        while resident_kib().is_none_or(|used| used <= MAX_MEMORY_MIB << 10) {
-            thread::sleep(WATCH_EVERY);
-        }
-        process::exit(OUT_OF_MEMORY)
-    });
-    let question: Question = serde_json::from_str(&std::mem::take(&mut line))?;
-    let worker = thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(|| question.answer().to_string())?;
-    let answer = worker.join().map_err(|_| anyhow::anyhow!("the query engine failed"))?;
-    let mut output = io::stdout().lock();
-    Ok(output.write_all(answer.as_bytes()).and_then(|()| output.flush())?)
-}
-
-fn resident_kib() -> Option<u64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?.parse().ok()
+    super::QUERIES.serve(|question: Question| {
+        let worker = thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(|| question.answer().to_string())?;
+        worker.join().map_err(|_| anyhow::anyhow!("the query engine failed"))
+    })
 }
 
 impl Question {

@@ -1,3 +1,0 @@
-import { Prose } from "../ui";
-
-export const Words = ({ text }: { text: string }) => <Prose>{text}</Prose>;
