@@ -5,21 +5,24 @@
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use tokio::{
     sync::broadcast::{self, error::RecvError},
     task::JoinSet,
+    time::sleep,
 };
 
 use super::{
     Cluster,
-    tail::{Heard, Note, Tap},
+    tail::{Heard, Listener, Note, Tap},
 };
 
 /// How many pieces a reader may fall behind before it misses some.
 const BACKLOG: usize = 64;
+const PAUSE: Duration = Duration::from_secs(1);
 
 /// The API server, the namespace and the step.
 type Place = (String, String, Tap);
@@ -49,15 +52,20 @@ impl Tap {
     pub fn share(&self, reader: &Cluster, pods: &Cluster) -> Seat {
         let room = Room::at((reader.server.clone(), reader.namespace.clone(), self.clone()));
         let (tap, reader, pods) = (self.clone(), reader.clone(), pods.clone());
-        room.seat(move |room| async move {
-            let mut listener = tap.listen(&reader, &pods);
-            loop {
-                match listener.next().await {
-                    Ok(heard) => room.tell(heard),
-                    Err(error) => return error,
-                }
-            }
-        })
+        room.seat(move |room| relay(tap.listen(&reader, &pods), room))
+    }
+}
+
+/// Ends without an error to give another a turn, whose credentials the cluster may still accept.
+async fn relay(mut listener: Listener, room: Arc<Room>) -> Result<()> {
+    loop {
+        let heard = listener.next().await?;
+        let is_failing = matches!(heard, Heard::Note(Note::Retrying(_)));
+        room.tell(heard);
+        if is_failing {
+            sleep(PAUSE).await;
+            return Ok(());
+        }
     }
 }
 
@@ -74,9 +82,9 @@ impl Room {
         Arc::new(Self { pieces: broadcast::Sender::new(BACKLOG), so_far: Mutex::default(), turn: Default::default() })
     }
 
-    fn seat<F>(self: Arc<Self>, listen: impl FnOnce(Arc<Self>) -> F + Send + 'static) -> Seat
+    fn seat<F>(self: Arc<Self>, listen: impl Fn(Arc<Self>) -> F + Send + 'static) -> Seat
     where
-        F: Future<Output = anyhow::Error> + Send,
+        F: Future<Output = Result<()>> + Send,
     {
         let (pieces, (told, note)) = {
             let so_far = lock(&self.so_far);
@@ -84,8 +92,13 @@ impl Room {
         };
         let mut listening = JoinSet::new();
         listening.spawn(async move {
-            let _turn = self.turn.lock().await;
-            listen(self.clone()).await
+            loop {
+                let _turn = self.turn.lock().await;
+                let listening = listen(self.clone());
+                if let Err(error) = listening.await {
+                    return error;
+                }
+            }
         });
         Seat { pieces, told, held: note.map(Heard::Note), listening }
     }
@@ -93,9 +106,8 @@ impl Room {
     fn tell(&self, heard: Heard) {
         let (count, note) = &mut *lock(&self.so_far);
         let before = std::mem::replace(count, count.saturating_add(size(&heard)));
-        match &heard {
-            Heard::Note(news) => *note = Some(news.clone()),
-            Heard::Events(_) | Heard::Skipped(_) => {}
+        if let Heard::Note(news) = &heard {
+            *note = Some(news.clone());
         }
         // The last reader may just have left.
         let _ = self.pieces.send((before, heard));
@@ -177,7 +189,7 @@ mod tests {
     #[tokio::test]
     async fn a_refusal_ends_only_the_reader_whose_credentials_were_refused() {
         let room = Room::new();
-        let mut refused = room.clone().seat(|_| async { anyhow!("no") });
+        let mut refused = room.clone().seat(|_| async { Err(anyhow!("no")) });
         let mut other = seat(&room, "other");
         assert_eq!(other.next().await.unwrap(), following("other"));
         let error = loop {
@@ -186,6 +198,17 @@ mod tests {
             }
         };
         assert_eq!(error.to_string(), "no");
+    }
+
+    #[tokio::test]
+    async fn one_who_cannot_reach_the_cluster_gives_the_next_a_turn() {
+        let room = Room::new();
+        let mut failing = room.clone().seat(|_| async {
+            tokio::task::yield_now().await;
+            Ok(())
+        });
+        let _other = seat(&room, "other");
+        assert_eq!(failing.next().await.unwrap(), following("other"));
     }
 
     #[tokio::test]

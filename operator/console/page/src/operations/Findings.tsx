@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { healthOfReason, type Diagnostic, type Fault, type Status } from "../api";
+import { healthOfReason, useSession, type Diagnostic, type Fault, type Status } from "../api";
 import { Note, Prose, Stack } from "../ui";
 import { ADVICE } from "./standing";
 
@@ -23,6 +23,7 @@ export function conditionFaults(status: Status | null | undefined): Fault[] {
 
 /** All that is wrong, each with what to do about it. */
 export function Findings({ faults = [], diagnostics = [], action }: Props) {
+  const folder = `${useSession().place}/`;
   const notes = [
     ...faults.map(({ reason, message, step }) => {
       const { tone, label } = healthOfReason(reason);
@@ -30,7 +31,7 @@ export function Findings({ faults = [], diagnostics = [], action }: Props) {
     }),
     ...diagnostics.map(({ severity, message, help, step, file, line }) => {
       const [tone, word] = severity === "error" ? (["bad", "Error"] as const) : (["warning", "Warning"] as const);
-      const title = file ? `${word} in \`${file}\`${line ? `, line ${line}` : ""}` : word;
+      const title = file ? `${word} in \`${file.replace(folder, "")}\`${line ? `, line ${line}` : ""}` : word;
       return { tone, title, message, step, help };
     }),
   ];

@@ -84,7 +84,7 @@ function Listing({ running, step }: { running: Running; step?: string }) {
         {filter("reason", "Reason", (id) => reasonOf(id).label)}
         <Select label="Set aside" className={styles.filter} options={PERIODS} value={period} onChange={since} />
         <Switch className={styles.switch} isSelected={!!choice.all} onChange={(all) => narrow({ all })}>
-          Also those that are done with
+          Also resent ones and earlier runs
         </Switch>
         <Button icon={RotateCw} isPending={isFetching} onPress={() => void refetch()}>
           Refresh

@@ -10,7 +10,7 @@ import { useIsFolder, useReadings, useSteps, type Running } from "./api";
 import { formatRate, marksOf, smoothed } from "./figures";
 import { conditionFaults, Findings } from "./Findings";
 import styles from "./LiveView.module.css";
-import { NothingRuns, Refusal } from "./notes";
+import { NOTHING_RUNS, Refusal } from "./notes";
 import { isRunning } from "./standing";
 import { StepDetails } from "./StepDetails";
 import { Standbys, StepsTable } from "./StepsTable";
@@ -39,7 +39,8 @@ export function LiveView({ resource, diagnostics, missingRole, children }: Props
   // A role may be bound to this one pipeline, so only the server can tell whether there are figures.
   const [steps, readings] = [useSteps(running).data ?? [], useReadings(running, isAtWork)];
   const recent = isAtWork && !readings.error ? (readings.data ?? []) : [];
-  const figures = smoothed(recent);
+  // What passed before a silence would contradict it.
+  const figures = smoothed(status?.faults?.some(({ reason }) => reason === "Silent") ? recent.slice(-1) : recent);
   const rateOf = ({ from, port }: Link) => figures.get(from)?.rateOut[port];
 
   const link = drawing.links.find(({ id }) => id === params.get("link"));
@@ -57,7 +58,7 @@ export function LiveView({ resource, diagnostics, missingRole, children }: Props
   const isEarlier = isAtWork && diagnostics.some(({ severity }) => severity === "error");
   const whole = (
     <>
-      {isFolder && <NothingRuns />}
+      {isFolder && <p className="muted">{NOTHING_RUNS}</p>}
       {isEarlier && <Note>An earlier version still runs. The drawing shows the new one, which has errors.</Note>}
       <Findings
         faults={[...conditionFaults(status), ...(status?.faults ?? [])]}

@@ -6,7 +6,7 @@ import { useActions } from "./actions";
 import { useIsFolder } from "./api";
 import { Findings } from "./Findings";
 import { pageOf, StreamLinks } from "./links";
-import { NothingRuns, Outdated, Readable } from "./notes";
+import { NOTHING_RUNS, Outdated, Readable } from "./notes";
 import { Overview } from "./Overview";
 import { exportsOf, stepsOf, titlesOf } from "./spec";
 import { useStandings } from "./useStandings";
@@ -38,8 +38,11 @@ export default function PipelinesPage() {
 
   return (
     <Page>
-      <PageHeader title="Pipelines" actions={create("New pipeline")} />
-      {isFolder && <NothingRuns />}
+      <PageHeader
+        title="Pipelines"
+        description={isFolder ? NOTHING_RUNS : "What runs on your streams, and how it is doing."}
+        actions={create("New pipeline")}
+      />
       <Findings diagnostics={elsewhere} />
       <Readable query={pipelines}>
         {(all) => (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
-import { Badge, formatNumber, Prose, Row, Table } from "../ui";
+import { usePath } from "../api";
+import { Badge, formatNumber, Link, Prose, Row, Table } from "../ui";
 import type { DescribedField, Description, Named } from "./api";
 import { PipelineLink } from "./links";
 import { sourceOf } from "./spec";
@@ -18,7 +19,11 @@ const TYPES = {
 
 const NONE = <span className="muted">–</span>;
 
-const Term = ({ term, label }: Named) => <span title={term}>{label}</span>;
+/** One without a label may be unknown to the knowledge too. */
+function Term({ term, label }: Named) {
+  const href = usePath()(`knowledge?${new URLSearchParams({ term })}`);
+  return label === term ? term : <Link href={href}>{label}</Link>;
+}
 
 function valuesOf({ range, oneOf, symbol }: DescribedField): string | undefined {
   const [min, max] = [range?.min, range?.max].map((bound) => (bound === undefined ? "" : formatNumber(bound)));

@@ -1,4 +1,4 @@
-import { Pencil } from "lucide-react";
+import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 
@@ -10,7 +10,7 @@ import { Dependents } from "./Dependents";
 import { Events } from "./Events";
 import { conditionFaults, Findings } from "./Findings";
 import { Letters } from "./Letters";
-import { NothingRuns, Outdated, Readable, StandingBadge } from "./notes";
+import { NOTHING_RUNS, Outdated, Readable, StandingBadge } from "./notes";
 import { titlesOf } from "./spec";
 import { isRunning } from "./standing";
 import { Facts, FieldsTable } from "./StreamFacts";
@@ -33,12 +33,17 @@ function Stream({ name }: { name: string }) {
   const resource = stored.error?.isFinal ? undefined : stored.data;
   const { title, description } = titlesOf(resource?.manifest);
   const [edit, ...others] = resource ? actions.of(resource) : [];
-  const buttons = edit && (
+  const buttons = (resource ?? described.data) && (
     <>
-      <LinkButton icon={Pencil} href={edit.href}>
-        Edit
+      <LinkButton icon={Plus} href={path(`new?${new URLSearchParams({ stream: name })}`)}>
+        New pipeline on it
       </LinkButton>
-      <Menu label="More actions" items={others} />
+      {edit && (
+        <LinkButton icon={Pencil} href={edit.href}>
+          Edit
+        </LinkButton>
+      )}
+      {edit && <Menu label="More actions" items={others} />}
     </>
   );
 
@@ -51,7 +56,7 @@ function Stream({ name }: { name: string }) {
         badge={resource && <StandingBadge standing={standingOf(resource)} />}
         actions={buttons}
       />
-      {isFolder && <NothingRuns />}
+      {isFolder && <p className="muted">{NOTHING_RUNS}</p>}
       {resource && <Outdated query={stored} />}
       {resource && (
         <Findings
@@ -72,7 +77,7 @@ function Stream({ name }: { name: string }) {
               <Card title="About">
                 <Facts {...it} />
               </Card>
-              <Card title="Pipelines that depend on it">
+              <Card title="Pipelines that depend on it" description={!isFolder && "Open one to see the events."}>
                 <Dependents stream={name} />
               </Card>
               {edit && actions.missingRole}

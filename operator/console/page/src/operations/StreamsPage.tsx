@@ -6,7 +6,7 @@ import { useActions } from "./actions";
 import { useIsFolder } from "./api";
 import { Findings } from "./Findings";
 import { pageOf } from "./links";
-import { NothingRuns, Outdated, Readable } from "./notes";
+import { NOTHING_RUNS, Outdated, Readable } from "./notes";
 import { Overview } from "./Overview";
 import { fieldNamesOf, sourceOf, textIn, titlesOf } from "./spec";
 import { useExports } from "./useExports";
@@ -37,8 +37,13 @@ export default function StreamsPage() {
 
   return (
     <Page>
-      <PageHeader title="Streams" actions={create("Describe a stream")} />
-      {isFolder && <NothingRuns />}
+      <PageHeader
+        title="Streams"
+        description={
+          isFolder ? NOTHING_RUNS : "What your sensors and systems send, and whether it arrives as described."
+        }
+        actions={create("Describe a stream")}
+      />
       <Findings diagnostics={elsewhere} />
       <Readable query={streams}>
         {(all) => (

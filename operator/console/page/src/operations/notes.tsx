@@ -29,14 +29,8 @@ export function Refusal({ problem }: { problem: Problem | null | undefined }) {
   );
 }
 
-export function NothingRuns() {
-  return (
-    <Note tone="neutral">
-      Nothing runs here: the console shows a folder, and what the check finds in it. Rates, events and dead letters show
-      on a cluster.
-    </Note>
-  );
-}
+export const NOTHING_RUNS =
+  "Nothing runs in a folder, so this shows what the check finds. Rates and events need a cluster.";
 
 /** Health that is no longer current must not pass for it. */
 export function Outdated({ query: { error, data, dataUpdatedAt } }: { query: UseQueryResult<unknown, Problem> }) {

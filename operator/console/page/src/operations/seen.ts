@@ -11,7 +11,9 @@ const EVENT_TIME = "Event time";
 /** Newest first. */
 export function withPassed(seen: Passed, passed: Passed): Passed {
   const events = [...passed.events.toReversed(), ...seen.events].slice(0, KEPT);
-  return { ...seen, ...passed, events, skipped: seen.skipped + passed.skipped };
+  // One of several pods may have gone, while the others go on.
+  const listening = passed.events.length && seen.listening !== "refused" ? "yes" : seen.listening;
+  return { ...seen, listening, ...passed, events, skipped: seen.skipped + passed.skipped };
 }
 
 /** Each field that holds values, with the way to it. */

@@ -20,7 +20,7 @@ export function ofFindings(findings: Diagnostic[]): Standing {
   const error = findings.find((it) => it.severity === "error");
   if (error) return healthOfReason("Invalid", error.message);
   if (findings[0]) return { tone: "warning", label: "Has warnings", message: findings[0].message };
-  return { tone: "good", label: "No errors" };
+  return { tone: "good", label: "Checked" };
 }
 
 export function ofStatus(resource: Resource<unknown>): Standing {
@@ -44,7 +44,7 @@ export function matches(search: string, texts: (string | undefined)[]): boolean 
 
 /** What to do about each of the operator's reasons. */
 export const ADVICE: Record<string, string | undefined> = {
-  Silent: "Everything that was sent has been read, so look at the sensor, its gateway and their network.",
+  Silent: "All that was sent has been read, so look at the sensor and its network.",
   SilentMembers: "The others are still sending, so look at these sensors and their gateway.",
   LagGrowing: "Events come faster than they are processed. Give the step more replicas.",
   OutOfRange: "The sensor may be broken, or may now send another unit.",

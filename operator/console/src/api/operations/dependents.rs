@@ -1,7 +1,7 @@
 //! Which pipelines depend on a stream, or on something in the knowledge.
 
 use axum::{Json, extract::Query};
-use penstock_planner::{Dependent, ResourceId, Subject};
+use penstock_planner::{Dependent, Reliance, ResourceId, Subject, draft::label};
 use serde::Deserialize;
 
 use crate::{
@@ -28,7 +28,13 @@ pub async fn list(visit: Visit, Query(asked): Query<Asked>) -> Answer<Json<Vec<D
             }
             _ => return Err(Problem::bad("Name either a `stream` or a `term`.")),
         };
-        Ok(Json(project.workspace.dependents(&subject, &project.options())))
+        let mut dependents = project.workspace.dependents(&subject, &project.options());
+        for dependent in &mut dependents {
+            if let Reliance::Fact { property } = &mut dependent.reliance {
+                *property = label(property, knowledge);
+            }
+        }
+        Ok(Json(dependents))
     })
     .await
 }

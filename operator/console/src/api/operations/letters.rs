@@ -69,6 +69,9 @@ struct Shown {
 /// The newest pages of a resource's letters.
 pub struct Search {
     pub pages: Pages,
+    /// The highest of the ids that were named. Those are looked for however old they are.
+    last_named: Option<i64>,
+    is_over: bool,
     is_partial: bool,
 }
 
@@ -104,7 +107,9 @@ impl Search {
             return Err(Problem::bad(format!("At most {BATCH} letters can be named at once.")));
         }
         match Pages::open(visit.cluster()?, running.kind(), &running.name, &choice.filter()).await {
-            Ok(pages) => Ok(Self { pages, is_partial: false }),
+            Ok(pages) => {
+                Ok(Self { pages, last_named: choice.ids.iter().copied().max(), is_over: false, is_partial: false })
+            }
             Err(error) if error.is::<Denied>() => Err(Problem::from(error).with_help(
                 "Dead letters take two roles in this namespace: penstock-troubleshooter and penstock-author.",
             )),
@@ -113,8 +118,13 @@ impl Search {
     }
 
     pub async fn next(&mut self) -> anyhow::Result<Option<Vec<Letter>>> {
+        if self.is_over {
+            return Ok(None);
+        }
         let letters = self.pages.next().await?;
-        if self.pages.skip_to_last(SEARCHED) {
+        if let Some(last) = self.last_named {
+            self.is_over = letters.iter().flatten().any(|letter| letter.id >= last);
+        } else if self.pages.skip_to_last(SEARCHED) {
             self.is_partial = true;
             return self.pages.next().await;
         }
