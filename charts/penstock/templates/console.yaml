@@ -42,7 +42,7 @@ spec:
             {{- with $console.clusterName }}
             - {{ printf "--cluster-name=%s" . | quote }}
             {{- end }}
-            {{- range concat ($console.offerNamespaces | default list) .Values.namespaces | uniq }}
+            {{- range concat ($console.offerNamespaces | default list) (.Values.namespaces | default list) | uniq }}
             - --offer-namespace={{ . }}
             {{- end }}
             {{- with $console.sessionLifetime }}
