@@ -173,5 +173,10 @@ fn long_texts_are_cut_and_large_integers_stay_exact() {
 fn its_stored_form_never_changes() {
     let mut board = board(json!({}));
     board.send([0, 1000, 2000].map(|at| reading("p1", at, 1.5)));
-    assert_eq!(board.stored(), "");
+    let stored = "\
+        0001040270310100018090f89f85230180d0acf30e02fd92abc40303000000000000f83facabfb960a0504000280a8d6b90780a8d6b9\
+        0780a8d6b90701fd92abc403000000000000f83f000000000000f83f000000000000f83f80d0acf30e80d0acf30e80d0acf30e01fd92\
+        abc403000000000000f83f000000000000f83f000000000000f83f00000100000001fd92abc403000000000000f83f000000000000f8\
+        3f000000000000f83f";
+    assert_eq!(board.stored(), stored);
 }

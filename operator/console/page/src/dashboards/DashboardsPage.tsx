@@ -3,7 +3,7 @@ import { lazy, Suspense } from "react";
 import { useParams, useSearchParams } from "react-router";
 import { useNamespace, usePath } from "../api";
 import { getIn, textOf } from "../manifest/value";
-import { Card, Empty, HealthBadge, Link, LinkButton, Loaded, Loading, Page, PageHeader } from "../ui";
+import { Card, Empty, HealthBadge, Link, LinkButton, Loaded, Loading, Page, PageHeader, Prose } from "../ui";
 import styles from "./dashboards.module.css";
 import { KINDS } from "./kinds";
 import { titleOf, useSinks, type DeclaredSink } from "./sinks";
@@ -66,9 +66,11 @@ function Entry({ sink }: { sink: DeclaredSink }) {
         <h2>
           <Link href={path(`dashboards/${encodeURIComponent(sink.pipeline)}?${query}`)}>{titleOf(sink)}</Link>
         </h2>
-        <HealthBadge resource={sink.resource} />
+        {!sink.resource.file && <HealthBadge resource={sink.resource} />}
       </div>
-      <p className="muted">{sink.description ?? `Step ${sink.step} of ${sink.pipeline}`}</p>
+      <p className="muted">
+        {sink.description ?? <Prose>{`The step \`${sink.step}\` of the pipeline \`${sink.pipeline}\``}</Prose>}
+      </p>
       <p className={styles.kinds}>
         {kinds.map(([type, { label, icon: Icon }]) => (
           <span key={type}>

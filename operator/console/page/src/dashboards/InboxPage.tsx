@@ -86,7 +86,7 @@ function Messages() {
   };
 
   return (
-    <Page className={styles.page}>
+    <Page>
       <PageHeader
         title="Inbox"
         description="What the pipelines' Notification steps have to tell. This browser remembers what you have read."

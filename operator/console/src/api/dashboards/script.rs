@@ -46,8 +46,7 @@ impl Script {
             }
         }
         let events = |stream: &str| {
-            if let Some(path) = sample(stream) {
-                let changed = fs::metadata(&path).and_then(|file| file.modified()).ok();
+            if let Some((path, changed)) = sample(stream).map(dated) {
                 return Some(Events::Sample(path, changed));
             }
             let adapter = plan.adapters.iter().find(|it| it.name == stream && it.namespace == project.namespace);
@@ -77,6 +76,11 @@ impl Script {
     pub fn is_simulated(&self) -> bool {
         self.streams.iter().any(|(_, _, events)| matches!(events, Events::Simulator(_)))
     }
+}
+
+pub fn dated(path: PathBuf) -> (PathBuf, Option<SystemTime>) {
+    let changed = fs::metadata(&path).and_then(|file| file.modified()).ok();
+    (path, changed)
 }
 
 /// Without every other sink, so that nothing is contacted, and without what only those need.

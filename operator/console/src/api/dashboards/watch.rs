@@ -1,6 +1,11 @@
 //! Follows one sink, wherever it runs.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use futures::{
     StreamExt,
@@ -16,7 +21,11 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::{Sink, rehearsal::Rehearsal, script::Script};
+use super::{
+    Sink,
+    rehearsal::Rehearsal,
+    script::{Script, dated},
+};
 use crate::{Visit, blocking, error::Answer};
 
 /// How soon an edit in the folder shows.
@@ -47,29 +56,46 @@ pub async fn watch(visit: Visit, sink: Sink, last: u64) -> Answer<Updates> {
     }
     let pods = visit.watching(Kind::Pipeline, &sink.pipeline).await?;
     let tap = Tap { kind: Kind::Pipeline, name: sink.pipeline, step: sink.step, port: None };
-    let updates = stream::unfold(Some(tap.view(visit.cluster()?, &pods, last)), async |listener| {
-        let mut listener = listener?;
-        let update = match listener.next().await {
-            Ok(Heard::Events(lines)) => Some(Update::Lines(lines.to_vec())),
-            Ok(Heard::Note(Note::NoPod)) => Some(Update::Stopped(true)),
-            Ok(Heard::Note(Note::Refused { why, .. } | Note::Lost { why, .. } | Note::Retrying(why))) => {
-                Some(Update::Interrupted(why))
-            }
-            Ok(Heard::Skipped(_) | Heard::Note(Note::Following { .. })) => None,
-            Err(error) => return Some((Some(Update::Failed(format!("{error:#}"))), None)),
-        };
-        Some((update, Some(listener)))
+    let start = (tap.view(visit.cluster()?, &pods, last), HashSet::new());
+    let updates = stream::unfold(Some(start), async |state| {
+        let (mut listener, mut heard) = state?;
+        Some(match listener.next().await {
+            Ok(next) => (update_of(next, &mut heard), Some((listener, heard))),
+            Err(error) => (Some(Update::Failed(format!("{error:#}"))), None),
+        })
     });
     Ok(updates.filter_map(std::future::ready).boxed())
 }
+
+/// `heard` are the pods that are followed. While there is one, it takes over the tasks of any that is lost.
+fn update_of(next: Heard, heard: &mut HashSet<String>) -> Option<Update> {
+    let why = match next {
+        Heard::Events(lines) => return Some(Update::Lines(lines.to_vec())),
+        Heard::Skipped(_) => return None,
+        Heard::Note(Note::NoPod) => return Some(Update::Stopped(true)),
+        Heard::Note(Note::Following { pod }) => {
+            heard.insert(pod);
+            return None;
+        }
+        Heard::Note(Note::Refused { pod, why } | Note::Lost { pod, why }) => {
+            heard.remove(&pod);
+            why
+        }
+        Heard::Note(Note::Retrying(why)) => why,
+    };
+    heard.is_empty().then_some(Update::Interrupted(why))
+}
+
+/// Each with the time of its last change.
+type Samples = Vec<(PathBuf, Option<SystemTime>)>;
 
 /// Follows a sink in a folder, from one edit to the next.
 struct Trial {
     visit: Visit,
     sink: Sink,
     last: u64,
-    /// The manifests that were last planned.
-    planned: Option<Arc<Project>>,
+    /// The manifests and sample files that were last planned.
+    planned: Option<(Arc<Project>, Samples)>,
     seat: Option<(Arc<Rehearsal>, Arc<Viewer>)>,
     look_at: Instant,
 }
@@ -103,13 +129,15 @@ impl Trial {
     }
 
     async fn follow_edits(&mut self) -> Answer<Option<Update>> {
-        let project = self.visit.project().await?;
-        if self.planned.replace(project.clone()).is_some_and(|before| Arc::ptr_eq(&before, &project)) {
+        let (project, folder) = (self.visit.project().await?, self.visit.folder().cloned());
+        let Some(folder) = folder else { return Ok(None) };
+        let (listed, pipeline) = (folder.clone(), self.sink.pipeline.clone());
+        let samples: Samples = blocking(move || Ok(listed.samples()?.into_iter().map(dated).collect())).await?;
+        let before = self.planned.replace((project.clone(), samples.clone()));
+        if before.is_some_and(|before| Arc::ptr_eq(&before.0, &project) && before.1 == samples) {
             return Ok(None);
         }
-        let (visit, pipeline) = (self.visit.clone(), self.sink.pipeline.clone());
-        let script =
-            blocking(move || Ok(Script::new(&project, &pipeline, |stream| visit.folder()?.sample(stream))?)).await?;
+        let script = blocking(move || Ok(Script::new(&project, &pipeline, |stream| folder.sample(stream))?)).await?;
         let update = Update::Trial { samples: script.samples(), simulated: script.is_simulated() };
         let rehearsal = Rehearsal::of(script)?;
         if self.seat.as_ref().is_some_and(|(before, _)| Arc::ptr_eq(before, &rehearsal)) {

@@ -6,6 +6,9 @@ import { describe } from "./Summary";
 
 const COLUMNS = 60;
 const MOST_ROWS = 24;
+const DAY_MS = 86_400_000;
+const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+const DATE = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 
 type Cell = [column: number, row: number, value: number];
 
@@ -35,6 +38,7 @@ export function HeatMap({ widget, scene }: WidgetProps) {
     const seen = { min: Math.min(...values), max: Math.max(...values) };
     const range = field.type === "boolean" ? { min: 0, max: 1 } : { ...(values.length ? seen : {}), ...field.range };
     const [min, max] = scaleOf(widget, { ...field, range }, values, members[0]);
+    const axisTime = scene.to - scene.from > DAY_MS ? DATE : CLOCK;
     const category = { ...axis, type: "category", axisLine: { show: false }, splitLine: { show: false } };
     return {
       ...base,
@@ -44,7 +48,11 @@ export function HeatMap({ widget, scene }: WidgetProps) {
         formatter: ({ value: [column, row, value] }: { value: Cell }) =>
           `${formatTime(times[column] ?? "")}\n${members[row]?.name ?? ""} up to ${withUnit(value, field)}`,
       },
-      xAxis: { ...category, data: times.map(formatTime), axisLabel: { ...label, alignMinLabel: "left" } },
+      xAxis: {
+        ...category,
+        data: times.map((it) => axisTime.format(it)),
+        axisLabel: { ...label, alignMinLabel: "left", alignMaxLabel: "right" },
+      },
       yAxis: {
         ...category,
         inverse: true,
@@ -64,7 +72,7 @@ export function HeatMap({ widget, scene }: WidgetProps) {
         hoverLink: false,
         text: [withUnit(max, field), withUnit(min, field)],
         textStyle: label,
-        inRange: { color: ["--accent-soft", "--chart-1", "--chart-3", "--chart-5"].map(token) },
+        inRange: { color: ["--accent-soft", "--chart-1", "--text"].map(token) },
       },
       series: [
         {

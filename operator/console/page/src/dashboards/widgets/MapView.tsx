@@ -9,7 +9,7 @@ import { useVisibleSize } from "./useVisibleSize";
 import styles from "./widgets.module.css";
 
 /** The members after these are shown where they are, without where they were. */
-const MOST_TRACKS = 24;
+const MOST_TRACKS = 8;
 const MOST_SPOKEN = 8;
 const STEPS: Record<string, [number, number]> = {
   ArrowLeft: [-60, 0],

@@ -19,6 +19,7 @@ export function WidgetCard({ widget, scene }: WidgetProps) {
   const Body = asTable ? Summary : BODIES[widget.type];
   const kind = KINDS[widget.type];
   const [only, other] = fieldsOf(widget);
+  const meaning = !other && fieldOf(scene, only).description;
   const newest = Math.max(...scene.members.map((it) => it.latest.time));
   const actions = (
     <>
@@ -39,7 +40,15 @@ export function WidgetCard({ widget, scene }: WidgetProps) {
   );
   return (
     <div className={styles.widget} data-widget={widget.type}>
-      <Card flush title={title} description={!other && fieldOf(scene, only).description} actions={actions}>
+      <Card
+        flush
+        title={
+          <>
+            {title} {meaning && <span className={styles.meaning}>{meaning}</span>}
+          </>
+        }
+        actions={actions}
+      >
         <div className={styles.body}>
           <Body widget={widget} scene={scene} label={`${title}, ${kind.label.toLowerCase()}`} />
         </div>

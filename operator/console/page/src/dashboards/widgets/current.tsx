@@ -7,7 +7,8 @@ import type { Scene, Series, WidgetProps } from "../scene";
 import { Age, MemberName, OnlySome } from "./parts";
 import styles from "./widgets.module.css";
 
-const MOST_TILES = 12;
+const MOST_GAUGES = 6;
+const MOST_VALUES = 12;
 const MOST_ROWS = 200;
 const ARC = "M 15.4 70 A 40 40 0 1 1 84.6 70";
 
@@ -15,7 +16,7 @@ const numbers = (scene: Scene, field?: string) => scene.members.flatMap((it) => 
 
 export function Gauges({ widget, scene }: WidgetProps) {
   const field = fieldOf(scene, widget.field);
-  const members = scene.members.slice(0, MOST_TILES);
+  const members = scene.members.slice(0, MOST_GAUGES);
   const values = numbers(scene, field.name);
   return (
     <>
@@ -63,7 +64,7 @@ export function Gauges({ widget, scene }: WidgetProps) {
 
 export function Values({ widget, scene }: WidgetProps) {
   const field = fieldOf(scene, widget.field);
-  const members = scene.members.slice(0, MOST_TILES);
+  const members = scene.members.slice(0, MOST_VALUES);
   return (
     <>
       <ul className={styles.tiles}>
