@@ -20,7 +20,7 @@ use axum::{Router, extract::DefaultBodyLimit, http::StatusCode, middleware, rout
 use tokio::sync::Semaphore;
 
 pub use self::{
-    api::{answer_preview, answer_query},
+    api::{answer_preview, answer_query, answer_sample},
     command::Command,
 };
 use self::{

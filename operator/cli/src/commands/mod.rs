@@ -51,6 +51,9 @@ pub enum Command {
     /// And each preview
     #[command(hide = true)]
     AnswerPreview,
+    /// And each check of a sample
+    #[command(hide = true)]
+    AnswerSample,
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 if all is well, warnings and dead letters included; \
@@ -82,6 +85,7 @@ impl Command {
             Self::Generate(command) => command.run(),
             Self::AnswerQuery => penstock_console::answer_query(),
             Self::AnswerPreview => penstock_console::answer_preview(),
+            Self::AnswerSample => penstock_console::answer_sample(),
         }
     }
 }

@@ -10,7 +10,11 @@ mod session;
 
 use axum::{Router, middleware};
 
-pub use self::{describe::Imports, drafts::answer_preview, knowledge::answer_query};
+pub use self::{
+    describe::{Imports, answer_sample},
+    drafts::answer_preview,
+    knowledge::answer_query,
+};
 use crate::{Console, visit};
 
 pub fn routes(console: &Console) -> Router<Console> {

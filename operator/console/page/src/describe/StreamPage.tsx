@@ -41,9 +41,7 @@ function StreamForm({ opened }: { opened?: StoredResource }) {
         />
         <SampleCard sampling={sampling} />
         <div>
-          <Button variant="quiet" onPress={() => setByHand(true)}>
-            I have no sample
-          </Button>
+          <Button onPress={() => setByHand(true)}>I have no sample</Button>
         </div>
       </DraftContext>
     );

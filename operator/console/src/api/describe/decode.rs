@@ -1,8 +1,8 @@
 //! Reads a sample by a draft of its stream, with the engine that a pipeline would use.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Error, Result};
 use axum::Json;
 use penstock_connectors::reading::Dialect;
 use penstock_model::{
@@ -21,6 +21,7 @@ use penstock_workbench::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tokio::sync::Semaphore;
 
 use super::{
     columns::{self, Column},
@@ -28,12 +29,24 @@ use super::{
     upload::{LIMIT, Upload},
 };
 use crate::{
-    Visit, blocking,
+    Visit,
+    apart::Apart,
+    blocking,
     error::{Answer, Problem},
 };
 
 const SINK: &str = "decoded";
 const SHOWN: usize = 50;
+
+/// A stream's expressions can be slow, and can make very many events of one message.
+static CHECKS: Apart = Apart {
+    command: "answer-sample",
+    noun: "check",
+    help: "give a smaller sample",
+    max_time: Duration::from_secs(10),
+    max_memory_mib: 128,
+    processes: Semaphore::const_new(1),
+};
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -43,7 +56,7 @@ pub struct Request {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Decoded {
+struct Decoded {
     /// The first of those that were read.
     events: Vec<Map<String, Value>>,
     read: usize,
@@ -62,13 +75,24 @@ struct Refusal {
     message: String,
 }
 
-pub async fn decode(visit: Visit, Json(Request { yaml, sample }): Json<Request>) -> Answer<Json<Decoded>> {
+pub async fn decode(visit: Visit, Json(Request { yaml, sample }): Json<Request>) -> Answer<Json<Value>> {
     let project = visit.project().await?;
-    blocking(move || {
-        let invocation = reading(&project, draft(&project, &yaml)?)?;
-        decoded(&invocation, &sample).map(Json).map_err(refusal)
+    let mut invocation = blocking(move || reading(&project, draft(&project, &yaml)?)).await?;
+    // A registry's address is whatever a user wrote, so the engine never gets to see it.
+    let registries = invocation.inputs.iter_mut().filter_map(|input| input.grounding.registry.take()).count();
+    if registries > 0 && matches!(&sample, Upload::Recent(recent) if recent.messages) {
+        let problem = Problem::invalid("these messages take a schema registry, which the console does not contact");
+        return Err(problem.with_help("try the description on a file of events"));
+    }
+    let answer = CHECKS.ask(|| (invocation, sample)).await?;
+    let answer: Result<Value, String> = serde_json::from_slice(&answer).context("the check gave no answer")?;
+    answer.map(Json).map_err(|why| refusal(Error::msg(why)))
+}
+
+pub fn answer_sample() -> Result<()> {
+    CHECKS.serve(|(invocation, sample): (Invocation, Upload)| {
+        Ok(serde_json::to_string(&decoded(&invocation, &sample).map_err(|error| format!("{error:#}")))?)
     })
-    .await
 }
 
 /// A pipeline that only reads the stream.

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::{
     columns::{self, Column},
-    refusal,
+    for_the_page, refusal,
     upload::{LIMIT, Upload},
 };
 use crate::{Visit, blocking, error::Answer};
@@ -48,8 +48,7 @@ fn inferred(upload: &Upload) -> Result<Inferred> {
     let remarks = spec.description.take().unwrap_or_default();
     let mut notes = sample.notes();
     let guessed = remarks.split(" Guessed: ").skip(1).map(|guess| guess.trim_end_matches('.'));
-    // The page asks where the events are.
-    notes.extend(guessed.filter(|guess| *guess != "the grounding").map(|guess| format!("guessed {guess}")));
+    notes.extend(guessed.map(|guess| format!("guessed {}", guess.replace("grounding", "topic, from the file's name"))));
     let columns = columns::of(&spec.fields, &sample.events);
     Ok(Inferred { name, spec, events: sample.events.len(), notes, guesses, columns })
 }
@@ -68,6 +67,6 @@ fn take_guesses(fields: &mut [Field], above: &str, guesses: &mut BTreeMap<String
         let name = format!("{above}{}", field.name);
         take_guesses(&mut field.fields, &format!("{name}."), guesses);
         take_guesses(field.items.as_deref_mut().map_or(&mut [], std::slice::from_mut), &name, guesses);
-        guesses.extend(field.description.take().map(|guess| (name, guess)));
+        guesses.extend(field.description.take().map(|guess| (name, for_the_page(&guess))));
     }
 }

@@ -15,14 +15,16 @@ use axum::{
 use penstock_planner::{Diagnostic, Resource};
 use penstock_workbench::{manifests::Manifests, project::Project, report::Finding};
 
-pub use self::import::Imports;
+pub use self::{decode::answer_sample, import::Imports};
 use crate::{
     Console,
     error::{Answer, Problem},
 };
 
-/// The command line's advice, and what the page calls the same thing. Longer ones come first.
-const CONTROLS: [(&str, &str); 16] = [
+/// The command line's advice, and what the page calls the same thing.
+const CONTROLS: [(&str, &str); 18] = [
+    ("add a `timezone`", "choose a “Time zone”"),
+    ("its name: means", "its name: meaning"),
     ("rename it, or add --format", "choose its “Format”"),
     ("add --no-header", "switch on “No header row”"),
     ("say which with --separator", "choose its “Separator”"),
@@ -59,8 +61,8 @@ fn for_the_page(message: &str) -> String {
 /// What the workbench finds wrong with a user's input.
 fn refusal(error: anyhow::Error) -> Problem {
     let text = for_the_page(&format!("{error:#}"));
-    match text.rsplit_once("\nhelp: ") {
-        Some((message, help)) => Problem::invalid(message).with_help(help),
+    match text.split_once('\n') {
+        Some((message, help)) => Problem::invalid(message).with_help(help.trim_start_matches("help: ")),
         None => Problem::invalid(text),
     }
 }

@@ -14,7 +14,7 @@ use penstock_workbench::{
     infer::{self, Limit},
     run::Sample,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How much of a file's start the page sends.
 pub const LARGEST: usize = 2560 << 10;
@@ -22,7 +22,7 @@ pub const LARGEST: usize = 2560 << 10;
 pub const LIMIT: Limit = Limit { events: 1_000, bytes: 1 << 20 };
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", tag = "kind")]
 pub enum Upload {
     File(File),
@@ -30,7 +30,7 @@ pub enum Upload {
     Recent(Sample),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub struct File {
     pub name: PathBuf,
     base64: String,
@@ -39,7 +39,7 @@ pub struct File {
 }
 
 /// What a user says about a file that does not show it.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Reading {
     format: Option<String>,

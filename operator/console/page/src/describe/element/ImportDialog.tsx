@@ -4,7 +4,7 @@ import { useId, useState } from "react";
 import { post, useApi, useGet, useResources } from "../../api";
 import { Button, Dialog, FileButton, Note, ProblemNote, Row, Select, Stack, TextField } from "../../ui";
 import { LARGEST_DESCRIPTION, type Imported } from "../api";
-import { Grid, Hint, More } from "../form/layout";
+import { Grid, Hint, More, namesControl } from "../form/layout";
 import { ImportedItem } from "./ImportedItem";
 
 type Entry = "url" | "token" | "tokenSecret" | "caSecret" | "at" | "prefix" | "broker";
@@ -95,10 +95,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
               {...entry("tokenSecret")}
             />
           </Grid>
-          <More
-            label="Names, addresses and certificates"
-            isNeeded={/“(Name|Address|Broker)/.test(said(importing.error))}
-          >
+          <More label="Names, addresses and certificates" isNeeded={namesControl(importing.error)}>
             <Grid>
               <TextField label="Name prefix" placeholder="partner-" {...entry("prefix")} />
               <TextField label="Address from the cluster" placeholder="The same" {...entry("at")} />
@@ -117,5 +114,3 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
     </Dialog>
   );
 }
-
-const said = (error: Error | null) => (error && "help" in error ? String(error.help) : "");

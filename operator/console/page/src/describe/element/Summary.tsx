@@ -12,7 +12,7 @@ const spelled = (value: Value) => (typeof value === "string" ? value : inline(va
 const joined = (parts: unknown[]) => parts.filter((part) => typeof part === "string" && part).join(", ");
 
 /** `quantitykind:VolumeFlowRate` is "volume flow rate". */
-export const plainly = (term: string) =>
+const plainly = (term: string) =>
   term
     .replace(/^.*[:#/]/, "")
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")

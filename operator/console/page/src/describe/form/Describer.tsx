@@ -52,9 +52,6 @@ export function Describer({ title, back, stored, next, actions, aside, saving, o
     <>
       <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
       {actions}
-      <Button variant="primary" isDisabled={!form.name} onPress={() => setSaving(true)}>
-        {mayWrite ? verb : "Download"}…
-      </Button>
     </>
   );
   return (
@@ -88,6 +85,9 @@ export function Describer({ title, back, stored, next, actions, aside, saving, o
               </Stack>
             </div>
           </Card>
+          <Button variant="primary" isDisabled={!form.name} onPress={() => setSaving(true)}>
+            {mayWrite ? verb : "Download"}…
+          </Button>
           {impact && <Card title="Pipelines that use it">{impact}</Card>}
         </Stack>
       </div>

@@ -2,6 +2,7 @@ import { Plus, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Button as Trigger, Disclosure, DisclosurePanel } from "react-aria-components";
 
+import { Problem } from "../../api";
 import type { Path, Value } from "../../manifest";
 import { Button, IconButton } from "../../ui";
 import { useForm } from "./draft";
@@ -10,6 +11,10 @@ import styles from "./form.module.css";
 export const Grid = ({ children }: { children: ReactNode }) => <div className={styles.grid}>{children}</div>;
 
 export const Hint = ({ children }: { children: ReactNode }) => <p className={styles.hint}>{children}</p>;
+
+/** The server puts the labels of controls in these quotes. */
+export const namesControl = (error: unknown) =>
+  error instanceof Problem && `${error.message}${error.help}`.includes("“");
 
 /** What few people need. It opens by itself once something in it needs attention. */
 export function More({ label, isNeeded, children }: { label: ReactNode; isNeeded?: boolean; children: ReactNode }) {

@@ -9,7 +9,7 @@ import type { Sampling } from "./useSampling";
 
 export function SampleVerdict({ sampling: { decoded } }: { sampling: Sampling }) {
   if (!decoded.data) return <ProblemNote problem={decoded.error} />;
-  const { read, refused, refusals, outOfRange, notes } = decoded.data;
+  const { read, refused, refusals, outOfRange } = decoded.data;
   const [first] = refusals;
   return (
     <>
@@ -24,9 +24,6 @@ export function SampleVerdict({ sampling: { decoded } }: { sampling: Sampling })
         read > 0 && <Note tone="good" title={`It reads the sample's ${counted(read, "event")}.`} />
       )}
       {outOfRange > 0 && <Note tone="warning" title={`Out of range: ${counted(outOfRange, "event")}.`} />}
-      {notes.map((note) => (
-        <Note key={note}>{note}</Note>
-      ))}
     </>
   );
 }

@@ -51,7 +51,7 @@ export function FieldRow({ field, column, guess }: { field: Placed; column?: Col
       {column && <Glimpse column={column} />}
       {guess && (
         <p className={styles.guess}>
-          <Badge tone="info">Check</Badge> <Prose>{guess}</Prose>
+          <Badge tone="info">Please check</Badge> <Prose>{guess}</Prose>
         </p>
       )}
       <More label={more} isNeeded={DETAILS.some((key) => form.errorAt([...at, key]))}>
@@ -68,7 +68,7 @@ export function FieldRow({ field, column, guess }: { field: Placed; column?: Col
 
 function TypeChoice({ at, label }: { at: Path; label: string }) {
   const form = useForm();
-  const retype = (type: string) => form.set(at, retyped(form.at(at), type));
+  const retype = (type: string) => type !== form.at([...at, "type"]) && form.set(at, retyped(form.at(at), type));
   return <Choice at={[...at, "type"]} label={label} options={optionsOf(TYPES)} onChange={retype} />;
 }
 

@@ -6,7 +6,7 @@ import { SaveDialog } from "../../manifest/SaveDialog";
 import { Button, Card, Confirm, counted, Loading, ProblemNote, Prose, Row, Stack } from "../../ui";
 import { Text } from "../form/controls";
 import { useForm } from "../form/draft";
-import { Grid, Hint, More } from "../form/layout";
+import { Grid, Hint, More, namesControl } from "../form/layout";
 import { ReadingOptions } from "./ReadingOptions";
 import { readingOf, reread } from "./sample";
 import { SampleSources } from "./SampleSources";
@@ -27,6 +27,7 @@ export function SampleCard({ sampling, stream, isStarted }: Props) {
   const [isAsking, setAsking] = useState(false);
   // A stream of Avro or protobuf reads what nothing can be inferred from.
   const problem = sampling.decoded.data?.read ? null : sampling.problem;
+  const notes = [...(sampling.decoded.data?.notes ?? []), ...((!startOver && inferred?.notes) || [])];
   const connect = isStarted ? <Hint>Its topic can be read once the stream is applied.</Hint> : <Connect />;
   const sources = <SampleSources sampler={sampler} stream={stream} connect={connect} />;
   return (
@@ -46,9 +47,9 @@ export function SampleCard({ sampling, stream, isStarted }: Props) {
         )}
         {sampling.isPending && <Loading label="Reading the sample…" />}
         <ProblemNote problem={sampler.problem ?? problem} />
-        {inferred && !startOver && inferred.notes.length > 0 && (
+        {notes.length > 0 && (
           <ul className={styles.notes}>
-            {inferred.notes.map((note) => (
+            {notes.map((note) => (
               <li key={note}>
                 <Prose>{`${note}.`}</Prose>
               </li>
@@ -56,7 +57,7 @@ export function SampleCard({ sampling, stream, isStarted }: Props) {
           </ul>
         )}
         {sample?.upload.kind === "file" && (
-          <More label="How the file is read" isNeeded={Boolean(problem)}>
+          <More label="How the file is read" isNeeded={namesControl(problem ?? sampling.decoded.error)}>
             <ReadingOptions value={readingOf(sample)} onChange={(reading) => sampling.take(reread(sample, reading))} />
           </More>
         )}
