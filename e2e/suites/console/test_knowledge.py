@@ -126,7 +126,7 @@ def test_facts_in_turtle_are_edited_and_removed_in_place(folder_console: Start, 
     expect(page.get_by_role("table", name="Facts").get_by_role("link", name="Pump 1")).to_be_visible()
     assert sorted(diff(console)) == [
         "+       plant:feeds plant:pump1 .",
-        '+       plant:maxTemperature "75 °C" ;',
+        '+       plant:maxTemperature "75 Cel" ;',
         '+       rdfs:label "<b>Spare</b>" ;',
         '-       plant:maxTemperature "70 Cel" ;',
         '-       rdfs:label "<b>Spare</b>" .',
@@ -136,6 +136,27 @@ def test_facts_in_turtle_are_edited_and_removed_in_place(folder_console: Start, 
     save(page)
     expect(page.get_by_role("row", name="Spare")).to_have_count(0)
     assert diff(console) == [f"- {line}" for line in GRAPH.splitlines()[10:13]]
+
+
+@pytest.mark.full
+def test_one_form_changes_two_graphs_and_adds_a_new_property(folder_console: Start, page: Page) -> None:
+    tags = GRAPH.split("  prefixes")[0].replace("plant", "tags") + "  turtle: plant:pump1 plant:tag 'P-101' .\n"
+    console = folder_console(PLANT | {"tags.yaml": tags})
+    page.goto(console.url("knowledge?term=plant:pump1"))
+    button(page, "Edit").click()
+    page.get_by_role("textbox", name="Tag").fill("P-102")
+    page.get_by_role("combobox", name="Add a fact").fill("Rated power")
+    page.get_by_role("option", name="New property: Rated power").click()
+    page.get_by_role("button", name="What kind of value").click()
+    page.get_by_role("option", name="A quantity").click()
+    expect(page.get_by_role("textbox", name="Rated power")).to_be_focused()
+    page.keyboard.type("15 kW")
+    button(page, "Review and save…").click()
+    for graph in ["tags", "plant"]:
+        page.get_by_role("dialog", name=f"Save {graph}").get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("cell", name="15 kW")).to_be_visible()
+    expect(page.get_by_role("row", name="Tag P-102 tags")).to_be_visible()
+    assert diff(console) == ["+         plant:ratedPower: 15 kW"]
 
 
 def test_an_empty_namespace_gets_a_graph_a_class_a_property_and_an_instance(folder_console: Start, page: Page) -> None:
@@ -255,11 +276,22 @@ def test_brick_is_imported_browsed_and_extended(folder_console: Start, page: Pag
     review_and_save(page)
     assert diff(console) == ["+     brick:Chilled_Water_Pump rdfs:subClassOf plant:FeedPump ."]
 
+    page.get_by_role("searchbox", name="Search classes").fill("")
+    page.get_by_role("button", name="Our own").click()
+    page.get_by_role("option", name="brick").click()
+    for name in ["Entity", "Equipment"]:
+        page.get_by_role("row", name=name, exact=True).first.press("ArrowRight")
+    page.get_by_role("row", name="HVAC Equipment", exact=True).click()
+    expect(page.get_by_role("link", name="Air Handling Unit")).to_be_visible()
+    check_axe(page, "knowledge-hierarchy")
+
     page.get_by_role("tab", name="Graphs and prefixes").click()
     check_axe(page, "knowledge-graphs")
     button(page, "Delete brick").click()
+    expect(page.get_by_text("The graph plant would break")).to_be_visible()
     button(page, "Delete").click()
-    expect(page.get_by_text("The graph plant cannot be read").or_(page.get_by_text("Unreadable"))).to_be_visible()
+    expect(page.get_by_text("Unreadable")).to_be_visible()
+    check_axe(page, "knowledge-broken")
     assert console.ask("GET", "resources/ConfigMap") == (200, [])
 
 
@@ -286,7 +318,9 @@ def test_on_a_cluster_an_author_edits_and_a_viewer_only_looks(
 
 
 @pytest.mark.full
-def test_on_a_cluster_an_import_reaches_the_operator(cluster_console: Console, namespace: Namespace, page: Page) -> None:
+def test_on_a_cluster_an_import_reaches_the_operator(
+    cluster_console: Console, chart_console: Console, namespace: Namespace, page: Page
+) -> None:
     sosa = data_file("vocab/sosa.ttl")
     page.goto(cluster_console.url("knowledge"))
     button(page, "Import a vocabulary").click()
@@ -294,3 +328,7 @@ def test_on_a_cluster_an_import_reaches_the_operator(cluster_console: Console, n
     review_and_save(page, "Apply")
     namespace.kubectl("wait", "--for=condition=Ready", "knowledgegraph/sosa")
     assert namespace.get("knowledgegraph", "sosa")["status"]["triples"] > 300
+
+    chart_console.log_in(page, token(namespace, "viewer"), then="knowledge")
+    expect(page.get_by_text("The graph sosa cannot be read")).to_be_visible()
+    expect(page.get_by_text("sosa-vocabulary")).not_to_contain_text("there is no ConfigMap")

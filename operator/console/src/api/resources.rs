@@ -10,6 +10,7 @@ use penstock_workbench::report::Finding;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::knowledge::project_for;
 use crate::{
     Console, Visit, blocking,
     error::Answer,
@@ -67,7 +68,7 @@ async fn open(visit: Visit, Path(path): Path<(String, String, String)>) -> Answe
 }
 
 async fn save(visit: Visit, Path(path): Path<(String, String, String)>, Json(save): Json<Save>) -> Answer<Json<Saved>> {
-    let (address, project) = (Address::new(path)?, visit.project().await?);
+    let (address, project) = (Address::new(path)?, project_for(&visit, &save.yaml).await?);
     let (change, mut warnings) = blocking(move || {
         let (manifest, warnings) = review::admit(&project, &address, &save.yaml)?;
         Ok((Change { address, manifest, yaml: save.yaml, version: save.version, is_dry_run: save.dry_run }, warnings))

@@ -78,7 +78,7 @@ function Level(props: LevelProps) {
                 <span className={styles.chevron} />
               )}
               <span className={styles.label}>{term.label}</span>
-              <span className={styles.aside}>{aside(term, isTree)}</span>
+              <span className={styles.aside}>{aside(term, search)}</span>
             </aria.TreeItemContent>
             {hasChildren && expanded.has(key) && <Level {...props} search={{ ...search, below: term.id }} way={key} />}
           </aria.TreeItem>
@@ -86,7 +86,7 @@ function Level(props: LevelProps) {
       })}
       {query.hasNextPage && (
         <aria.TreeItem
-          id={`${way}+${terms.length}`}
+          id={`${way} +`}
           textValue={more}
           className={styles.row}
           onAction={() => void query.fetchNextPage({ cancelRefetch: false })}
@@ -101,7 +101,8 @@ function Level(props: LevelProps) {
   );
 }
 
-function aside({ kind, above, source }: Summary, isTree: boolean) {
-  if (kind === "instance") return above[0];
-  return source.origin === "own" || source.origin === "mentioned" ? !isTree && above[0] : sourceWords(source);
+function aside({ kind, above, source }: Summary, { from, below }: Search) {
+  const isForeign = source.origin === "imported" || source.origin === "builtIn";
+  if (kind !== "instance" && isForeign && (!from || from === "ours")) return sourceWords(source);
+  return below === undefined && above[0];
 }

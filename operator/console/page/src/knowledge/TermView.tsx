@@ -1,11 +1,12 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
-import { Fragment } from "react";
+import { Fragment, useState } from "react";
 import { usePath } from "../api";
 import { Dependents } from "../operations/Dependents";
-import { Badge, Button, Card, counted, IconButton, Link, Loaded, Row, Stack, Table } from "../ui";
+import { Badge, Button, Card, counted, IconButton, Link, Loaded, Row, Stack, Switch, Table } from "../ui";
 import { useDetails, type Details, type Fact, type TermKind } from "./api";
 import styles from "./Knowledge.module.css";
 import { ClassProperties, Relatives } from "./Relatives";
+import { TYPE } from "./slots";
 import { TermLink } from "./TermLink";
 import { sourceWords } from "./words";
 
@@ -79,11 +80,18 @@ function Heading({ term, actions }: { term: Details; actions?: Actions }) {
 }
 
 function Facts({ term }: { term: Details }) {
-  // The heading shows these already.
-  const isShown = ({ property, value }: Fact) =>
-    [term.label, term.comment].includes(value.text.trim()) ||
-    (property.id === "rdf:type" && term.kind !== "instance" && /^(owl|rdfs?|http:\/\/www.w3.org)/.test(value.text));
-  const facts = term.facts.filter((fact) => !isShown(fact));
+  const [showsAll, setShowsAll] = useState(false);
+  const isInHeading = ({ value }: Fact) =>
+    value.form !== "link" && [term.label, term.comment].includes(value.text.trim());
+  const isFormal = ({ property, value, source }: Fact) =>
+    (property.id === TYPE && term.kind !== "instance") || (value.form === "structure" && source.origin !== "own");
+  const plain = term.facts.filter((fact) => !isInHeading(fact) && !isFormal(fact));
+  const facts = showsAll ? term.facts : plain;
+  const toggle = term.facts.some(isFormal) && (
+    <Switch isSelected={showsAll} onChange={setShowsAll}>
+      Formal details
+    </Switch>
+  );
   const value = ({ value, shown, target }: Fact) => (
     <span className={value.form === "structure" ? styles.structure : styles.value}>
       <TermLink term={{ id: value.text, label: shown, kind: target }} />
@@ -92,7 +100,12 @@ function Facts({ term }: { term: Details }) {
   );
   const cut = term.factCount > term.facts.length;
   return (
-    <Card title="Facts" description={cut && `The first ${term.facts.length} of ${term.factCount}`} flush>
+    <Card
+      title="Facts"
+      actions={toggle}
+      description={cut && `The first ${term.facts.length} of ${term.factCount}`}
+      flush
+    >
       <Table
         label="Facts"
         rows={facts}

@@ -1,6 +1,7 @@
 //! The knowledge editor: terms to browse and to pick, edits of their facts, and SPARQL.
 
 mod details;
+mod documents;
 mod edit;
 mod glossary;
 mod impact;
@@ -30,7 +31,7 @@ use penstock_workbench::{manifests::Manifests, project::Project};
 use serde::Deserialize;
 
 use self::glossary::Glossary;
-pub use self::sparql::worker::answer_query;
+pub use self::{documents::project_for, sparql::worker::answer_query};
 use crate::{
     Console, Visit, blocking,
     error::{Answer, Problem},
@@ -110,7 +111,7 @@ struct Text {
 }
 
 async fn impact(visit: Visit, Json(Text { text }): Json<Text>) -> Answer<impl IntoResponse> {
-    let project = visit.project().await?;
+    let project = project_for(&visit, &text).await?;
     blocking(move || Ok(impact::impact(&project, &project.with(&text)))).await.map(Json)
 }
 

@@ -72,11 +72,20 @@ pub fn overview(project: &Project, glossary: &Glossary) -> Overview {
         for prefix in spec.iter().flat_map(|spec| spec.prefixes.keys()) {
             declarers.entry(prefix).or_default().push(name.clone());
         }
+        let documents: Vec<_> = spec.iter().flat_map(|spec| &spec.documents).map(|it| it.config_map.clone()).collect();
+        // To the planner, a file that this user may not read is missing.
+        let is_refusal = |it: &&Finding| {
+            it.resource.is_none() && it.file.is_none() && documents.iter().any(|file| it.message.contains(&file.name))
+        };
+        let mut diagnostics: Vec<_> = findings.iter().filter(is_refusal).cloned().collect();
+        if diagnostics.is_empty() {
+            diagnostics.extend(findings.iter().filter(|it| it.resource.as_ref() == Some(&resource.id)).cloned());
+        }
         graphs.push(GraphSummary {
             description: spec.and_then(|spec| spec.description.clone()),
             facts: glossary.knowledge.graphs().iter().find(|graph| graph.name() == name).map(Graph::triples),
-            documents: spec.iter().flat_map(|spec| &spec.documents).map(|it| it.config_map.clone()).collect(),
-            diagnostics: findings.iter().filter(|it| it.resource.as_ref() == Some(&resource.id)).cloned().collect(),
+            documents,
+            diagnostics,
             name,
         });
     }
