@@ -1,8 +1,7 @@
-import { useReactFlow } from "@xyflow/react";
 import { LayoutGrid, Workflow, X } from "lucide-react";
-import { useState, type DragEvent, type KeyboardEvent, type SyntheticEvent } from "react";
+import { useState, type KeyboardEvent, type SyntheticEvent } from "react";
 
-import { PipelineGraph, spotAt, type Spot } from "../graph";
+import { PipelineGraph, spotAt, type Point, type Spot } from "../graph";
 import { Button, Empty, IconButton, Note } from "../ui";
 import styles from "./Editor.module.css";
 import { lastLeg, verdictAt, whyNone } from "./ends";
@@ -38,7 +37,6 @@ function guidance({ drawing }: Editor, { held, verdicts }: Connecting, spot: Spo
 export function Canvas({ editor, connecting, onSearch }: Props) {
   const { drawing, step, link, flaw, isEditable } = editor;
   const { held, verdicts } = connecting;
-  const flow = useReactFlow();
   const pins = usePins(editor.pins, drawing);
   const [aim, setAim] = useState<Spot>();
   const notice: Notice | undefined = flaw
@@ -71,13 +69,9 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
     connecting.letGo();
   }
 
-  function drop(event: DragEvent) {
-    if (!held?.entry) return;
-    event.preventDefault();
-    const spot = spotAt(event.target);
-    const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
-    if (spot) connecting.drop(spot);
-    else void connecting.addAlone(held.entry, { x: x - 116, y: y - 38 });
+  function drop(spot: Spot | undefined, place: Point) {
+    if (held?.entry && spot) connecting.drop(spot);
+    else if (held?.entry) void connecting.addAlone(held.entry, place);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -102,7 +96,6 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
         if (held?.entry) event.preventDefault();
         point(event);
       }}
-      onDrop={drop}
       onKeyDown={onKeyDown}
     >
       <PipelineGraph
@@ -116,6 +109,7 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
                 pins,
                 onPin: (name, place) => editor.pins.put(drawing, name, place),
                 onPress: press,
+                onDrop: drop,
                 focus: editor.focus,
                 tools: <IconButton icon={LayoutGrid} label="Tidy up" onPress={editor.pins.clear} />,
                 flow: {

@@ -1,4 +1,3 @@
-import { ReactFlowProvider } from "@xyflow/react";
 import { Lock } from "lucide-react";
 import { useState } from "react";
 import { useParams, useSearchParams } from "react-router";
@@ -70,9 +69,5 @@ function Opened({ catalog, stored, taken, mayWrite }: Props) {
   const original = stored ? { yaml: stored.yaml, version: stored.version } : fresh;
   const id = JSON.stringify([place, user, namespace, stored?.name ?? [stream]]);
   const [history] = useState(() => createHistory(id, original));
-  return (
-    <ReactFlowProvider>
-      <Workbench history={history} catalog={catalog} stored={stored} original={original} mayWrite={mayWrite} />
-    </ReactFlowProvider>
-  );
+  return <Workbench history={history} catalog={catalog} stored={stored} original={original} mayWrite={mayWrite} />;
 }

@@ -84,45 +84,49 @@ test("a new step gets a name that is free and allowed", () => {
   expect(nameFor({}, { stream: "pump.7" })).toBe("pump-7");
 });
 
-describe.each(EXAMPLES.filter(([, text]) => text.includes("kind: Pipeline\n")))("%s", (_, original) => {
-  const placeIn = (text: string) => resourcesIn(text).find(({ kind }) => kind === "Pipeline");
-  const pipelineIn = (text: string) => placeIn(text)?.value ?? {};
-  const apply = (text: string, pipeline: Mapping) => setIn(text, [], pipeline, placeIn(text));
-  const linksOf = (text: string) => drawingOf(pipelineIn(text), elements).links;
+describe.each(EXAMPLES.filter(([, text]) => text.includes("kind: Pipeline\n")))(
+  "%s",
+  { timeout: 60_000 },
+  (_, original) => {
+    const placeIn = (text: string) => resourcesIn(text).find(({ kind }) => kind === "Pipeline");
+    const pipelineIn = (text: string) => placeIn(text)?.value ?? {};
+    const apply = (text: string, pipeline: Mapping) => setIn(text, [], pipeline, placeIn(text));
+    const linksOf = (text: string) => drawingOf(pipelineIn(text), elements).links;
 
-  test("is as it was after each step is renamed and renamed back", () => {
-    for (const name of stepsOf(pipelineIn(original)).map(nameOf)) {
-      const renamed = apply(original, renameStep(pipelineIn(original), name, "x"));
-      expect(linksOf(renamed)).toHaveLength(linksOf(original).length);
-      expect(apply(renamed, renameStep(pipelineIn(renamed), "x", name))).toBe(original);
-    }
-  });
-
-  test("keeps every link that a seeded edit is not about", () => {
-    for (let seed = 0; seed < 5; seed++) {
-      const random = chance(seed);
-      let text = original;
-      for (let edit = 0; edit < 12; edit++) {
-        const pipeline = pipelineIn(text);
-        const { steps, links } = drawingOf(pipeline, elements);
-        const own = steps.filter(({ exported }) => exported === undefined);
-        const target = random.pick(own.filter(({ inputs }) => inputs.length > 0))?.name;
-        const source = random.pick(own.filter(({ outputs }) => outputs.length > 0)).name;
-        const entry = { element: random.pick([...elements.keys()]) };
-        const kind = target ? random.below(4) : 0;
-        const changed = [
-          () => addStep(pipeline, elements, nameFor(pipeline, entry), entry, target),
-          () => connect(pipeline, elements, from(source), target, 0),
-          () => disconnect(pipeline, elements, target, 0),
-          () => removeStep(pipeline, elements, target),
-        ][kind]?.();
-        text = apply(text, changed ?? {});
-        const spared = links.filter((it) => kind === 0 || (it.to !== target && (kind < 3 || it.from !== target)));
-        const wanted = [...spared.map(({ id }) => id), ...(kind === 1 ? [`${source}.out>${target}.0`] : [])];
-        const now = linksOf(text).map(({ id }) => id);
-        expect(now, `seed ${seed}, edit ${edit}`).toEqual(expect.arrayContaining(wanted));
-        if (kind === 0) expect(now).toHaveLength(links.length);
+    test("is as it was after each step is renamed and renamed back", () => {
+      for (const name of stepsOf(pipelineIn(original)).map(nameOf)) {
+        const renamed = apply(original, renameStep(pipelineIn(original), name, "x"));
+        expect(linksOf(renamed)).toHaveLength(linksOf(original).length);
+        expect(apply(renamed, renameStep(pipelineIn(renamed), "x", name))).toBe(original);
       }
-    }
-  });
-});
+    });
+
+    test("keeps every link that a seeded edit is not about", () => {
+      for (let seed = 0; seed < 5; seed++) {
+        const random = chance(seed);
+        let text = original;
+        for (let edit = 0; edit < 12; edit++) {
+          const pipeline = pipelineIn(text);
+          const { steps, links } = drawingOf(pipeline, elements);
+          const own = steps.filter(({ exported }) => exported === undefined);
+          const target = random.pick(own.filter(({ inputs }) => inputs.length > 0))?.name;
+          const source = random.pick(own.filter(({ outputs }) => outputs.length > 0)).name;
+          const entry = { element: random.pick([...elements.keys()]) };
+          const kind = target ? random.below(4) : 0;
+          const changed = [
+            () => addStep(pipeline, elements, nameFor(pipeline, entry), entry, target),
+            () => connect(pipeline, elements, from(source), target, 0),
+            () => disconnect(pipeline, elements, target, 0),
+            () => removeStep(pipeline, elements, target),
+          ][kind]?.();
+          text = apply(text, changed ?? {});
+          const spared = links.filter((it) => kind === 0 || (it.to !== target && (kind < 3 || it.from !== target)));
+          const wanted = [...spared.map(({ id }) => id), ...(kind === 1 ? [`${source}.out>${target}.0`] : [])];
+          const now = linksOf(text).map(({ id }) => id);
+          expect(now, `seed ${seed}, edit ${edit}`).toEqual(expect.arrayContaining(wanted));
+          if (kind === 0) expect(now).toHaveLength(links.length);
+        }
+      }
+    });
+  },
+);

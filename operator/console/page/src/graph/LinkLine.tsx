@@ -8,6 +8,8 @@ export type LinkEdge = Edge<{
   name: string;
   label?: string;
   route?: Point[];
+  /** Another link ends at the same input. */
+  isMerging: boolean;
   isSelected: boolean;
   isCurrent: boolean;
   isFlowing: boolean;
@@ -31,8 +33,9 @@ export const LinkLine = memo(function LinkLine({ id, data, ...ends }: EdgeProps<
   const { sourceX, sourceY, targetX, targetY } = ends;
   const path = data.route ? rounded(data.route) : getSmoothStepPath({ sourceX, sourceY, targetX, targetY })[0];
   // The label goes on the last stretch that this link does not share with others.
-  const corner = data.route && data.route.length > 2 ? data.route.at(-2) : undefined;
-  const transform = `translate(-50%, -50%) translate(${targetX}px, ${Math.min(corner?.y ?? Infinity, targetY - 24)}px)`;
+  const [before, corner] = data.route && data.route.length > 3 ? data.route.slice(-3) : [];
+  const x = data.isMerging ? (before?.x ?? sourceX) : targetX;
+  const transform = `translate(-50%, -50%) translate(${x}px, ${Math.min(corner?.y ?? Infinity, targetY - 24)}px)`;
   return (
     <g data-link={id} className={styles.link} data-selected={data.isSelected} data-flowing={data.isFlowing}>
       <path d={path} className={styles.grip} />

@@ -1,13 +1,21 @@
 import "@xyflow/react/dist/base.css";
 
-import { Background, Position, ReactFlow, ReactFlowProvider, type ReactFlowProps, type Rect } from "@xyflow/react";
+import {
+  Background,
+  Position,
+  ReactFlow,
+  ReactFlowProvider,
+  useReactFlow,
+  type ReactFlowProps,
+  type Rect,
+} from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 
 import { IconButton, ProblemNote } from "../ui";
 import type { Drawing, DrawnStep, Link } from "./drawing";
 import styles from "./Graph.module.css";
-import { shapeOf, useLayout, type Point } from "./layout";
+import { CARD, shapeOf, useLayout, type Point } from "./layout";
 import { LinkLine, type LinkEdge } from "./LinkLine";
 import { neighbour, spotAt, type Spot } from "./spots";
 import { StepCard, type Mark, type StepNode } from "./StepCard";
@@ -35,6 +43,8 @@ export interface Editing {
   onPin: (step: string, place: Point) => void;
   /** A click or Enter. True if it was part of connecting, and so selects nothing. */
   onPress: (spot: Spot | undefined) => boolean;
+  /** Something was dropped, on a spot or in the open, where a card would go at `place`. */
+  onDrop: (spot: Spot | undefined, place: Point) => void;
   flow: Pick<ReactFlowProps, "onConnectStart" | "onConnectEnd" | "isValidConnection">;
   /** Each new object moves the keyboard's focus there, as soon as the card is drawn. */
   focus?: { step: string };
@@ -56,15 +66,19 @@ function handlesOf(step: DrawnStep): StepNode["handles"] {
   ];
 }
 
-/** A pipeline as cards and links, from the top down. With `editing`, it must be inside a `ReactFlowProvider`. */
+/** A pipeline as cards and links, from the top down. */
 export function PipelineGraph(props: GraphProps) {
-  const canvas = <Canvas {...props} />;
-  return props.editing ? canvas : <ReactFlowProvider>{canvas}</ReactFlowProvider>;
+  return (
+    <ReactFlowProvider>
+      <Canvas {...props} />
+    </ReactFlowProvider>
+  );
 }
 
 function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editing }: GraphProps) {
   const { steps, links } = drawing;
   const pins = editing?.pins;
+  const flow = useReactFlow();
   const hintId = useId();
   const root = useRef<HTMLDivElement>(null);
   const [focused, setFocused] = useState<Spot>();
@@ -110,6 +124,7 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
         name: `From ${spellSource({ step: from, port })} to ${to.replace(/^export:/, "")}`,
         label: linkLabel?.(link),
         route: pins?.has(from) || pins?.has(to) ? undefined : layout.data?.routes.get(id),
+        isMerging: links.some((other) => other !== link && other.to === to && other.input === input),
         isSelected: selection?.link?.id === id,
         isCurrent: current?.link === id,
         isFlowing: typeof flowing === "function" ? flowing(link) : !!flowing,
@@ -157,6 +172,11 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
       className={styles.graph}
       onClick={(event) => spotAt(event.target) && press(event)}
       onKeyDown={move}
+      onDrop={(event) => {
+        event.preventDefault();
+        const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
+        editing?.onDrop(spotAt(event.target), { x: x - CARD.width / 2, y: y - CARD.height / 2 });
+      }}
       // The mouse's focus must not move the camera between its press and its release.
       onFocus={({ target }) => target.matches(":focus-visible") && spotAt(target) && setFocused(spotAt(target))}
     >

@@ -16,15 +16,17 @@ export interface Layout {
   routes: Map<string, Point[]>;
 }
 
+export const CARD = { width: 232, height: 76 };
+
 /** A card's size, and how far from its left edge its ports are. Cards are not measured, so that all is known ahead. */
 export function shapeOf({ inputs, outputs }: DrawnStep) {
-  const width = Math.max(232, 92 * Math.max(inputs.length, outputs.length));
+  const width = Math.max(CARD.width, 92 * Math.max(inputs.length, outputs.length));
   const spread = (ports: unknown[]) => ports.map((_, at) => Math.round((width * (at + 0.5)) / ports.length));
   // The main output stays in the middle, so that a chain runs straight.
   const hasSideExit = outputs.length === 2 && outputs[0] === OUT;
   return {
     width,
-    height: 76,
+    height: CARD.height,
     inputs: spread(inputs),
     outputs: hasSideExit ? [width / 2, width - 44] : spread(outputs),
   };
@@ -61,11 +63,23 @@ function graphOf({ steps, links }: Drawing): ElkNode {
   return { id: "", layoutOptions: OPTIONS, children, edges };
 }
 
-let elk: InstanceType<typeof ELK> | undefined;
+function start() {
+  const worker = new Worker(workerUrl);
+  // ELK itself would wait for ever for a worker that could not be loaded.
+  const failure = new Promise<never>((_, reject) => {
+    worker.onerror = () => {
+      running = undefined;
+      reject(new Error("The part of the console that lays out drawings could not be loaded."));
+    };
+  });
+  return { elk: new ELK({ workerFactory: () => worker, algorithms: ["layered"] }), failure };
+}
+
+let running: ReturnType<typeof start> | undefined;
 
 async function arrange(graph: ElkNode): Promise<Layout> {
-  elk ??= new ELK({ workerUrl, algorithms: ["layered"] });
-  const { children = [], edges = [] }: ElkNode = await elk.layout(graph);
+  running ??= start();
+  const { children = [], edges = [] }: ElkNode = await Promise.race([running.elk.layout(graph), running.failure]);
   const routes = edges.map(({ id, sections = [] }) => {
     return [id, sections.flatMap((it) => [it.startPoint, ...(it.bendPoints ?? []), it.endPoint])] as const;
   });

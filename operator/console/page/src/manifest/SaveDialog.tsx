@@ -64,7 +64,12 @@ function OpenDialog({ onOpenChange, onSaved, children, ...saving }: Props) {
   );
 
   return (
-    <Dialog title={`${verb} ${name}`} size="large" onClose={() => onOpenChange(false)} footer={footer}>
+    <Dialog
+      title={patch === undefined ? `${verb} ${name}` : `A patch for ${name}`}
+      size="large"
+      onClose={() => onOpenChange(false)}
+      footer={footer}
+    >
       <Stack gap={3}>
         {children}
         {theirs ? (

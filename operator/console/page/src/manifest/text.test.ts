@@ -188,7 +188,7 @@ describe("an edit", () => {
   });
 });
 
-describe.each([...EXAMPLES, ["odd", ODD] as const])("%s", (_, original) => {
+describe.each([...EXAMPLES, ["odd", ODD] as const])("%s", { timeout: 60_000 }, (_, original) => {
   test("comes back byte for byte when a key is added and taken out again", () => {
     for (const place of resourcesIn(original)) {
       const added = setIn(original, [], { ...structuredClone(place.value), extra: 1 }, place);

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { exportId, Pictogram, type DrawnStep } from "../../graph";
 import { exportsOf, nameOf, specOf, stepsOf } from "../../graph/wiring";
 import { getIn, isMapping, textOf, withValue, type Mapping, type Path, type Value } from "../../manifest";
-import { Button, IconButton, Prose, Stack, TextField } from "../../ui";
+import { Button, IconButton, Prose, Select, Stack, TextField } from "../../ui";
 import { addExport, freeName, renameStep, STEP_NAME } from "../edits";
 import { StepForm } from "../inspector/StepForm";
 import type { Editor } from "../useEditor";
@@ -94,6 +94,15 @@ export function StepPanel({ editor, step }: Props) {
         check={check}
         onCommit={rename}
       />
+      {value.element === undefined && (
+        <Select
+          label="Reads the stream"
+          options={catalog.streams.map((it) => ({ id: it.name, label: it.name, description: it.title }))}
+          placeholder={textOf(value.stream)}
+          value={textOf(value.stream)}
+          onChange={(stream) => change(["stream"], stream)}
+        />
+      )}
       <Sources key={`sources ${name}`} editor={editor} step={step} />
       <StepForm key={name} draft={editor.draft} step={name} value={value} onChange={change} />
       <TextField
