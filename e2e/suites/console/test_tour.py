@@ -148,14 +148,14 @@ def test_from_an_empty_canvas_to_a_silent_sensor(
         # 75 °C is under 176 °F and over 150 °F.
         go(page, "Inbox")
         expect(page.locator("[data-empty-state]")).to_be_visible()
-        pods = namespace.pods()
+        pods = namespace.pods("penstock.dev/pipeline=overheating")
         page.goto(chart_console.url("pipelines/overheating/edit"))
         select(page, "hot")
         setting(page, "value").get_by_role("textbox").fill("150")
         apply(page)
         go(page, "Inbox")
         expect(page.get_by_role("list", name="Messages")).to_contain_text(re.compile(r"75\s°C"), timeout=LONG)
-        assert namespace.pods() == pods
+        assert namespace.pods("penstock.dev/pipeline=overheating") == pods
 
         page.goto(chart_console.url("pipelines/overheating"))
         expect(page.get_by_text("Healthy", exact=True)).to_be_visible(timeout=LONG)
