@@ -144,6 +144,7 @@ def test_the_lists_keep_themselves_current_and_a_standby_shows(
             check_axe(page, "pipelines")
             page.get_by_role("link", name="Overheating").click()
         expect(page.get_by_role("listitem").filter(has_text="In use")).to_have_text("spare In use")
+        expect(card(page, "readings")).to_have_attribute("data-tone", "bad")
         check_axe(page, "pipeline-standby")
         card(page, "readings:failover").click()
         expect(rows(page, "Events that leave it").first).to_contain_text(re.compile("50$"))

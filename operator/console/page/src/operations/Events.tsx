@@ -63,7 +63,8 @@ export function Events({ title, running, step, port, fields }: Props) {
       />
       {rows.length > 0 && (
         <p className={styles.remark}>
-          Newest first, at most {KEPT}. Fields that the pipeline does not use may be left out.
+          Newest first, at most {KEPT}.
+          {running.kind === "Pipeline" && " Fields that the pipeline does not use may be left out."}
           {seen.skipped > 0 && ` ${counted(seen.skipped, "event")} came too fast to be shown; none was lost by that.`}
         </p>
       )}

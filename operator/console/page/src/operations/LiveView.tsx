@@ -7,7 +7,7 @@ import { useCatalog, useDraft } from "../editor/planning";
 import { drawingOf, PipelineGraph, type Link, type Selection } from "../graph";
 import { Button, Card, IconButton, Note, ProblemNote } from "../ui";
 import { useIsFolder, useReadings, useSteps, type Running } from "./api";
-import { formatRate, marksOf, smoothed } from "./figures";
+import { formatRate, inFlowOrder, marksOf, smoothed } from "./figures";
 import { conditionFaults, Findings } from "./Findings";
 import styles from "./LiveView.module.css";
 import { NOTHING_RUNS, Refusal } from "./notes";
@@ -68,7 +68,7 @@ export function LiveView({ resource, diagnostics, missingRole, children }: Props
       {isAtWork && <Refusal problem={readings.error} />}
       <Card title="Steps" description={isAtWork && "Choose a step or a link to see its events."} flush>
         <StepsTable
-          steps={drawing.steps}
+          steps={inFlowOrder(drawing)}
           figures={isAtWork ? figures : undefined}
           onSelect={(step) => select({ step })}
         />

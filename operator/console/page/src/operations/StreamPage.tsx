@@ -77,7 +77,10 @@ function Stream({ name }: { name: string }) {
               <Card title="About">
                 <Facts {...it} />
               </Card>
-              <Card title="Pipelines that depend on it" description={!isFolder && "Open one to see the events."}>
+              <Card
+                title="Pipelines that depend on it"
+                description={!isFolder && !it.spec.adapter && "Its events show in a pipeline that runs."}
+              >
                 <Dependents stream={name} />
               </Card>
               {edit && actions.missingRole}

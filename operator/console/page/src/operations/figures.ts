@@ -1,7 +1,7 @@
 // From readings and faults to what the drawing shows.
 
 import { healthOfReason, type Diagnostic, type Status } from "../api";
-import type { Mark } from "../graph";
+import type { Drawing, DrawnStep, Mark } from "../graph";
 import { formatNumber } from "../ui/format";
 import type { Figures, Measured, RunningStep } from "./api";
 
@@ -26,8 +26,24 @@ export function formatRate(rate: number | null | undefined): string | undefined 
   return rate == null ? undefined : `${formatNumber(rate < 10 ? Number(rate.toFixed(1)) : Math.round(rate))}/s`;
 }
 
-export const totalOut = ({ rateOut }: Figures) =>
-  Object.keys(rateOut).length ? Object.values(rateOut).reduce((sum, rate) => sum + rate) : null;
+/** Beside `out`, the other outputs carry what a step rejects or reports. */
+export function totalOut({ rateOut }: Figures): number | null {
+  const all = Object.values(rateOut);
+  return rateOut.out ?? (all.length ? all.reduce((sum, rate) => sum + rate) : null);
+}
+
+/** Each step after those that it reads. */
+export function inFlowOrder({ steps, links }: Drawing): DrawnStep[] {
+  const [byName, entered, ordered] = [new Map(steps.map((it) => [it.name, it])), new Set<string>(), [] as DrawnStep[]];
+  function visit(step: DrawnStep | undefined) {
+    if (!step || entered.has(step.name)) return;
+    entered.add(step.name);
+    for (const { from, to } of links) if (to === step.name) visit(byName.get(from));
+    ordered.push(step);
+  }
+  steps.forEach(visit);
+  return ordered;
+}
 
 /** The standbys that a step reads in place of its own stream. */
 export function standbysInUse({ streams, inUse = [] }: { streams: string[]; inUse?: string[] }) {
