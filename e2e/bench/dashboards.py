@@ -47,7 +47,8 @@ Figures = dict[str, list[float]]
 def measure(runs: int) -> list[Target]:
     """Needs a running cluster."""
     found: Figures = json.loads(output_of([CLUSTER / "exec", sys.executable, "-m", __name__, str(runs)]))
-    rates = [["none", spread(found["alone"])], [f"{VIEWERS} that have stopped reading", spread(found["stalled"])]]
+    viewers = {"alone": "none", "filling": f"{VIEWERS} that have just come", "stalled": f"{VIEWERS} that are stalled"}
+    rates = [[words, spread(found[name])] for name, words in viewers.items()]
     print_table(["a dashboard's viewers", "events per second, from a backlog"], rates)
     rows = [
         [name, spread(found[f"{name} events"]), spread(found[f"{name} frames"], 1), spread(found[f"{name} longest"])]
@@ -70,8 +71,6 @@ def stalled(console: Console) -> Iterator[None]:
             url = f"{console.origin}/api/namespaces/{console.namespace}/dashboards/backlog/board"
             answer = viewers.enter_context(DIRECT.open(url, timeout=PATIENCE))
             assert any(b'"heading"' in line for line in answer)
-        # Until the buffers on the way are full.
-        time.sleep(3)
         yield
 
 
@@ -98,13 +97,15 @@ def rates(runs: int, namespace: Namespace, kafka: Kafka, console: Console) -> Fi
         assert mark is not None and mark.error() is None, f"the events did not pass:\n{namespace.report()}"
         return EVENTS / (time.monotonic() - started)
 
-    found: Figures = {"alone": [], "stalled": []}
+    found: Figures = {"alone": [], "filling": [], "stalled": []}
     with closing(Consumer(kafka.settings() | settings)) as marks:
         marks.assign([TopicPartition(namespace.topic("marks"), 0, OFFSET_BEGINNING)])
         run(marks)
         for _ in range(runs):
             found["alone"].append(run(marks))
             with stalled(console):
+                # The buffers on the way take megabytes, and until they are full the pod sees viewers that read.
+                found["filling"].append(run(marks))
                 found["stalled"].append(run(marks))
     return found
 

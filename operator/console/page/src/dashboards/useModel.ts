@@ -9,6 +9,8 @@ interface Model<Message, Snapshot> {
 const PERIOD_MS = 200;
 /** Ages are shown, so even silence changes what is drawn. */
 const QUIET_MS = 1000;
+/** A slow browser waits this many times its longest frame, so that drawing takes only a part of its time. */
+const REST = 8;
 
 /**
  * Feeds a model from the server, and renders it at a steady pace, however many messages come.
@@ -23,10 +25,11 @@ export function useModel<Message, Snapshot>(url: string, create: () => Model<Mes
   });
   useEffect(() => {
     if (isPaused) return;
-    let last = 0;
+    let [last, before, longest] = [0, performance.now(), 0];
     let frame = requestAnimationFrame(function draw(now) {
-      if (now - last >= (feed.changed ? PERIOD_MS : QUIET_MS)) {
-        [last, feed.changed] = [now, false];
+      [before, longest] = [now, Math.max(longest, now - before)];
+      if (now - last >= QUIET_MS || (feed.changed && now - last >= Math.max(PERIOD_MS, REST * longest))) {
+        [last, longest, feed.changed] = [now, 0, false];
         setSnapshot(feed.model.snapshot());
       }
       frame = requestAnimationFrame(draw);
