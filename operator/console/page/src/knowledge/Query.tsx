@@ -166,7 +166,7 @@ function Results({ variables, rows }: Rows) {
         rows={rows.slice(start, end)}
         rowKey={(_, index) => index}
         empty="Nothing matches. Nothing is inferred: to follow a hierarchy, use a path such as rdfs:subClassOf*."
-        columns={variables.map((id, place) => ({ id, header: id, cell: (row) => shown(row[place]) }))}
+        columns={variables.map((id, place) => ({ id, header: id, cell: (row: Cell[]) => shown(row[place]) }))}
       />
     </Card>
   );
