@@ -108,7 +108,7 @@ def test_a_limit_is_a_quantity_another_field_or_a_fact(page: Page, editing: Open
     unit.blur()
     expect(value).to_contain_text("must be a temperature, like field oil, but 176.0 bar is a pressure")
     check_axe(page, "form-wrong-unit")
-    editor.choose(value, "Fahrenheit")
+    editor.choose(value, "°F")
     expect(value).not_to_contain_text("must be")
     assert editor.given("hot") == HOT | {"value": "176.0 °F"}
 
@@ -125,6 +125,7 @@ def test_a_limit_is_a_quantity_another_field_or_a_fact(page: Page, editing: Open
     assert editor.given("hot")["value"] == {"knowledge": {"instance": "plant:pump1", "property": "plant:limit"}}
 
 
+@pytest.mark.full
 def test_lists_durations_instances_keys_and_secrets(page: Page, editing: Opener) -> None:
     editor = editing(
         step("smooth", "moving-aggregate"),
@@ -227,7 +228,8 @@ def test_a_preview_takes_the_recent_events_of_a_stream_and_of_an_export(
 ) -> None:
     topic = kafka.create_topic(namespace.topic("readings"), partitions=2)
     kafka.produce(topic, [reading(0, value) for value in range(3000)])
-    namespace.apply(stream(), pipeline(read(), step("end", "log"), name="idle", suspend=True))
+    namespace.apply(*namespace.manifests(text_of(stream())))
+    namespace.apply(pipeline(read(), step("end", "log"), name="idle", suspend=True))
     editor = Editor(page, cluster_console, "idle")
     editor.select("end")
     expect(editor.preview).to_contain_text("1,000 recent events", timeout=120_000)

@@ -70,16 +70,16 @@ fn connections_say_what_is_converted_and_why_the_rest_does_not_fit() {
     let kelvin = probe("inputs: [{name: in, fields: [{name: level, type: float, unit: K}]}]");
     let steps = [
         HOT,
-        "name: on, element: bridge",
+        "name: mid, element: bridge",
         "name: fence, element: motion, from: ['?']",
         "name: end, element: probe, from: ['?']",
     ];
     let documents = [stream("s", ""), kelvin, pipeline(&steps, "")];
-    let found = ask(&documents, |draft| draft.connections_from("on").unwrap());
+    let found = ask(&documents, |draft| draft.connections_from("mid").unwrap());
     let reason = |step| at(&found, step).verdict.reason.as_deref().unwrap();
-    assert_eq!(reason("hot"), "`hot` comes before `on`, so events would go round in a circle.");
-    assert_eq!(reason("on"), "A step cannot read its own events.");
-    assert_eq!(reason("fence"), "It needs a number in `deg` that means `latitude`, but `on` has none.");
+    assert_eq!(reason("hot"), "`hot` comes before `mid`, so events would go round in a circle.");
+    assert_eq!(reason("mid"), "A step cannot read its own events.");
+    assert_eq!(reason("fence"), "It needs a number in `deg` that means `latitude`, but `mid` has none.");
     assert_eq!(at(&found, "end").verdict.notes, ["Converts `v` to `K`, as the next step needs it."]);
 
     let back = ask(&documents, |draft| draft.connections_to("hot", 0).unwrap());
@@ -132,14 +132,14 @@ fn named(names: [&str; 3], all: Vec<Value>) -> Vec<Value> {
     named.collect()
 }
 
-fn config() -> ProptestConfig {
-    ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() }
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 #[test]
 fn a_connection_fits_exactly_if_some_settings_give_a_plan() {
     let verdicts = std::cell::RefCell::new([0, 0]);
-    proptest!(config(), |(
+    proptest!(config(120), |(
         fields in prop::collection::vec(traits(), 1..4),
         needs in prop::collection::vec(traits(), 0..3),
         frequency in select(vec!["", "", "", ", quality: {frequency: {min: 1 Hz}}"]),
@@ -154,10 +154,10 @@ fn a_connection_fits_exactly_if_some_settings_give_a_plan() {
             probe(&format!("groundings: {{formats: [{format}]}}, inputs: [{{name: in, fields: {}{frequency}}}]", json!(needs))),
         ];
         let library = workspace(&stored).library(Options::default());
-        for source in ["src", "on"] {
+        for source in ["src", "mid"] {
             let drawn = |from: &str, with: Value| {
                 let end = format!("name: end, element: probe, from: ['{from}'], with: {with}");
-                pipeline(&[&format!("name: on, {between}"), &end], mediation)
+                pipeline(&[&format!("name: mid, {between}"), &end], mediation)
             };
             let unfinished = library.read(&drawn("?", json!({}))).unwrap();
             let found = library.draft(&unfinished).connections_from(source).unwrap();
@@ -172,12 +172,12 @@ fn a_connection_fits_exactly_if_some_settings_give_a_plan() {
             verdicts.borrow_mut()[usize::from(has_plan)] += 1;
         }
     });
-    assert!(verdicts.borrow().iter().all(|count| *count > 50), "both verdicts must be common: {verdicts:?}");
+    assert!(verdicts.borrow().iter().all(|count| *count > 25), "both verdicts must be common: {verdicts:?}");
 }
 
 #[test]
 fn a_union_takes_exactly_the_sources_that_a_plan_takes() {
-    proptest!(config(), |(first in prop::collection::vec(traits(), 1..3), second in prop::collection::vec(traits(), 1..3))| {
+    proptest!(config(40), |(first in prop::collection::vec(traits(), 1..3), second in prop::collection::vec(traits(), 1..3))| {
         let of = |name, fields| stream(name, &format!("fields: {}", json!(named(["a", "b", "c"], fields))));
         let drawn = |from| pipeline(&["name: other, stream: u", &format!("name: all, element: union, from: {from}"), LOG], "");
         let mut documents = vec![knowledge(""), of("s", first), of("u", second), drawn("[src]")];

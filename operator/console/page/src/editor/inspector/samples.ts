@@ -8,7 +8,7 @@ import type { Sample } from "../planning";
 
 /** Of one sample, and of all that go with one request. */
 export const LARGEST_SAMPLE = 1 << 20;
-const LARGEST_REQUEST = 2.5 * LARGEST_SAMPLE;
+const LARGEST_REQUEST = 1.5 * LARGEST_SAMPLE;
 
 /** What the user gave, by `NAMESPACE STREAM`. It lasts until the page is left. */
 let given: ReadonlyMap<string, Sample> = new Map();
