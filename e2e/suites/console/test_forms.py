@@ -275,6 +275,7 @@ def test_the_form_of_every_element_shows_its_example(page: Page, folder_console:
     for name, example in examples().items():
         documents = [resource("Pipeline", "example", steps=example["steps"])]
         documents += [resource("KnowledgeGraph", "facts", **example["knowledge"])] if "knowledge" in example else []
+        documents += [resource("Broker", broker, **spec) for broker, spec in example.get("brokers", {}).items()]
         for topic, spec in example["streams"].items():
             documents.append(resource("EventStream", topic, **{"grounding": {"topic": topic}} | spec))
         files[f"{name}.yaml"] = text_of(*({**it, "metadata": it["metadata"] | {"namespace": name}} for it in documents))
