@@ -12,7 +12,7 @@ import {
 import { Maximize, Minus, Plus } from "lucide-react";
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 
-import { IconButton, ProblemNote } from "../ui";
+import { IconButton, Loading, ProblemNote } from "../ui";
 import type { Drawing, DrawnStep, Link } from "./drawing";
 import styles from "./Graph.module.css";
 import { CARD, shapeOf, useLayout, type Point } from "./layout";
@@ -211,6 +211,11 @@ function Canvas({ drawing, selection, onSelect, marks, linkLabel, flowing, editi
       >
         <Background color="var(--canvas-dot)" gap={20} size={1.5} />
       </ReactFlow>
+      {layout.isPending && steps.length > 0 && (
+        <div className={styles.waiting}>
+          <Loading label="Drawing…" />
+        </div>
+      )}
       <div className={styles.tools}>
         <IconButton icon={Plus} label="Zoom in" onPress={() => camera.zoom(1.25)} />
         <IconButton icon={Minus} label="Zoom out" onPress={() => camera.zoom(0.8)} />
