@@ -57,7 +57,16 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 
 def arguments() -> argparse.Namespace:
-    usual = ["planning", "editor", *(job.name for job in JOBS), "growth", *ON_BROKER, "applying", "dashboards", "operator"]
+    usual = [
+        "planning",
+        "editor",
+        *(job.name for job in JOBS),
+        "growth",
+        *ON_BROKER,
+        "applying",
+        "dashboards",
+        "operator",
+    ]
     engines = [engine.slug for engine in ENGINES]
     parser = argparse.ArgumentParser("bench", description=__doc__)
     add = parser.add_argument
