@@ -42,7 +42,18 @@ fn a_native_only_step_is_alone_between_native_topics_and_filters_nothing() {
     assert_eq!(invoked(&plan, "work").inputs[0].condition, None);
     assert_eq!((&*stage.image, stage.max_replicas), ("example.org/penstock-flink:9", 1));
     assert_eq!(json!(stage.placement.resources), json!({"requests": {"cpu": "1"}, "limits": {"memory": "512Mi"}}));
-    assert!(stage_of(&plan, "end").invocation.inputs[0].verify && !stage.invocation.inputs[0].verify);
+}
+
+#[test]
+fn what_an_engine_writes_is_checked_unless_it_is_penstocks_own() {
+    let verified = |image: &str| {
+        let mut documents = documents("runtime: flink", "");
+        documents[1] = element(&ENGINE.replace("penstock-flink", image));
+        let plan = planned(&documents);
+        ["work", "end"].map(|step| stage_of(&plan, step).invocation.inputs[0].verify)
+    };
+    assert_eq!(verified("example.org/engine"), [false, true]);
+    assert_eq!(verified("penstock-flink"), [false, false]);
 }
 
 #[test]
