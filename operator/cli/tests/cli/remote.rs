@@ -49,6 +49,16 @@ fn a_description_names_nothing_of_ours() {
 }
 
 #[test]
+fn a_description_declares_no_prefix() {
+    let graph = resource("KnowledgeGraph", "theirs", "prefixes: {plant: 'https://theirs.example/'}");
+    let desk = Desk::new().with("m.yaml", graph + &stream("tide", "{name: level, type: float, means: plant:level}"));
+    let turtle = desk.penstock("export m.yaml").ok().stdout;
+    let items = import_from("200 OK", turtle, "").0.ok().json()["items"].clone();
+    assert_eq!(items.as_array().map(Vec::len), Some(1));
+    assert_eq!(items[0]["spec"]["fields"][0]["means"], "https://theirs.example/level");
+}
+
+#[test]
 fn a_description_that_reaches_for_more_is_refused() {
     import(&format!("{SINK} 'log'"), "").fails(1, &["standard element", "--prefix"]);
     let elsewhere = format!("{SINK} 'audit' ; epa:remote [epa:url 'https://other.example/audit']");

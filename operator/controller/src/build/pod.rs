@@ -68,6 +68,15 @@ fn with_defaults(stated: &PodResources) -> PodResources {
     resources
 }
 
+/// For a pod that speaks only to a stranger's host.
+pub fn withhold_kafka(pod: &mut Value) {
+    for list in ["/volumes", "/containers/0/volumeMounts"] {
+        if let Some(Value::Array(entries)) = pod.pointer_mut(list) {
+            entries.retain(|entry| entry["name"] != "kafka");
+        }
+    }
+}
+
 fn container(image: &str, pull_policy: &str, mounts: &[Value]) -> Value {
     let probe = |path, period: u32, failures: u32| {
         let request = json!({"path": path, "port": "http"});
@@ -89,4 +98,22 @@ fn container(image: &str, pull_policy: &str, mounts: &[Value]) -> Value {
         },
         "volumeMounts": mounts,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn a_pod_can_go_without_kafkas_credentials() {
+        let flags = "operator --kafka k:1 --kafka-tls --standard-image i --namespace n --instance i";
+        let matches = Settings::augment_args(Command::new("operator")).get_matches_from(flags.split(' '));
+        let mut pod = spec("stage", "image", &Settings::from_arg_matches(&matches).unwrap());
+        let mentions = |pod: &Value| [CREDENTIALS_SECRET, CREDENTIALS_PATH].map(|it| pod.to_string().contains(it));
+        assert_eq!(mentions(&pod), [true, true]);
+        withhold_kafka(&mut pod);
+        assert_eq!(mentions(&pod), [false, false]);
+    }
 }

@@ -26,9 +26,17 @@ type Object = Map<String, Value>;
 /// The manifests of the streams, elements and pipelines that an RDF file describes. If they use prefixes that are not
 /// built in, a KnowledgeGraph that declares those comes last.
 pub fn import(file_name: &str, bytes: &[u8]) -> Result<Vec<Value>, RdfError> {
+    read(file_name, bytes, Some(BTreeMap::new()))
+}
+
+/// The same with those terms as full IRIs, since a prefix that a stranger declares would hold for a whole namespace.
+pub fn import_without_prefixes(file_name: &str, bytes: &[u8]) -> Result<Vec<Value>, RdfError> {
+    read(file_name, bytes, None)
+}
+
+fn read(file_name: &str, bytes: &[u8], prefixes: Option<BTreeMap<&str, &str>>) -> Result<Vec<Value>, RdfError> {
     let graph = Graph::from_document(file_name, bytes)?;
-    let mut importer =
-        Importer { graph: &graph, spellings: HashMap::new(), prefixes: BTreeMap::new(), depth: 0, bytes: 0 };
+    let mut importer = Importer { graph: &graph, spellings: HashMap::new(), prefixes, depth: 0, bytes: 0 };
     let mut manifests = Vec::new();
     for (node, kind, shape) in importer.resources() {
         let manifest = importer.resource(node, kind, shape);
@@ -38,13 +46,13 @@ pub fn import(file_name: &str, bytes: &[u8]) -> Result<Vec<Value>, RdfError> {
         let message = format!("`{file_name}` describes no stream, element or pipeline");
         return Err(RdfError::new(message).with_help("each needs its `epa:` class and an `epa:name`"));
     };
-    if !importer.prefixes.is_empty() {
+    if let Some(prefixes) = importer.prefixes.filter(|prefixes| !prefixes.is_empty()) {
         let mut metadata =
             json!({"name": format!("{}-prefixes", first["metadata"]["name"].as_str().unwrap_or("imported"))});
         if let Some(namespace) = first["metadata"].get("namespace") {
             metadata["namespace"] = namespace.clone();
         }
-        manifests.push(manifest(Kind::KnowledgeGraph, metadata, json!({"prefixes": importer.prefixes})));
+        manifests.push(manifest(Kind::KnowledgeGraph, metadata, json!({"prefixes": prefixes})));
     }
     Ok(manifests)
 }
@@ -57,7 +65,8 @@ struct Importer<'a> {
     graph: &'a Graph,
     /// How the resource at hand writes its terms.
     spellings: HashMap<&'a Node, &'a str>,
-    prefixes: BTreeMap<&'a str, &'a str>,
+    /// Those that the manifests need, if they may have any.
+    prefixes: Option<BTreeMap<&'a str, &'a str>>,
     depth: usize,
     bytes: usize,
 }
@@ -224,9 +233,8 @@ impl<'a> Importer<'a> {
             let fits = Prefixes::default().term(text).is_ok_and(|term| term.as_str() == iri);
             return if fits { text } else { iri };
         }
-        let fits = iri
-            .strip_suffix(name)
-            .is_some_and(|namespace| *self.prefixes.entry(prefix).or_insert(namespace) == namespace);
+        let Some((prefixes, namespace)) = self.prefixes.as_mut().zip(iri.strip_suffix(name)) else { return iri };
+        let fits = *prefixes.entry(prefix).or_insert(namespace) == namespace;
         if fits { text } else { iri }
     }
 

@@ -22,7 +22,7 @@ use penstock_model::invocation::Invocation;
 use serde_json::{Value, json};
 
 pub use self::{
-    import::import,
+    import::{import, import_without_prefixes},
     invocation::{invocation_json_ld, invocations_json_ld},
     sparql::{Answer, query},
     vocabulary::generated_files,

@@ -43,7 +43,7 @@ impl Import {
         // The name picks the syntax, so no other parser gets to see a stranger's text.
         let is_json = text.trim_start_matches(|c: char| c.is_whitespace() || "[\u{feff}".contains(c)).starts_with('{');
         let name = if is_json { "description.jsonld" } else { "description.ttl" };
-        let described = rdf::import(name, text.as_bytes()).map_err(with_help);
+        let described = rdf::import_without_prefixes(name, text.as_bytes()).map_err(with_help);
         let items = described.and_then(|described| self.adoption.adopt(described, &url, self.token_file.is_some()));
         let items = items.with_context(|| format!("cannot import {url}"))?;
         let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
