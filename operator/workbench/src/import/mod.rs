@@ -28,7 +28,7 @@ impl Imported {
         // The name picks the syntax, so no other parser gets to see a stranger's text.
         let is_json = text.trim_start_matches(|c: char| c.is_whitespace() || "[\u{feff}".contains(c)).starts_with('{');
         let name = if is_json { "description.jsonld" } else { "description.ttl" };
-        adoption.adopt(rdf::import(name, text.as_bytes()).map_err(with_help)?, source, took_token)
+        adoption.adopt(rdf::import_without_prefixes(name, text.as_bytes()).map_err(with_help)?, source, took_token)
     }
 
     pub fn to_yaml(&self) -> String {
