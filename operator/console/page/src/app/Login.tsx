@@ -89,7 +89,7 @@ export function Login({ ways, place }: { ways: Ways; place?: string }) {
   const oidc = `/login/oidc?${new URLSearchParams({ next: location.pathname + location.search })}`;
   return (
     <Door title="Log in">
-      <p className="muted">You can see and change what your account may{place && ` in ${place}`}.</p>
+      <p className="muted">{place && `${place}. `}You will have the rights of your account.</p>
       <LoginForm ways={ways} onDone={() => location.reload()} onOidc={() => location.assign(oidc)} />
     </Door>
   );
