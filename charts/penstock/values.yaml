@@ -71,7 +71,8 @@ console:
   # Whether one can log in with a Kubernetes token.
   tokenLogin: true
   # For the role penstock-watcher, the console gets the right to forward ports in the namespaces that are served.
-  watchers: true
+  # Unless this says otherwise, it does so only if `namespaces` lists them.
+  # watchers: true
   # The beginnings of the URLs from which users may import elements. None if empty.
   importFrom: []
   # A ConfigMap of certificates in PEM, to trust beside the public authorities.

@@ -7,5 +7,6 @@ kafka:
     transaction.abort.timed.out.transaction.cleanup.interval.ms: "2000"
 console:
   enabled: true
+  watchers: true
   clusterName: Local cluster
   resources: {requests: {cpu: 10m}}

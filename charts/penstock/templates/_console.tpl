@@ -14,5 +14,7 @@ app.kubernetes.io/component: console
 {{- with .Values.console.url }}{{ . }}{{ else }}{{ with (.Values.console.ingress).host }}https://{{ . }}{{ end }}{{ end }}
 {{- end }}
 
-{{/* On unless it is switched off, also under an older chart's values. */}}
-{{- define "penstock.consoleServesWatchers" }}{{ if ne (toString .Values.console.watchers) "false" }}yes{{ end }}{{ end }}
+{{/* A right in every namespace, kube-system too, is given only when it is asked for. */}}
+{{- define "penstock.consoleServesWatchers" }}
+{{- if ternary .Values.console.watchers .Values.namespaces (hasKey .Values.console "watchers") }}yes{{ end }}
+{{- end }}

@@ -125,7 +125,9 @@ def test_the_console_is_off_unless_asked_for_and_has_only_the_rights_that_watche
     assert not console()
     assert [rule["resources"] for rule in role["rules"]] == [["pods"], ["pods/portforward"]]
     assert binding["metadata"]["namespace"] == "plant"
-    assert "rbac" not in str(console("console.enabled=true", "console.watchers=false"))
+    assert "rbac" not in str(console("console.enabled=true", "namespaces={plant}", "console.watchers=false"))
+    assert "rbac" not in str(console("console.enabled=true"))
+    assert of_kind(console("console.enabled=true", "console.watchers=true"), "ClusterRoleBinding")
 
 
 def test_the_consoles_ingress_has_tls_and_the_api_server_takes_it_with_its_policy():

@@ -135,7 +135,8 @@ impl Visit {
     pub async fn watching(&self, kind: Kind, name: &str) -> Answer<Cluster> {
         let client = self.watcher(self.cluster()?, Right::to("get", kind).part("events").named(name)).await?;
         let client = client.ok_or_else(|| {
-            let role = if self.is_shared() { "penstock-watcher" } else { "penstock-troubleshooter" };
+            let has_deputy = matches!(self.place, Place::Cluster { deputy: Some(_), .. });
+            let role = if has_deputy { "penstock-watcher" } else { "penstock-troubleshooter" };
             Problem::forbidden(format!("you may not see the events of `{name}`"))
                 .with_help(format!("ask for the role {role} in the namespace `{}`", self.namespace))
         })?;
