@@ -23,6 +23,10 @@ VANS = Path(__file__).parent / "manifests/vans.yaml"
 PUMPS = Path(__file__).parent / "manifests/watched-pumps.yaml"
 MARKUP = "<img src=x onerror=alert(1)>"
 PIXELS = "(it) => [...it.querySelectorAll('canvas')].map((layer) => layer.toDataURL()).join()"
+HIDE = """(value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+}"""
 
 
 def trips() -> str:
@@ -115,6 +119,14 @@ def test_a_simulator_moves_the_chart(folder_console: Start, page: Page) -> None:
     drawn = wait_for("the chart", lambda: chart.evaluate(PIXELS), every=0.1)
     wait_for("the chart to move", lambda: chart.evaluate(PIXELS) != drawn, every=0.1)
     expect(page.get_by_role("img", name="silent")).to_have_count(0)
+
+    # A hidden tab gives its connection back, and has the history again when it is shown.
+    with page.expect_event("requestfailed", lambda request: "/dashboards/pumps/" in request.url):
+        page.evaluate(HIDE, True)
+    expect(page.get_by_text("Connecting")).to_be_visible()
+    page.evaluate(HIDE, False)
+    expect(page.get_by_text("Trial run", exact=True)).to_be_visible()
+    expect(page.get_by_role("radio", name="5 min")).to_be_visible()
 
 
 def test_the_inbox_counts_and_remembers_what_is_unread(folder_console: Start, page: Page) -> None:

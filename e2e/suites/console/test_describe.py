@@ -171,6 +171,7 @@ def test_an_edit_loses_nothing_and_names_the_pipelines_that_it_would_break(page,
     field(page, "warmth").get_by_label("Name").fill("heat")
     page.get_by_role("navigation", name="Sections").get_by_role("link", name="Elements").click()
     page.get_by_role("dialog", name="Leave without saving?").get_by_role("button", name="Cancel").click()
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))"), "a reload must ask too"
     save(page)
     expect(page).to_have_url(console.url("streams/pump"))
     assert (console.folder / "pump.yaml").read_text() == PUMP.replace("unit: °C", "unit: K")

@@ -227,9 +227,29 @@ def test_what_somebody_else_saved_is_replaced_only_on_request(console: Console, 
     button(page, "Save…").click()
     expect(page.get_by_label("The stored manifest")).to_contain_text("Theirs")
     check_axe(page, "editor-conflict")
+
+    # Undoing a discard does not make mine an edit of theirs.
+    with page.expect_response("**/resources/Pipeline/hot-oil"):
+        button(page, "Cancel").click()
+    button(page, "More").click()
+    page.get_by_role("menuitem", name="Discard changes").click()
+    expect(page.get_by_label("Title")).to_have_value("Theirs")
+    button(page, "Undo").click()
+    button(page, "Save…").click()
     button(page, "Replace it with mine").click()
     expect(page.get_by_text("Saved hot-oil.")).to_be_visible()
     assert stored(console, "hot-oil") == HOT_OIL + "  title: Mine\n"
+
+
+@pytest.mark.full
+def test_saving_names_the_readers_that_lose_their_stream(folder_console: Callable[..., Console], page: Page) -> None:
+    exporter = HOT_OIL + "  exports: [{step: hot, as: too-hot}]\n"
+    reader = HEAD.replace("hot-oil", "alarm") + "    - {name: in, stream: too-hot}\n    - {name: log, element: log}\n"
+    console = folder_console({"plant.yaml": PLANT, "hot-oil.yaml": exporter, "alarm.yaml": reader})
+    page.goto(console.url("pipelines/hot-oil/edit"))
+    card(page, "export:too-hot").press("Delete")
+    button(page, "Save…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("The pipeline alarm would break")
 
 
 @pytest.mark.full

@@ -105,6 +105,7 @@ def test_a_limit_is_changed_in_one_line_after_hearing_what_that_does(folder_cons
     check_axe(page, "knowledge-impact")
     button(page, "Cancel").click()
     limit.fill("185 °F")
+    limit.press("Escape")
     check_axe(page, "knowledge-form")
     button(page, "Review and save…").click()
     expect(page.get_by_text("overheating would change")).to_be_visible()

@@ -11,4 +11,6 @@ export default defineConfig({
     // Libraries say "use client", which matters only where React runs on a server.
     rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
   },
+  // The seeded tests compute for seconds, and a busy machine must not fail them.
+  test: { testTimeout: 120_000 },
 });

@@ -53,9 +53,17 @@ export async function request(url: string, { method = "GET", body, signal }: Opt
   throw new Problem(response.status, { ...(answer as object) });
 }
 
+/** An integer that a number would round stays the text that it is. */
+export function parseJson(text: string): unknown {
+  const exact = (_: string, value: unknown, { source = "" }: { source?: string } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
+  // Looking at each value is slow, and seldom needed.
+  return JSON.parse(text, /(?<![\d.])\d{16}/.test(text) ? exact : undefined);
+}
+
 async function json<T>(url: string, options: Options): Promise<T> {
   const text = await (await request(url, options)).text();
-  return (text ? JSON.parse(text) : null) as T;
+  return (text ? parseJson(text) : null) as T;
 }
 
 export const get = <T>(url: string, signal?: AbortSignal) => json<T>(url, { signal });

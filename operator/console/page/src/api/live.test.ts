@@ -1,12 +1,12 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { connection } from "./connection";
 import { follow, type Live } from "./live";
 
-afterEach(() => vi.unstubAllGlobals());
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.unstubAllGlobals().useRealTimers());
 
-/** Follows a server that gives these answers in turn, with no pause between them. */
+/** Follows a server that gives these answers in turn. */
 async function heardFrom(...answers: (Response | Error)[]) {
-  vi.stubGlobal("setTimeout", queueMicrotask);
   vi.stubGlobal("fetch", async () => {
     const answer = answers.shift();
     if (answer instanceof Error) throw answer;
@@ -15,7 +15,9 @@ async function heardFrom(...answers: (Response | Error)[]) {
   const data: unknown[] = [];
   const states: Live[] = [];
   const onData = (value: unknown, event: string) => data.push([event, value]);
-  await follow("/events", new AbortController().signal, onData, (live) => states.push(live));
+  let isOver = false;
+  void follow("/events", new AbortController().signal, onData, (live) => states.push(live)).then(() => (isOver = true));
+  while (!isOver) await vi.advanceTimersByTimeAsync(1000);
   return { data, states: states.map((it) => it.state), problem: states.at(-1)?.problem };
 }
 
@@ -46,4 +48,18 @@ test("a proxy's error page is waited out", async () => {
   );
   expect(heard.states).toEqual(["connecting", "open", "failed"]);
   expect(heard.problem?.message).toBe("the pipeline is gone");
+});
+
+test("a connection that falls silent is made anew, but not while the server keeps it alive", async () => {
+  const body = new ReadableStream<Uint8Array>({
+    start(stream) {
+      const send = (text: string, second: number) =>
+        setTimeout(() => stream.enqueue(new TextEncoder().encode(text)), 1000 * second);
+      [15, 30, 45, 60].forEach((second) => send(":\n\n", second));
+      send("data: 1\n\n", 75);
+    },
+  });
+  const heard = await heardFrom(new Response(body), new Response("event: end\ndata: null\n\n"));
+  expect(heard.data).toEqual([["message", 1]]);
+  expect(heard.states).toEqual(["open", "connecting", "open", "ended"]);
 });

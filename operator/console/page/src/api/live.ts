@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import { Problem, request } from "./http";
 
 export interface Live {
@@ -10,6 +10,30 @@ export interface Live {
 
 const CONNECTING: Live = { state: "connecting" };
 const LONGEST_PAUSE_MS = 10_000;
+/** The server says something every 15 s. A connection that sleep or a router has broken only falls silent. */
+const LONGEST_SILENCE_MS = 45_000;
+
+/** The messages of an answer. It fails once the server has been silent for too long. */
+async function* messagesOf(body: NonNullable<Response["body"]>) {
+  const silence = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const listen = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => silence.abort(), LONGEST_SILENCE_MS);
+  };
+  const text = body.pipeThrough(new TextDecoderStream(), { signal: silence.signal });
+  const reader = text.pipeThrough(new EventSourceParserStream({ onComment: listen })).getReader();
+  try {
+    for (;;) {
+      listen();
+      const { done, value } = await reader.read();
+      if (done) return;
+      yield value;
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
 
 /**
  * Reads Server-Sent Events until the server sends `end` or `problem`, or refuses, and connects again when cut off.
@@ -26,9 +50,8 @@ export async function follow<T>(
       const { body } = await request(url, { signal });
       if (!body) return onState({ state: "ended" });
       onState({ state: "open" });
-      const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
-      for (let read = await reader.read(); !read.done && !signal.aborted; read = await reader.read()) {
-        const { event = "message", data } = read.value;
+      for await (const { event = "message", data } of messagesOf(body)) {
+        if (signal.aborted) return;
         if (event === "end") return onState({ state: "ended" });
         if (event === "problem") return onState({ state: "failed", problem: new Problem(500, JSON.parse(data)) });
         onData(JSON.parse(data) as T, event);
@@ -45,7 +68,14 @@ export async function follow<T>(
   }
 }
 
-export function useLive<T>(url: string | undefined, onData: (data: T, event: string) => void): Live {
+function onVisibilityChange(listener: () => void) {
+  document.addEventListener("visibilitychange", listener);
+  return () => document.removeEventListener("visibilitychange", listener);
+}
+
+/** A hidden tab hangs up: over HTTP/1.1 all tabs share six connections, and a seventh request would wait for ever. */
+export function useLive<T>(wanted: string | undefined, onData: (data: T, event: string) => void): Live {
+  const url = useSyncExternalStore(onVisibilityChange, () => document.hidden) ? undefined : wanted;
   const [last, setLast] = useState<{ url: string; live: Live }>();
   const receive = useEffectEvent(onData);
   useEffect(() => {

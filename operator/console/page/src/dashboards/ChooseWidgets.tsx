@@ -21,7 +21,7 @@ const isChoice = (value: Value): value is Choice => isMapping(value) && Object.h
 
 export function ChooseWidgets(props: Props) {
   const stored = useResource("Pipeline", props.sink.pipeline, { refetchOnWindowFocus: false });
-  if (stored.data) return <Chooser {...props} stored={stored.data} />;
+  if (stored.data) return <Chooser {...props} opened={stored.data} />;
   return (
     <Dialog title={TITLE} onClose={props.onClose}>
       <Loaded query={stored}>{() => null}</Loaded>
@@ -29,7 +29,9 @@ export function ChooseWidgets(props: Props) {
   );
 }
 
-function Chooser({ sink, heading, stored, onClose }: Props & { stored: StoredResource }) {
+function Chooser({ sink, heading, opened, onClose }: Props & { opened: StoredResource }) {
+  // A choice stays one for the version that it began with, so that the server notices another's.
+  const [stored] = useState(opened);
   const steps = listOf(getIn(read(stored.yaml), ["spec", "steps"]));
   const index = steps.findIndex((step) => getIn(step, ["name"]) === sink.step);
   // They are kept as they are written, with their titles and scales.

@@ -69,7 +69,7 @@ function Messages() {
     }
     if (!messages.length && !isLoaded && live.state !== "failed") return <Loading />;
     if (!shown.length) {
-      const isSure = live.state !== "failed" && sources.every((it) => !it.trouble);
+      const isSure = live.state === "open" && sources.every((it) => !it.trouble);
       return (
         <Empty icon={Bell} title={isFiltered ? "No message matches" : isSure ? "All is quiet" : "No messages to show"}>
           {!isFiltered && isSure && `New messages of ${counted(sinks.length, "step")} appear here as they come.`}
@@ -93,7 +93,9 @@ function Messages() {
         badge={
           <>
             {unread > 0 && <Badge tone="accent">{unread} unread</Badge>}
-            {live.state === "connecting" && live.problem && <Badge tone="warning">Connecting</Badge>}
+            {live.state === "connecting" && (live.problem || sources.length > 0) && (
+              <Badge tone="warning">Connecting</Badge>
+            )}
           </>
         }
         actions={

@@ -1,9 +1,11 @@
-import { useMemo, useRef, useState } from "react";
-import { useBeforeUnload, useBlocker, useNavigate } from "react-router";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { useNavigate } from "react-router";
 
 import { usePath, useRefresh, useSession, type StoredResource } from "../api";
+import { exportsOf } from "../graph/wiring";
+import { Impact } from "../knowledge/Impact";
 import { SaveDialog } from "../manifest/SaveDialog";
-import { Button, Confirm, counted, Note, Tabs, toast } from "../ui";
+import { Button, counted, LeavingGuard, Note, Tabs, toast } from "../ui";
 import { CodeEditor } from "../ui/CodeEditor";
 import { Canvas } from "./Canvas";
 import { Drawer, type DrawerTab } from "./Drawer";
@@ -65,10 +67,16 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
     },
   };
   useShortcuts(editor, connecting, commands);
+  useEffect(() => {
+    const hear = ({ key }: StorageEvent) => history.hear(key);
+    addEventListener("storage", hear);
+    return () => removeEventListener("storage", hear);
+  }, [history]);
 
   function saved({ name, yaml, version }: StoredResource) {
     const page = `pipelines/${encodeURIComponent(name)}`;
-    history.rebase(name === stored?.name ? { yaml, version } : original);
+    if (name === stored?.name) history.saved({ yaml, version });
+    else history.discard(original);
     if (mode === "cluster") void navigate(path(page));
     else if (name !== stored?.name) void navigate(path(`${page}/edit`), { replace: !stored });
   }
@@ -89,7 +97,7 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
       reveal={side === "yaml" ? editor.lineOf(editor.step?.name) : undefined}
     />
   );
-  const discard = () => history.rebase(original);
+  const discard = () => history.discard(original);
 
   return (
     <>
@@ -141,25 +149,11 @@ export function Workbench({ history, catalog, stored, original, mayWrite }: Prop
         onSaved={saved}
       >
         {!stored && <PipelineName editor={editor} isEager />}
+        {editor.name === stored?.name && exportsOf(stored.manifest).length > 0 && <Impact yaml={text} />}
       </SaveDialog>
-      {editor.isAtRisk && <LeavingGuard history={history} />}
+      <LeavingGuard isAtRisk={() => history.store.get().isAtRisk}>
+        This browser has not kept your draft, so your changes would be lost.
+      </LeavingGuard>
     </>
-  );
-}
-
-/** Only needed where the browser does not keep the draft. */
-function LeavingGuard({ history }: { history: History }) {
-  const blocker = useBlocker(() => history.store.get().isAtRisk);
-  useBeforeUnload((event) => event.preventDefault());
-  return (
-    <Confirm
-      title="Leave without saving?"
-      action="Leave"
-      isOpen={blocker.state === "blocked"}
-      onClose={() => blocker.reset?.()}
-      onConfirm={() => blocker.proceed?.()}
-    >
-      This browser cannot keep your draft, so your changes would be lost.
-    </Confirm>
   );
 }

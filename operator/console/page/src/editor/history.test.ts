@@ -47,7 +47,7 @@ test("a draft comes back with the version from which it set out, until it is sav
   open().set(titled("mine"));
   const again = open({ yaml: titled("theirs"), version: "2" });
   expect(again.store.get()).toMatchObject({ text: titled("mine"), base: STORED, isRestored: true });
-  again.rebase({ yaml: titled("mine"), version: "3" });
+  again.saved({ yaml: titled("mine"), version: "3" });
   expect(items.size).toBe(0);
 });
 
@@ -57,4 +57,36 @@ test("a browser that keeps nothing is noticed", () => {
   });
   history.set(titled("a"));
   expect(history.store.get()).toMatchObject({ text: titled("a"), isAtRisk: true });
+});
+
+test("undoing a discard brings back the old version too, so that the conflict is met again", () => {
+  const history = browser().open();
+  const theirs = { yaml: titled("theirs"), version: "2" };
+  history.set(titled("mine"));
+  history.discard(theirs);
+  history.undo();
+  expect(history.store.get()).toMatchObject({ text: titled("mine"), base: STORED });
+  history.redo();
+  expect(history.store.get()).toMatchObject({ text: theirs.yaml, base: theirs });
+});
+
+test("undoing what was saved is no conflict", () => {
+  const history = browser().open();
+  const mine = { yaml: titled("mine"), version: "2" };
+  history.set(mine.yaml);
+  history.saved(mine);
+  history.undo();
+  expect(history.store.get()).toMatchObject({ text: STORED.yaml, base: mine });
+});
+
+test("a draft that another tab has replaced is at risk until it is kept again", () => {
+  const { items, open } = browser();
+  const history = open();
+  history.set(titled("a"));
+  history.hear("another key");
+  expect(history.store.get().isAtRisk).toBe(false);
+  history.hear([...items.keys()].join());
+  expect(history.store.get().isAtRisk).toBe(true);
+  history.set(titled("ab"));
+  expect(history.store.get().isAtRisk).toBe(false);
 });

@@ -15,18 +15,22 @@ export interface Base {
   version?: string;
 }
 
-export interface Revision {
+/** A text goes with its base, or undoing would put it over changes that it has never seen. */
+interface Edition {
   text: string;
+  base: Base;
+}
+
+export interface Revision extends Edition {
   /** The latest text that holds a readable pipeline. The drawing shows this one. */
   sound: string;
   /** The same, but it waits while a field is typed in. The planner is asked about this one. */
   settled: string;
-  base: Base;
-  past: string[];
-  future: string[];
+  past: Edition[];
+  future: Edition[];
   /** The text was found in the browser, from an earlier visit. */
   isRestored: boolean;
-  /** The browser refused to keep the text. */
+  /** The browser refused to keep the text, or another tab has put its own there. */
   isAtRisk: boolean;
 }
 
@@ -50,13 +54,14 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
   const kept = found?.text === stored.yaml ? undefined : found;
   const text = kept?.text ?? stored.yaml;
   const sound = isSound(text) ? text : stored.yaml;
+  // With the version from which it set out, a draft cannot overwrite what others have saved since.
+  const base = kept && kept.yaml !== stored.yaml ? { yaml: kept.yaml, version: kept.version } : stored;
   const store = createStore<Revision>({
     text,
     sound,
     settled: sound,
-    // With the version from which it set out, a draft cannot overwrite what others have saved since.
-    base: kept && kept.yaml !== stored.yaml ? { yaml: kept.yaml, version: kept.version } : stored,
-    past: kept ? [kept.yaml] : [],
+    base,
+    past: kept ? [{ text: kept.yaml, base }] : [],
     future: [],
     isRestored: !!kept,
     isAtRisk: false,
@@ -64,6 +69,7 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
   let last: { kind?: string; time: number } = { time: 0 };
   let settling: ReturnType<typeof setTimeout> | undefined;
 
+  const edition = ({ text, base }: Edition) => ({ text, base });
   const drawn = (it: Revision) => (isSound(it.text) ? { ...it, sound: it.text } : it);
   const settled = (it: Revision) => ({ ...it, settled: it.sound });
 
@@ -85,7 +91,7 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
     const now = store.get();
     if (text === now.text) return;
     const continues = kind !== undefined && kind === last.kind && Date.now() - last.time < PAUSE_MS;
-    show({ text, past: continues ? now.past : [...now.past, now.text].slice(-UNDO_LIMIT), future: [] }, kind);
+    show({ text, past: continues ? now.past : [...now.past, edition(now)].slice(-UNDO_LIMIT), future: [] }, kind);
     last = { kind, time: Date.now() };
   }
 
@@ -93,17 +99,29 @@ export function createHistory(id: string, stored: Base, shelf: () => Shelf = () 
     store,
     set,
     undo() {
-      const { text, past, future } = store.get();
-      if (past.length > 0) show({ text: past.at(-1), past: past.slice(0, -1), future: [text, ...future] });
+      const { past, future, ...now } = store.get();
+      if (past.length > 0) show({ ...past.at(-1), past: past.slice(0, -1), future: [edition(now), ...future] });
     },
     redo() {
-      const { text, past, future } = store.get();
-      if (future.length > 0) show({ text: future[0], past: [...past, text], future: future.slice(1) });
+      const { past, future, ...now } = store.get();
+      if (future.length > 0) show({ ...future[0], past: [...past, edition(now)], future: future.slice(1) });
     },
     /** Starts again from what is stored. This too can be undone. */
-    rebase(base: Base) {
+    discard(base: Base) {
       set(base.yaml);
       show({ base });
+    },
+    /** The text is stored now, so the edits that led to it go on from there. */
+    saved(base: Base) {
+      set(base.yaml);
+      const now = store.get();
+      const moved = (it: Edition) => (it.base.version === now.base.version ? { ...it, base } : it);
+      show({ base, past: now.past.map(moved), future: now.future.map(moved) });
+    },
+    /** Another tab has changed what the browser keeps under this key, or under all. */
+    hear(changed: string | null) {
+      const now = store.get();
+      if ((changed ?? key) === key) store.set({ ...now, isAtRisk: now.text !== now.base.yaml });
     },
   };
 }

@@ -49,7 +49,7 @@ export function QuantityField({ label, value, onChange, like, className, ...word
         className={styles.unit}
         label={`Unit of ${label}`}
         like={like}
-        placeholder={usual || "Unit"}
+        placeholder={splitQuantity(typed.number).unit || usual || "Unit"}
         value={typed.unit}
         onChange={(unit) => type({ ...typed, unit })}
       />

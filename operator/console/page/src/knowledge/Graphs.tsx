@@ -103,7 +103,7 @@ function GraphText({ graph: { name }, mayWrite, onClose }: DialogProps & { mayWr
     </>
   );
   return (
-    <Dialog title={name} size="large" onClose={onClose} footer={footer}>
+    <Dialog title={name} size="large" hasChanges={Boolean(draft)} onClose={onClose} footer={footer}>
       <Loaded query={stored}>
         {(resource) => (
           <CodeEditor

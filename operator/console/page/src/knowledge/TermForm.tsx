@@ -12,6 +12,7 @@ import {
   changesOf,
   declaration,
   DESCRIPTION,
+  isChanged,
   LABEL,
   NAME,
   QUANTITY,
@@ -107,6 +108,7 @@ export function TermForm({ term, seed: { kind, link }, overview, onClose, onSave
     <Dialog
       title={term ? `${isForeign ? "Extend" : "Edit"} ${term.label}` : `New ${kind}`}
       onClose={onClose}
+      hasChanges={slots.some(isChanged)}
       footer={footer}
     >
       <Stack gap={3}>

@@ -61,7 +61,12 @@ export function Resend({ running, choice, letter, onResent, onClose }: Props) {
   );
 
   return (
-    <Dialog title={letter ? `Dead letter ${letter.id}` : "Resend dead letters"} onClose={onClose} footer={footer}>
+    <Dialog
+      title={letter ? `Dead letter ${letter.id}` : "Resend dead letters"}
+      hasChanges={asked.mended !== undefined}
+      onClose={onClose}
+      footer={footer}
+    >
       <Stack gap={3}>
         {letter && <Facts letter={letter} isOpen={isOpen} />}
         {letter && (

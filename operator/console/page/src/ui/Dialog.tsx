@@ -11,14 +11,21 @@ interface Props {
   title: string;
   isOpen?: boolean;
   onClose: () => void;
+  /** It holds work that one Escape too many must not throw away. Its buttons still close it. */
+  hasChanges?: boolean;
   size?: "small" | "medium" | "large";
   footer?: ReactNode;
   children: ReactNode;
 }
 
-export function Dialog({ title, isOpen = true, onClose, size = "medium", footer, children }: Props) {
+export function Dialog({ title, isOpen = true, onClose, hasChanges, size = "medium", footer, children }: Props) {
   return (
-    <aria.ModalOverlay className={styles.overlay} isOpen={isOpen} onOpenChange={(open) => open || onClose()}>
+    <aria.ModalOverlay
+      className={styles.overlay}
+      isOpen={isOpen}
+      isKeyboardDismissDisabled={hasChanges}
+      onOpenChange={(open) => open || onClose()}
+    >
       <aria.Modal className={clsx(styles.modal, styles[size])}>
         <aria.Dialog className={styles.dialog}>
           <div className={styles.header}>

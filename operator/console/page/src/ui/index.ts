@@ -7,6 +7,7 @@ export * from "./EventsTable";
 export * from "./fields";
 export * from "./format";
 export * from "./layout";
+export * from "./LeavingGuard";
 export * from "./Menu";
 export * from "./notes";
 export * from "./Prose";

@@ -9,6 +9,9 @@ import styles from "./widgets.module.css";
 
 register([LineChart, HeatmapChart, GridComponent, TooltipComponent, VisualMapContinuousComponent, CanvasRenderer]);
 
+/** On the canvas, `{style|text}` is markup. A space without width keeps it text. */
+export const plain = (text: string) => text.replaceAll("{", "{\u200b");
+
 /** The page's present colours, in ECharts' terms. */
 export function look() {
   const [text, muted, border] = [token("--text"), token("--text-muted"), token("--border")];

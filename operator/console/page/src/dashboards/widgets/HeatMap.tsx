@@ -1,6 +1,6 @@
 import { formatTime, token, useTheme } from "../../ui";
 import { fieldOf, scaleOf, withUnit, type WidgetProps } from "../scene";
-import { Chart, look } from "./Chart";
+import { Chart, look, plain } from "./Chart";
 import { OnlySome } from "./parts";
 import { describe } from "./Summary";
 
@@ -46,7 +46,7 @@ export function HeatMap({ widget, scene }: WidgetProps) {
       tooltip: {
         ...tooltip,
         formatter: ({ value: [column, row, value] }: { value: Cell }) =>
-          `${formatTime(times[column] ?? "")}\n${members[row]?.name ?? ""} up to ${withUnit(value, field)}`,
+          `${formatTime(times[column] ?? "")}\n${plain(members[row]?.name ?? "")} up to ${withUnit(value, field)}`,
       },
       xAxis: {
         ...category,

@@ -1,7 +1,7 @@
 import { formatNumber, formatTime, token, useTheme } from "../../ui";
 import { points, type Point } from "../history";
 import { colourAt, COLOURS, fieldOf, figure, isFleet, labelOf, withUnit, type WidgetProps } from "../scene";
-import { Chart, look } from "./Chart";
+import { Chart, look, plain } from "./Chart";
 import { OnlySome } from "./parts";
 import { describe } from "./Summary";
 import styles from "./widgets.module.css";
@@ -31,7 +31,7 @@ export function Line({ widget, scene }: WidgetProps) {
       const line = lines[seriesIndex];
       if (!line) return "";
       const name = [line.member.name, (fields.length > 1 || !line.member.name) && labelOf(line.field.name)];
-      return `${marker}${name.filter(Boolean).join(", ")}: ${withUnit(value[1], line.field)}`;
+      return marker + plain(`${name.filter(Boolean).join(", ")}: ${withUnit(value[1], line.field)}`);
     };
     return {
       ...base,

@@ -1,12 +1,23 @@
 // The frame around the forms of a description: the planner's verdict, the YAML, and saving.
 
 import { useRef, useState, type ReactNode } from "react";
-import { useBlocker, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 
 import { useRights, useSession, type StoredResource } from "../../api";
 import { Impact } from "../../knowledge/Impact";
 import { SaveDialog } from "../../manifest/SaveDialog";
-import { Button, Card, Confirm, Diagnostics, Loading, Note, PageHeader, ProblemNote, Segmented, Stack } from "../../ui";
+import {
+  Button,
+  Card,
+  Diagnostics,
+  LeavingGuard,
+  Loading,
+  Note,
+  PageHeader,
+  ProblemNote,
+  Segmented,
+  Stack,
+} from "../../ui";
 import { CodeEditor } from "../../ui/CodeEditor";
 import { optionsOf } from "./controls";
 import { useForm } from "./draft";
@@ -37,10 +48,6 @@ export function Describer({ title, back, stored, next, actions, aside, saving, o
   const [view, setView] = useState("form");
   const [isSaving, setSaving] = useState(false);
   const isSaved = useRef(false);
-  const blocker = useBlocker(
-    ({ currentLocation, nextLocation }) =>
-      form.isEdited && !isSaved.current && currentLocation.pathname !== nextLocation.pathname,
-  );
   const saved = async () => {
     isSaved.current = true;
     await onSaved?.();
@@ -103,15 +110,9 @@ export function Describer({ title, back, stored, next, actions, aside, saving, o
         {impact}
         {saving}
       </SaveDialog>
-      <Confirm
-        title="Leave without saving?"
-        action="Leave"
-        isOpen={blocker.state === "blocked"}
-        onClose={() => blocker.reset?.()}
-        onConfirm={() => blocker.proceed?.()}
-      >
+      <LeavingGuard isAtRisk={() => form.isEdited && !isSaved.current}>
         What you have entered here will be lost.
-      </Confirm>
+      </LeavingGuard>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { FlaskConical, RotateCw } from "lucide-react";
 import { useState } from "react";
 
+import { parseJson } from "../../api";
 import { Button, counted, Empty, EventsTable, formatNumber, Loading, ProblemNote, Prose, Table, Tabs } from "../../ui";
 import { useDebounced } from "../../ui/useDebounced";
 import { usePreview, type Draft, type PreviewFlow, type PreviewView } from "../planning";
@@ -8,12 +9,7 @@ import styles from "./Preview.module.css";
 import { SampleDialog } from "./SampleDialog";
 import { useSamples } from "./samples";
 
-/** An integer that a number would round stays as it is written. */
-function eventOf(json: string): Record<string, unknown> {
-  const exact = (_: string, value: unknown, context?: { source?: string }) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
-  return JSON.parse(json, exact) as Record<string, unknown>;
-}
+const eventOf = (json: string) => parseJson(json) as Record<string, unknown>;
 
 function titleOf({ side, name }: PreviewFlow) {
   if (side === "input") return `From ${name}`;
