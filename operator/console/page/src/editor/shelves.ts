@@ -7,6 +7,12 @@ import type { Catalog, NextStep } from "./planning";
 /** A longer list is slow to draw and useless to read; searching finds the rest. */
 export const MOST_LISTED = 150;
 
+/** What people search for, where a description has other words. */
+const OTHER_WORDS: [name: RegExp, words: string][] = [
+  [/-aggregate$/, "average mean minimum maximum sum total"],
+  [/^(notification|observe|numeric-filter)$/, "alarm alert warning"],
+];
+
 export interface Item {
   id: string;
   entry: Entry;
@@ -36,7 +42,12 @@ export function shelvesOf(catalog: Catalog, query: string, next: NextStep[] = []
   const elements = catalog.elements.map(({ name, spec }) => {
     const { fits = true, reason } = verdicts.get(name) ?? {};
     const { title = name, description = "" } = spec;
-    const words = { title, detail: fits ? description : (reason ?? ""), also: `${description} ${spec.category ?? ""}` };
+    const others = OTHER_WORDS.find(([names]) => names.test(name))?.[1];
+    const words = {
+      title,
+      detail: fits ? description : (reason ?? ""),
+      also: [description, spec.category, others].join(" "),
+    };
     return { id: `element:${name}`, entry: { element: name }, kind: agentKind(spec), name, ...words, fits };
   });
 
@@ -59,7 +70,7 @@ export function shelvesOf(catalog: Catalog, query: string, next: NextStep[] = []
 
   const recommended = next.flatMap(({ element, recommended: detail }) => {
     const item = detail && elements.find(({ name }) => name === element);
-    return item ? [{ ...item, id: `next:${element}`, detail }] : [];
+    return item ? [{ ...item, id: `next:${element}`, detail: detail.replace(" 1 time ", " once ") }] : [];
   });
   const groups = Object.entries(KINDS).map(([kind, title]) => {
     const items = [...streams, ...elements].filter((item) => item.kind === kind);

@@ -29,7 +29,11 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
   const elements = useMemo(() => new Map(catalog.elements.map(({ name, spec }) => [name, spec])), [catalog]);
   const drawing = useMemo(() => drawingOf(found?.value, elements, view.data?.steps), [found, elements, view.data]);
 
-  const [selected, setSelected] = useState<Selection & { port?: string }>();
+  const [selected, setSelected] = useState<(Selection & { port?: string }) | undefined>(() => {
+    // In a new pipeline on a stream, the first element that is clicked reads that stream.
+    const [first, ...others] = drawing.steps;
+    return name === undefined && first && others.length === 0 ? { step: first.name } : undefined;
+  });
   const step = drawing.steps.find((it) => it.name === selected?.step);
   const link = drawing.links.find((it) => it.id === selected?.link?.id);
   const [focus, setFocus] = useState<{ step: string }>();

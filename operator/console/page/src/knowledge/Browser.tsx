@@ -24,8 +24,9 @@ export function Browser({ kind, overview, term, onOpen, actions }: Props) {
   const [chosen, setFrom] = useState<string>();
   const [ofClass, setClass] = useState("");
   const q = useDebounced(text.trim(), TYPING_MS);
+  const hasOthers = kind !== "instance" || overview.graphs.some(({ documents }) => documents.length > 0);
   // A search looks everywhere unless it is told otherwise.
-  const from = chosen ?? (q || ofClass || !overview.ours[kind] ? "all" : "ours");
+  const from = chosen ?? (q || ofClass || (!overview.ours[kind] && hasOthers) ? "all" : "ours");
   const isTree = kind !== "instance" && !q;
   const scopes = [
     { id: "ours", label: "Our own", description: "What this namespace describes or uses" },

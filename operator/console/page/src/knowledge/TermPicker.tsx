@@ -35,8 +35,10 @@ export function TermPicker({ kind, value, onChange, onPick, ofClass, allowNew, p
   // The list would open again if the text changed after a choice, so that does not wait for the server's label.
   const shown = (picked?.id === value ? picked : known)?.label ?? value ?? "";
 
-  const options = matches.data?.terms.map(option) ?? [];
   const text = typed?.trim() ?? "";
+  // The built-in instances, such as `epa:null`, are nothing that a plant has.
+  const isOffered = ({ source }: Summary) => kind !== "instance" || text !== "" || source.origin !== "builtIn";
+  const options = matches.data?.terms.filter(isOffered).map(option) ?? [];
   const coined = /^\S*:\S+$/.test(text) ? text : coin(text, kind, matches.data?.prefix);
   const isTaken = options.some(({ id, label }) => id === coined || label.toLowerCase() === text.toLowerCase());
   if (allowNew && isCurrent && coined && !isTaken)
@@ -54,6 +56,13 @@ export function TermPicker({ kind, value, onChange, onPick, ofClass, allowNew, p
     setTyped(text);
     if (!text && value) onChange("");
   };
+  // A name that was typed in full counts without a click. A new property takes one, or a typo would become a meaning.
+  const leave = () => {
+    const named = options.filter(({ label }) => label.toLowerCase() === text.toLowerCase());
+    const [meant, ...others] = kind === "class" && allowNew && !isTaken && options.length === 1 ? options : named;
+    if (text && isCurrent && meant && others.length === 0 && (isTaken || meant.id === coined)) choose(meant.id);
+    else setTyped(undefined);
+  };
   return (
     <ComboBox
       {...field}
@@ -64,7 +73,7 @@ export function TermPicker({ kind, value, onChange, onPick, ofClass, allowNew, p
       onInputChange={type}
       onChange={choose}
       onFocus={() => setUsed(true)}
-      onBlur={() => setTyped(undefined)}
+      onBlur={leave}
       placeholder={placeholder ?? "Search…"}
       error={error ?? matches.error?.message}
       empty={isCurrent ? `No ${kind} matches` : "Searching…"}

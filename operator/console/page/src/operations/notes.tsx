@@ -30,7 +30,7 @@ export function Refusal({ problem }: { problem: Problem | null | undefined }) {
 }
 
 export const NOTHING_RUNS =
-  "Nothing runs in a folder, so this shows what the check finds. Rates and events need a cluster.";
+  "Nothing runs in a folder, so this shows what the check finds. Dashboards and the inbox use sample events; rates need a cluster.";
 
 /** Health that is no longer current must not pass for it. */
 export function Outdated({ query: { error, data, dataUpdatedAt } }: { query: UseQueryResult<unknown, Problem> }) {

@@ -46,7 +46,11 @@ export function Fact(props: ControlProps) {
           label="Fact"
           noun="fact"
           description={found && `Now ${found.detail}. The pipeline follows when it changes.`}
-          empty={instance ? "Nothing that fits is known about it." : "First choose what it is about."}
+          empty={
+            instance
+              ? "None of its facts fits. Check the step's field, or add one under Knowledge."
+              : "First choose what it is about."
+          }
           candidates={candidatesOf(facts.data)}
           value={property}
           onChange={(value) => ask("property", value)}
