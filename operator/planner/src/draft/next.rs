@@ -58,7 +58,8 @@ impl Draft<'_> {
             let place = common.iter().position(|(name, _)| *name == element.name);
             let recommended = match place {
                 _ if !verdict.fits || verdict.is_unsure => None,
-                _ if uses > 0 => Some(format!("Used like this {} here.", counted(uses, "time"))),
+                _ if uses == 1 => Some("Used like this once here.".to_owned()),
+                _ if uses > 1 => Some(format!("Used like this {} here.", counted(uses, "time"))),
                 _ if before.element.as_deref() == Some(element.name) => None,
                 _ if !meanings.is_empty() => Some(format!("Made for {}.", meanings.join(" and "))),
                 place => place.map(|place| common[place].1.to_owned()),

@@ -70,7 +70,7 @@ export function shelvesOf(catalog: Catalog, query: string, next: NextStep[] = []
 
   const recommended = next.flatMap(({ element, recommended: detail }) => {
     const item = detail && elements.find(({ name }) => name === element);
-    return item ? [{ ...item, id: `next:${element}`, detail: detail.replace(" 1 time ", " once ") }] : [];
+    return item ? [{ ...item, id: `next:${element}`, detail }] : [];
   });
   const groups = Object.entries(KINDS).map(([kind, title]) => {
     const items = [...streams, ...elements].filter((item) => item.kind === kind);
