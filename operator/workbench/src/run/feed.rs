@@ -107,16 +107,18 @@ impl Feed {
                 false => Reader::new(buffer, path, columns(local, &inputs), dialect),
             }
         };
+        // A table may open its path again, so that must be no file, whatever the sample is called.
+        let nowhere = |name: &Path| Path::new("/dev/null").join(name.file_name().unwrap_or_default());
         let (name, reader) = match origin {
             Origin::File(path) | Origin::Messages(path) => {
                 (manifests::name(path), bytes_of(path).map_err(Into::into).and_then(|bytes| read(bytes, path)))
             }
             Origin::Text(Sample { name, text, .. }) => {
-                // A table may open its path again, so that must be no file, whatever the sample is called.
-                let nowhere = Path::new("/dev/null").join(Path::new(name).file_name().unwrap_or_default());
-                (name.clone(), read(Box::new(Cursor::new(text.clone())), &nowhere))
+                (name.clone(), read(Box::new(Cursor::new(text.clone())), &nowhere(name.as_ref())))
             }
-            Origin::Bytes(name, bytes) => (manifests::name(name), read(Box::new(Cursor::new(bytes.to_vec())), name)),
+            Origin::Bytes(name, bytes) => {
+                (manifests::name(name), read(Box::new(Cursor::new(bytes.to_vec())), &nowhere(name)))
+            }
             Origin::Simulator(adapter, length) => {
                 let buffer = Simulation::new(adapter, length).and_then(|events| Buffer::new(events, None));
                 ("the simulator".into(), buffer.map(|buffer| Reader::Json(Json::lines(buffer))))

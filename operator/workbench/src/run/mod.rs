@@ -35,6 +35,12 @@ pub fn obstacle(name: &str, element: &ElementSpec, built_in: &Catalog) -> Option
     (element.image == CONNECTORS_IMAGE && element.role == Role::Processor).then_some(Obstacle::AsksServer)
 }
 
+/// The elements that reach no server and no file. The engine picks code by an element's name, whatever a user's
+/// description of that name says, so only this keeps a run from contacting anything.
+pub fn offline_catalog() -> Catalog {
+    penstock_standard::catalog()
+}
+
 /// Each stream, without the pipeline's own namespace in its name, and the inputs that read it.
 pub fn readers(invocation: &Invocation) -> IndexMap<&str, Vec<usize>> {
     let own = format!("{}/", invocation.namespace);

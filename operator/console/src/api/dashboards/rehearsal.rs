@@ -2,23 +2,24 @@
 
 use std::{
     io,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak},
+    sync::{Arc, Mutex, OnceLock, Weak},
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use penstock_connectors::{catalog, reading::Dialect};
+use penstock_connectors::reading::Dialect;
 use penstock_model::invocation::Invocation;
 use penstock_runtime::{
     local::{Local, Options},
     view::{PERIOD, Viewers},
 };
 use penstock_sdk::{Time, time_of};
-use penstock_workbench::run::{Feed, Origin, Supply};
+use penstock_workbench::run::{Feed, Origin, Supply, offline_catalog};
 
 use super::script::{Events, Script};
+use crate::lock;
 
 const MOST_AT_A_TIME: usize = 64;
 /// Longer than a page in the background takes to ask for the inbox again.
@@ -37,14 +38,10 @@ pub struct Rehearsal {
     pub failure: OnceLock<String>,
 }
 
-fn running() -> MutexGuard<'static, Vec<Weak<Rehearsal>>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Rehearsal {
     /// The run of this script, which is started if need be.
     pub fn of(script: Script) -> Result<Arc<Self>> {
-        let mut running = running();
+        let mut running = lock(&RUNNING);
         running.retain(|other| other.strong_count() > 0);
         if let Some(same) = running.iter().filter_map(Weak::upgrade).find(|other| other.script == script) {
             return Ok(same);
@@ -63,7 +60,7 @@ impl Rehearsal {
 
     fn run(self: &Arc<Self>) -> Result<()> {
         let invocation = &self.script.invocation;
-        let mut local = Local::new(invocation, &catalog(), Options { live: true, ..Options::default() })?;
+        let mut local = Local::new(invocation, &offline_catalog(), Options { live: true, ..Options::default() })?;
         let (mut files, mut simulators) = (Vec::new(), Vec::new());
         for (stream, inputs, events) in &self.script.streams {
             match events {
@@ -101,7 +98,7 @@ impl Rehearsal {
             local.drain(&mut io::sink(), &mut io::sink())?;
             local.show(&self.viewers);
             // Under the lock, so that nobody joins a run that is ending.
-            let mut running = running();
+            let mut running = lock(&RUNNING);
             if Arc::strong_count(self) > 1 {
                 looked_at = Instant::now();
             } else if looked_at.elapsed() > LINGER {
@@ -117,7 +114,7 @@ impl Rehearsal {
 /// One that began a while ago, so that the charts have a history.
 fn simulator(adapter: &Invocation) -> Result<Local> {
     let taps = adapter.outputs.iter().map(|output| output.from.clone()).collect();
-    let mut local = Local::new(adapter, &catalog(), Options { taps, ..Options::default() })?;
+    let mut local = Local::new(adapter, &offline_catalog(), Options { taps, ..Options::default() })?;
     let rate = adapter.steps.first().and_then(|step| {
         let members = step.with.get("members").and_then(|members| members.as_f64()).unwrap_or(1.0);
         step.feeds.as_ref().map(|stream| stream.frequency.unwrap_or(1.0) * members)

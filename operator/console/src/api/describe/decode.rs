@@ -17,7 +17,7 @@ use penstock_runtime::{
 };
 use penstock_workbench::{
     project::Project,
-    run::{Feed, Origin, Supply},
+    run::{Feed, Origin, Supply, offline_catalog},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -113,7 +113,7 @@ fn reading(project: &Project, stream: Resource) -> Answer<Invocation> {
 
 fn decoded(invocation: &Invocation, sample: &Upload) -> Result<Decoded> {
     let options = local::Options { taps: vec![SINK.into()], unsorted: true, ..local::Options::default() };
-    let mut local = Local::new(invocation, &penstock_connectors::catalog(), options)?;
+    let mut local = Local::new(invocation, &offline_catalog(), options)?;
     let notes = feed(&mut local, invocation, sample)?;
     local.end(0);
     let (mut events, mut letters) = (Vec::new(), Vec::new());
@@ -148,4 +148,29 @@ fn feed(local: &mut Local, invocation: &Invocation, sample: &Upload) -> Result<V
 
 fn lines<T: serde::de::DeserializeOwned>(text: &[u8]) -> Result<Vec<T>> {
     Ok(serde_json::Deserializer::from_slice(text).into_iter().collect::<Result<_, _>>()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    use penstock_workbench::manifests::Manifests;
+
+    use super::*;
+
+    #[test]
+    fn a_samples_name_opens_no_file_of_the_server() -> Result<()> {
+        let stream = "apiVersion: penstock.dev/v1alpha1\nkind: EventStream\nmetadata: {name: pumps}\n\
+                      spec: {fields: [{name: pump, type: string}, {name: level, type: float}], grounding: {topic: a}}";
+        let project = Project::new(Manifests::default(), "default".into(), None);
+        let invocation = reading(&project, draft(&project, stream).unwrap()).unwrap();
+        // This file would tell what the sample's point means.
+        let home = tempfile::tempdir()?;
+        let path = home.path().join("pumps.csv");
+        std::fs::write(&path, "pump;level\na;1,5\n")?;
+        let base64 = BASE64_STANDARD.encode("pump;level\na;1.234\n");
+        let sample = serde_json::from_value(json!({"kind": "file", "name": path, "base64": base64}))?;
+
+        assert!(decoded(&invocation, &sample).is_err_and(|error| format!("{error:#}").contains("no other number")));
+        Ok(())
+    }
 }

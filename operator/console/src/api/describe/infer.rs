@@ -31,7 +31,9 @@ pub struct Inferred {
     columns: BTreeMap<String, Column>,
 }
 
-pub async fn infer(_: Visit, Json(upload): Json<Upload>) -> Answer<Json<Inferred>> {
+pub async fn infer(visit: Visit, Json(upload): Json<Upload>) -> Answer<Json<Inferred>> {
+    // To be logged in is not enough: any account of the cluster can be.
+    visit.project().await?;
     blocking(move || inferred(&upload).map(Json).map_err(refusal)).await
 }
 

@@ -15,7 +15,7 @@ use penstock_sdk::time_of;
 use serde::{Deserialize, Serialize};
 
 use super::{Flow, Preview, Samples, Source, events::Events, excerpt::Excerpt};
-use crate::run::{Feed, Origin, Supply, readers};
+use crate::run::{Feed, Origin, Supply, offline_catalog, readers};
 
 /// Of each stream.
 const EVENTS_READ: usize = 2_000;
@@ -54,7 +54,8 @@ impl Trial {
 
     pub fn run(&self) -> Result<Preview> {
         let deadline = Instant::now() + PATIENCE;
-        let mut local = Local::new(&self.invocation, &catalog(), Options { unsorted: true, ..Options::default() })?;
+        let options = Options { unsorted: true, ..Options::default() };
+        let mut local = Local::new(&self.invocation, &offline_catalog(), options)?;
         let mut preview = Preview { note: self.note.clone(), ..Preview::default() };
         for (from, flow) in &self.shown {
             let (grounding, fields) =
@@ -128,5 +129,48 @@ fn collect(local: &mut Local, preview: &mut Preview, room: &mut usize) {
         if preview.dead_letters.len() < LETTERS_SHOWN && fits(letter.original.as_ref().map_or(0, |it| it.get().len())) {
             preview.dead_letters.push(letter);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::HashMap, net::TcpListener};
+
+    use super::*;
+    use crate::{manifests::Manifests, project::Project, run::Sample};
+
+    #[test]
+    fn a_connector_contacts_nothing_even_if_it_is_described_as_a_standard_element() -> Result<()> {
+        let server = TcpListener::bind("127.0.0.1:0")?;
+        server.set_nonblocking(true)?;
+        let connector = penstock_connectors::descriptions().find(|it| it.name == "http-enrich").unwrap().manifest;
+        let text = format!(
+            "apiVersion: penstock.dev/v1alpha1
+kind: Pipeline
+metadata: {{name: asking}}
+spec:
+  steps:
+    - {{name: pumps, stream: pumps}}
+    - {{name: ask, element: http-enrich, with: {{url: 'http://{}/', add: [{{name: site, type: string}}]}}}}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: EventStream
+metadata: {{name: pumps}}
+spec: {{fields: [{{name: level, type: float}}], grounding: {{topic: pumps}}}}
+---
+{}",
+            server.local_addr()?,
+            connector.replace("penstock-connectors", "penstock-standard")
+        );
+        let project = Project::new(Manifests::of_text("", &text), "default".into(), None);
+        let (library, sample) = (project.library(), r#"{"level": 1}"#.into());
+        let pipeline = library.read(&project.manifests.documents[0]).unwrap();
+        let given = HashMap::from([("pumps".into(), Sample { name: "a.jsonl".into(), text: sample, messages: false })]);
+        let samples = Samples { given: &given, file: &|_| None };
+        let trial = Trial::plan(library, &library.draft(&pipeline), "ask", &samples).unwrap();
+
+        assert!(trial.run().is_err_and(|error| error.to_string().contains("http-enrich")));
+        assert!(server.accept().is_err());
+        Ok(())
     }
 }
