@@ -58,7 +58,13 @@ impl Session {
         let mut current = self.current.lock().await;
         let left = current.expires.map_or(SignedDuration::MAX, |end| Timestamp::now().duration_until(end));
         if let Some((provider, refresh_token)) = current.renewal.clone().filter(|_| left < MARGIN) {
-            match async { Current::new(&self.door, provider.renew(refresh_token).await?).await }.await {
+            let renewing = async {
+                let grant = provider.renew(refresh_token).await?;
+                // The old one is spent, even if the API server cannot be asked now.
+                current.renewal.clone_from(&grant.renewal);
+                Current::new(&self.door, grant).await
+            };
+            match renewing.await {
                 Ok((user, renewed)) if user == self.user => *current = renewed,
                 // The provider may be back in time.
                 Err(problem) if problem.status == StatusCode::BAD_GATEWAY && left.is_positive() => {}

@@ -12,7 +12,7 @@ use axum::{
     routing::get,
 };
 use futures::{Stream, StreamExt};
-use penstock_planner::Spec;
+use penstock_planner::{Resource, Spec, is_built_in};
 use penstock_workbench::project::Project;
 use serde::Serialize;
 
@@ -38,9 +38,13 @@ struct Sink {
     step: String,
 }
 
-/// The namespace's steps of this element.
+/// The namespace's steps of this standard element. It has none if an element of its own has taken the name.
 fn sinks(project: &Project, element: &str) -> Vec<Sink> {
     let mut sinks = Vec::new();
+    let described = project.workspace.resources.element(&project.namespace, element).and_then(Resource::element);
+    if !described.is_some_and(|it| is_built_in(&it.image)) {
+        return sinks;
+    }
     for resource in project.workspace.resources.iter().filter(|it| it.id.namespace == project.namespace) {
         let Some(Spec::Pipeline(spec)) = &resource.spec else { continue };
         let steps = spec.steps.iter().filter(|step| step.element.as_deref() == Some(element));
@@ -66,4 +70,22 @@ fn events(
     messages: impl Stream<Item: Serialize> + Send + 'static,
 ) -> Sse<impl Stream<Item = Result<Event, axum::Error>>> {
     Sse::new(messages.map(|message| Event::default().json_data(message))).keep_alive(KeepAlive::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use penstock_workbench::manifests::Manifests;
+
+    use super::*;
+
+    #[test]
+    fn a_namespaces_own_element_of_the_same_name_feeds_no_inbox() {
+        let pipeline = "apiVersion: penstock.dev/v1alpha1\nkind: Pipeline\nmetadata: {name: a}\n\
+                        spec: {steps: [{name: pumps, stream: pumps}, {name: tell, element: notification}]}";
+        let own = "apiVersion: penstock.dev/v1alpha1\nkind: PipelineElement\nmetadata: {name: notification}\n\
+                   spec: {role: sink, image: registry.example/pager, inputs: [{name: in}]}";
+        let project = Project::new(Manifests::of_text("", pipeline), "default".into(), None);
+        assert_eq!(sinks(&project, NOTIFICATION), [Sink { pipeline: "a".into(), step: "tell".into() }]);
+        assert_eq!(sinks(&project.with(own), NOTIFICATION), []);
+    }
 }

@@ -16,7 +16,7 @@ mod tests;
 mod value;
 mod words;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use axum::{
     Json, Router,
@@ -35,6 +35,7 @@ pub use self::{documents::project_for, sparql::worker::answer_query};
 use crate::{
     Console, Visit, blocking,
     error::{Answer, Problem},
+    lock,
 };
 
 /// Each is made once for a user's view of a namespace, and is dropped after that view.
@@ -62,7 +63,7 @@ async fn consult<T: Send + 'static>(
 }
 
 fn place_for(project: &Arc<Project>) -> Arc<OnceLock<Glossary>> {
-    let mut all = GLOSSARIES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut all = lock(&GLOSSARIES);
     all.retain(|(owner, _)| owner.strong_count() > 0);
     match all.iter().find(|(owner, _)| owner.as_ptr() == Arc::as_ptr(project)) {
         Some((_, place)) => place.clone(),
