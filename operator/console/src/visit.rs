@@ -43,9 +43,9 @@ enum Place {
     Folder(Folder),
     Cluster {
         account: Arc<Account>,
-        cluster: Cluster,
+        cluster: Box<Cluster>,
         /// The console's own account, which may only list pods and forward their ports.
-        deputy: Option<Cluster>,
+        deputy: Option<Box<Cluster>>,
     },
 }
 
@@ -58,8 +58,8 @@ pub async fn admit(
 ) -> Answer<Response> {
     let namespace = path.iter().find(|(key, _)| *key == "namespace").map(|(_, name)| name).unwrap_or_default();
     let in_cluster = |account: Arc<Account>, deputy: Option<&Cluster>| {
-        let (cluster, deputy) = (account.cluster.within(namespace), deputy.map(|it| it.within(namespace)));
-        Place::Cluster { account, cluster, deputy }
+        let (cluster, deputy) = (account.cluster.within(namespace), deputy.map(|it| it.within(namespace).into()));
+        Place::Cluster { account, cluster: cluster.into(), deputy }
     };
     let (place, session) = match &console.mode {
         Mode::Folder(folder) => (Place::Folder(folder.clone()), None),
@@ -148,7 +148,7 @@ impl Visit {
     pub async fn watcher(&self, user: &Cluster, events: Right) -> Answer<Option<Cluster>> {
         Ok(match &self.place {
             _ if user.may_forward_ports().await? => Some(user.clone()),
-            Place::Cluster { deputy: Some(deputy), .. } if user.may(events).await? => Some(deputy.clone()),
+            Place::Cluster { deputy: Some(deputy), .. } if user.may(events).await? => Some(Cluster::clone(deputy)),
             _ => None,
         })
     }

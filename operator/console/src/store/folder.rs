@@ -39,10 +39,12 @@ struct Inner {
     root: PathBuf,
     /// That of resources that name none.
     namespace: String,
-    projects: Mutex<HashMap<String, (Vec<Stamp>, Arc<Project>)>>,
+    projects: Mutex<HashMap<String, Reading>>,
     writing: Mutex<()>,
 }
 
+/// A project, and the files as they were when it was read.
+type Reading = (Vec<Stamp>, Arc<Project>);
 type Stamp = (PathBuf, Option<(SystemTime, u64)>);
 
 impl Folder {

@@ -1,3 +1,5 @@
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 use penstock_model::resources::Kind;
 use penstock_planner::{Options, ResourceId, Subject};
 use serde_json::Value;

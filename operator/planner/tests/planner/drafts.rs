@@ -1,4 +1,5 @@
 //! What an editor is told about an unfinished pipeline.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use penstock_planner::{
     Options,
