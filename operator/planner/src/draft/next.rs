@@ -6,12 +6,7 @@ use penstock_model::resources::{ElementSpec, Role, Step};
 use serde::Serialize;
 
 use super::{Draft, Verdict, words};
-use crate::{
-    Path,
-    context::Context,
-    suggest::neighbours,
-    wording::counted,
-};
+use crate::{Path, context::Context, suggest::neighbours, wording::counted};
 
 const RECOMMENDED: usize = 6;
 const RECOMMENDED_OF_A_CATEGORY: usize = 2;

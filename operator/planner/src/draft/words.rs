@@ -41,7 +41,11 @@ pub fn sentence(message: &str, knowledge: &Knowledge) -> String {
 
 /// The text itself, if it is no unit or its symbol is too slight to stand alone.
 pub fn symbol(unit: &str) -> String {
-    Unit::parse(unit).ok().map(|unit| unit.symbol()).filter(|it| !it.is_empty() && it != "°").unwrap_or_else(|| unit.to_owned())
+    Unit::parse(unit)
+        .ok()
+        .map(|unit| unit.symbol())
+        .filter(|it| !it.is_empty() && it != "°")
+        .unwrap_or_else(|| unit.to_owned())
 }
 
 /// The term itself, if it has no label.
