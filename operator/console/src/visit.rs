@@ -72,6 +72,7 @@ pub async fn admit(
     if !is_resource_name(namespace) {
         return Err(Problem::missing("that cannot be the name of a namespace"));
     }
+    let _task = session.as_ref().filter(|_| !request.method().is_safe()).map(|it| it.begin_task()).transpose()?;
     let is_hurried = request.method() == Method::POST;
     let visit = Visit { namespace: namespace.to_owned(), place, session, is_hurried, watched: Arc::default() };
     request.extensions_mut().insert(visit.clone());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
-use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, watch};
 
 use super::{
     Door,
@@ -18,6 +18,8 @@ use crate::{
 /// An ID token is renewed this long before it expires.
 const MARGIN: SignedDuration = SignedDuration::from_secs(30);
 const MOST_STREAMS: usize = 32;
+/// Requests with a body. Each takes memory, and a place in the queue that all logins share.
+const MOST_TASKS: usize = 16;
 
 /// A token, and the means to get its successor.
 pub struct Grant {
@@ -28,6 +30,7 @@ pub struct Grant {
 pub struct Session {
     pub user: String,
     pub streams: Arc<Semaphore>,
+    tasks: Arc<Semaphore>,
     pub(super) deadline: Timestamp,
     door: Door,
     current: Mutex<Current>,
@@ -44,8 +47,16 @@ impl Session {
     pub(super) async fn open(door: Door, grant: Grant, latest: Timestamp) -> Answer<Self> {
         let (user, current) = Current::new(&door, grant).await?;
         let deadline = current.expires.filter(|_| current.renewal.is_none()).map_or(latest, |end| end.min(latest));
-        let streams = Arc::new(Semaphore::new(MOST_STREAMS));
-        Ok(Self { user, streams, deadline, door, current: Mutex::new(current), is_ended: watch::Sender::new(false) })
+        let [streams, tasks] = [MOST_STREAMS, MOST_TASKS].map(|most| Arc::new(Semaphore::new(most)));
+        let (current, is_ended) = (Mutex::new(current), watch::Sender::new(false));
+        Ok(Self { user, streams, tasks, deadline, door, current, is_ended })
+    }
+
+    pub fn begin_task(&self) -> Answer<OwnedSemaphorePermit> {
+        self.tasks.clone().try_acquire_owned().map_err(|_| {
+            Problem::new(StatusCode::TOO_MANY_REQUESTS, format!("{MOST_TASKS} of your requests are still under way"))
+                .with_help("try again when they are done")
+        })
     }
 
     pub async fn account(self: &Arc<Self>) -> Answer<Arc<Account>> {

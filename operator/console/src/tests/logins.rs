@@ -1,5 +1,10 @@
 //! Against a stand-in for the API server. The end-to-end suite has the real one.
 
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+};
+
 use axum::{
     Json, Router,
     http::{HeaderMap, StatusCode},
@@ -78,6 +83,25 @@ fn one_users_many_logins_push_out_only_their_own() {
     let other = log_in(&console, "grace");
     let own: Vec<_> = (0..51).map(|_| log_in(&console, "ada")).collect();
     assert_eq!([&other, &own[0], &own[1], &own[50]].map(|cookie| is_in(&console, cookie)), [true, false, true, true]);
+}
+
+#[test]
+fn a_login_with_too_much_under_way_is_refused_and_no_other() {
+    const SAVE: &str = "PUT /api/namespaces/plant/resources/Nothing/x";
+    let console = shared(&[]);
+    let (busy, other) = (log_in(&console, "ada"), log_in(&console, "grace"));
+    let unfinished = |_| {
+        let mut connection = TcpStream::connect(console.address).unwrap();
+        let headers = "Host: localhost\r\nX-Penstock: 1\r\nContent-Type: application/json\r\nContent-Length: 9";
+        write!(connection, "{SAVE} HTTP/1.1\r\n{busy}\r\n{headers}\r\nExpect: 100-continue\r\n\r\n").unwrap();
+        let mut status = [0; 12];
+        connection.read_exact(&mut status).unwrap();
+        assert_eq!(&status, b"HTTP/1.1 100");
+        connection
+    };
+    let _open: Vec<_> = (0..16).map(unfinished).collect();
+    assert_eq!([&busy, &other].map(|cookie| console.call(SAVE, cookie, json!({"yaml": ""})).status), [429, 404]);
+    assert!(is_in(&console, &busy));
 }
 
 #[test]

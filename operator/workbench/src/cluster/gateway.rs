@@ -21,6 +21,7 @@ use tokio::{task::JoinHandle, time::sleep};
 use super::{Cluster, pods::Tunnel};
 use crate::output::say;
 
+const OWNER: &str = "penstock.dev/owner";
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(60);
 /// The image may have to be pulled.
@@ -54,7 +55,9 @@ impl Gateway {
             sleep(LOOK_EVERY).await;
             revision = answer(cluster, kind, name).await?.or(revision);
             let Some(revision) = &revision else { continue };
-            let pods = forwarder.pods(&format!("{LABEL}={revision}")).await?;
+            let mut pods = forwarder.pods(&format!("{LABEL}={revision}")).await?;
+            // Whoever may ask can also write an answer, and so name the gateway of a resource that they may not read.
+            pods.retain(|pod| pod.annotations().get(OWNER) == Some(&format!("{kind}/{name}")));
             if let Some(pod) = pods.iter().find(|pod| is_ready(pod)).map(ResourceExt::name_any) {
                 let tunnel = forwarder.tunnel(&pod, PORT).await?;
                 return Ok(Self { cluster: forwarder.clone(), pod, tunnel, _keeper: keeper });
