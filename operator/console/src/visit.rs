@@ -7,7 +7,7 @@ use std::{
 
 use axum::{
     extract::{FromRequestParts, RawPathParams, Request, State},
-    http::{Method, StatusCode, request::Parts},
+    http::{StatusCode, request::Parts},
     middleware::Next,
     response::Response,
 };
@@ -32,7 +32,7 @@ pub struct Visit {
     pub namespace: String,
     place: Place,
     session: Option<Arc<Session>>,
-    /// Questions about a draft come in quick succession, and should not wait for the cluster.
+    /// A connection is checked during a drag, and should not wait for the cluster. Other answers stay on the page.
     is_hurried: bool,
     /// Those whose events it was allowed to see.
     watched: Arc<Mutex<BTreeSet<(Kind, String)>>>,
@@ -73,7 +73,7 @@ pub async fn admit(
         return Err(Problem::missing("that cannot be the name of a namespace"));
     }
     let _task = session.as_ref().filter(|_| !request.method().is_safe()).map(|it| it.begin_task()).transpose()?;
-    let is_hurried = request.method() == Method::POST;
+    let is_hurried = request.uri().path().ends_with("/drafts/connections");
     let visit = Visit { namespace: namespace.to_owned(), place, session, is_hurried, watched: Arc::default() };
     request.extensions_mut().insert(visit.clone());
     let response = next.run(request).await;
