@@ -13,7 +13,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 ---
 # Source: penstock/templates/operator-webhook.yaml
 # The operator fills in the certificate, and renews it. It also gives the webhook its CA and its secret path.
@@ -25,7 +25,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 type: Opaque
 ---
 # Source: penstock/templates/catalog.yaml
@@ -37,7 +37,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 data:
   catalog.yaml: |
     ---
@@ -3339,7 +3339,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     app.kubernetes.io/component: kafka
 data:
   server.properties: |
@@ -3373,7 +3373,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
   annotations:
     helm.sh/resource-policy: keep
 data:
@@ -3407,7 +3407,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: brokers.penstock.dev
 spec:
   group: penstock.dev
@@ -3666,7 +3666,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: clusterpipelineelements.penstock.dev
 spec:
   group: penstock.dev
@@ -4830,7 +4830,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: eventstreams.penstock.dev
 spec:
   group: penstock.dev
@@ -5838,7 +5838,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: knowledgegraphs.penstock.dev
 spec:
   group: penstock.dev
@@ -6047,7 +6047,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: pipelineelements.penstock.dev
 spec:
   group: penstock.dev
@@ -7211,7 +7211,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: penstock
     app.kubernetes.io/name: penstock
-    app.kubernetes.io/version: 0.3.0
+    app.kubernetes.io/version: 0.4.0
   name: pipelines.penstock.dev
 spec:
   group: penstock.dev
@@ -8033,7 +8033,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   # The standard catalog.
   - apiGroups: [penstock.dev]
@@ -8056,7 +8056,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [pipelineelements, knowledgegraphs, brokers]
@@ -8110,7 +8110,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [penstock.dev]
@@ -8128,7 +8128,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [penstock.dev]
@@ -8150,7 +8150,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [pipelineelements, clusterpipelineelements]
@@ -8165,7 +8165,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
@@ -8186,7 +8186,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [pipelines, eventstreams, pipelineelements, knowledgegraphs, brokers]
@@ -8210,7 +8210,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   - apiGroups: [penstock.dev]
     resources: [clusterpipelineelements]
@@ -8224,7 +8224,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -8242,7 +8242,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -8261,7 +8261,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -8280,7 +8280,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 rules:
   # A request to create cannot be limited to a name.
   - apiGroups: [coordination.k8s.io]
@@ -8304,7 +8304,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -8323,7 +8323,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     app.kubernetes.io/component: kafka
 spec:
   selector:
@@ -8342,7 +8342,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 spec:
   selector:
     app.kubernetes.io/name: penstock
@@ -8360,7 +8360,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     app.kubernetes.io/component: operator
 spec:
   selector:
@@ -8380,7 +8380,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     app.kubernetes.io/component: operator
 spec:
   replicas: 1
@@ -8394,7 +8394,7 @@ spec:
       labels:
         app.kubernetes.io/name: penstock
         app.kubernetes.io/instance: "penstock"
-        app.kubernetes.io/version: "0.3.0"
+        app.kubernetes.io/version: "0.4.0"
         app.kubernetes.io/component: operator
       annotations:
         penstock.dev/catalog-checksum: "9254efab5e2129f1a3ee877c9bef096e3b9725a42f7ed2345250066b0c7667ec"
@@ -8410,13 +8410,13 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: "localhost/penstock-operator:0.3.0"
+          image: "localhost/penstock-operator:0.4.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
             - "--kafka=penstock-kafka.penstock-system.svc:9092"
-            - "--standard-image=localhost/penstock-standard:0.3.0"
-            - "--connectors-image=localhost/penstock-connectors:0.3.0"
+            - "--standard-image=localhost/penstock-standard:0.4.0"
+            - "--connectors-image=localhost/penstock-connectors:0.4.0"
             - "--own-secret=penstock-operator-kafka"
             - --image-pull-policy=IfNotPresent
             - --catalog=/etc/penstock/catalog.yaml
@@ -8470,7 +8470,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
     app.kubernetes.io/component: kafka
 spec:
   serviceName: penstock-kafka
@@ -8485,7 +8485,7 @@ spec:
       labels:
         app.kubernetes.io/name: penstock
         app.kubernetes.io/instance: "penstock"
-        app.kubernetes.io/version: "0.3.0"
+        app.kubernetes.io/version: "0.4.0"
         app.kubernetes.io/component: kafka
       annotations:
         penstock.dev/config-checksum: "d69ee561440216487d00f3e68efde693485ef9e07465373c2b021b861719e112"
@@ -8507,7 +8507,7 @@ spec:
             - --ignore-formatted
             - --config=/etc/kafka/server.properties
             - --cluster-id=ZGIyZWI2Y2Y2MDM5ZDQwNw
-          image: "localhost/penstock-kafka:0.3.0"
+          image: "localhost/penstock-kafka:0.4.0"
           imagePullPolicy: IfNotPresent
           env:
             - {name: JDK_JAVA_OPTIONS, value: "-XX:+ExitOnOutOfMemoryError -Xmx512m"}
@@ -8531,7 +8531,7 @@ spec:
             tcpSocket: {port: kafka}
             periodSeconds: 2
             timeoutSeconds: 5
-          image: "localhost/penstock-kafka:0.3.0"
+          image: "localhost/penstock-kafka:0.4.0"
           imagePullPolicy: IfNotPresent
           env:
             - {name: JDK_JAVA_OPTIONS, value: "-XX:+ExitOnOutOfMemoryError -Xmx512m"}
@@ -8568,7 +8568,7 @@ metadata:
   labels:
     app.kubernetes.io/name: penstock
     app.kubernetes.io/instance: "penstock"
-    app.kubernetes.io/version: "0.3.0"
+    app.kubernetes.io/version: "0.4.0"
 webhooks:
   - name: planner.penstock.dev
     admissionReviewVersions: [v1]

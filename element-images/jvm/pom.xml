@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.penstock</groupId>
   <artifactId>penstock-jvm</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
   <description>Penstock's elements on the JVM. Each engine is a module, and an image of its own.</description>
 

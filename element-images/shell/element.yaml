@@ -5,7 +5,7 @@ spec:
   title: Headroom
   description: Adds how far a value is below a limit.
   role: processor
-  image: localhost/penstock-shell:0.3.0
+  image: localhost/penstock-shell:0.4.0
   # It joins no consumer group, so a second pod would do the same work again.
   pod: {single: true}
   inputs:

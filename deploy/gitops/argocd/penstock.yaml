@@ -5,7 +5,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example/team/penstock.git
-    targetRevision: v0.3.0
+    targetRevision: v0.4.0
     path: charts/penstock
     helm:
       valuesObject:

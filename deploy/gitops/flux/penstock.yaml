@@ -3,7 +3,7 @@ kind: GitRepository
 metadata: {name: penstock, namespace: flux-system}
 spec:
   url: https://git.example/team/penstock.git
-  ref: {tag: v0.3.0}
+  ref: {tag: v0.4.0}
   interval: 1h
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.penstock</groupId>
     <artifactId>penstock-jvm</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
   </parent>
   <artifactId>penstock-core</artifactId>
   <description>Penstock's contract for any JVM: invocation graphs, the native format, event time, a pod's endpoints</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.penstock</groupId>
     <artifactId>penstock-jvm</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
   </parent>
   <artifactId>penstock-esper</artifactId>
   <description>The element `epl`. It links Esper, which is under the GPL, so nothing may depend on this module.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.penstock</groupId>
     <artifactId>penstock-jvm</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
   </parent>
   <artifactId>penstock-flink</artifactId>
   <description>Runs an element as a Flink job; and the elements flink-sql, window-aggregate and moving-aggregate</description>

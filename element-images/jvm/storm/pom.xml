@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.penstock</groupId>
     <artifactId>penstock-jvm</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
   </parent>
   <artifactId>penstock-storm</artifactId>
   <description>Runs a Storm bolt as a plain element</description>

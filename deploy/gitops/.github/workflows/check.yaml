@@ -10,7 +10,7 @@ jobs:
     env:
       # The version that your clusters run.
       PENSTOCK_REPOSITORY: https://git.example/team/penstock.git
-      PENSTOCK_TAG: v0.3.0
+      PENSTOCK_TAG: v0.4.0
     steps:
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
