@@ -124,7 +124,7 @@ async fn open(context: &Context, key: &Key, object: &Object) -> Result<String> {
         id: format!("penstock.{}.{name}", key.namespace),
         scope,
     })?;
-    let mut pod = pod::spec(&name, &settings.standard_image, settings);
+    let mut pod = pod::spec(&name, &settings.standard_image, pod::Kafka::Used, settings);
     pod["containers"][0]["env"] = json!([{"name": "PENSTOCK_GATEWAY", "value": MOUNT_PATH}]);
     attachments::attach(&mut pod, &Attachments { secrets, ..Attachments::default() });
 

@@ -14,6 +14,8 @@ pub const REQUEST: &str = "penstock.dev/gateway-request";
 pub const ANSWER: &str = "penstock.dev/gateway-answer";
 /// The pod's label, whose value is the answer's revision.
 pub const LABEL: &str = "penstock.dev/gateway";
+/// An annotation on all that the operator builds, with `KIND/NAME`: a label may be too short for the name.
+pub const OWNER: &str = "penstock.dev/owner";
 pub const IDLE_SECONDS: u64 = 120;
 /// Where a pod shows or takes events. It listens on the loopback address, so only a port-forward reaches it.
 pub const PORT: u16 = 8081;

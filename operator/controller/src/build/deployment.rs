@@ -13,10 +13,8 @@ use crate::settings::Settings;
 pub fn build(owner: &Owner, stage: &Stage, applied: &AppliedStage, settings: &Settings) -> Value {
     let mut marks = owner.marks(Some(&stage.name));
     marks.annotations.get_or_insert_default().insert(labels::DIGEST.into(), applied.digest.clone());
-    let mut pod = pod::spec(&stage.workload, &stage.image, settings);
-    if stage.invocation.remote.is_some() {
-        pod::withhold_kafka(&mut pod);
-    }
+    let kafka = if stage.invocation.remote.is_some() { pod::Kafka::Withheld } else { pod::Kafka::Used };
+    let mut pod = pod::spec(&stage.workload, &stage.image, kafka, settings);
     pod::place(&mut pod, &stage.placement);
     attachments::attach(&mut pod, &stage.attachments);
     attachments::provide(&mut pod, stage);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference};
-use penstock_model::resources::API_VERSION;
+use penstock_model::{gateway::OWNER, resources::API_VERSION};
 use serde_json::Value;
 
 use crate::object::{Key, Kind, kind_named};
@@ -16,8 +16,6 @@ pub const CATALOG: &str = "penstock.dev/catalog";
 pub const DIGEST: &str = "penstock.dev/digest";
 /// An annotation on pods whose invocation graph was changed while they ran.
 pub const REFRESHED: &str = "penstock.dev/refreshed";
-/// An annotation with `KIND/NAME`, since a label may be too short for the name.
-const OWNER: &str = "penstock.dev/owner";
 const MAX_LABEL: usize = 63;
 
 /// The Pipeline or EventStream for which objects are built.

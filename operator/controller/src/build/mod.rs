@@ -103,7 +103,7 @@ fn export(owner: &Owner, planned: &Value) -> Export {
 
 /// A digest of what an upgrade can change in every pipeline at once.
 fn installation(settings: &Settings) -> String {
-    let pod = pod::spec("", &settings.standard_image, settings);
+    let pod = pod::spec("", &settings.standard_image, pod::Kafka::Used, settings);
     let parts =
         json!([env!("CARGO_PKG_VERSION"), pod, settings.connectors_image(), settings.kafka, settings.kafka_security()]);
     digest(&[&parts.to_string()])

@@ -14,8 +14,15 @@ use crate::settings::Settings;
 pub const NONROOT: u32 = 65532;
 const DEFAULT_REQUESTS: [(&str, &str); 2] = [("cpu", "10m"), ("memory", "32Mi")];
 
+/// Whether a pod logs in to the installation's Kafka. One that speaks only to a stranger's host does not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kafka {
+    Used,
+    Withheld,
+}
+
 /// With `config_map` mounted where the runtime looks for its invocation graph.
-pub fn spec(config_map: &str, image: &str, settings: &Settings) -> Value {
+pub fn spec(config_map: &str, image: &str, kafka: Kafka, settings: &Settings) -> Value {
     let mut volumes = vec![
         json!({"name": "invocation", "configMap": {"name": config_map}}),
         json!({"name": "scratch", "emptyDir": {}}),
@@ -24,7 +31,7 @@ pub fn spec(config_map: &str, image: &str, settings: &Settings) -> Value {
         json!({"name": "invocation", "mountPath": config_map::mount().0, "readOnly": true}),
         json!({"name": "scratch", "mountPath": SCRATCH_PATH}),
     ];
-    if !settings.kafka_security().is_open() {
+    if kafka == Kafka::Used && !settings.kafka_security().is_open() {
         // Optional, so that the pod starts and can say which key it misses.
         volumes.push(json!({"name": "kafka", "secret": {"secretName": CREDENTIALS_SECRET, "optional": true}}));
         mounts.push(json!({"name": "kafka", "mountPath": CREDENTIALS_PATH, "readOnly": true}));
@@ -68,15 +75,6 @@ fn with_defaults(stated: &PodResources) -> PodResources {
     resources
 }
 
-/// For a pod that speaks only to a stranger's host.
-pub fn withhold_kafka(pod: &mut Value) {
-    for list in ["/volumes", "/containers/0/volumeMounts"] {
-        if let Some(Value::Array(entries)) = pod.pointer_mut(list) {
-            entries.retain(|entry| entry["name"] != "kafka");
-        }
-    }
-}
-
 fn container(image: &str, pull_policy: &str, mounts: &[Value]) -> Value {
     let probe = |path, period: u32, failures: u32| {
         let request = json!({"path": path, "port": "http"});
@@ -110,10 +108,10 @@ mod tests {
     fn a_pod_can_go_without_kafkas_credentials() {
         let flags = "operator --kafka k:1 --kafka-tls --standard-image i --namespace n --instance i";
         let matches = Settings::augment_args(Command::new("operator")).get_matches_from(flags.split(' '));
-        let mut pod = spec("stage", "image", &Settings::from_arg_matches(&matches).unwrap());
-        let mentions = |pod: &Value| [CREDENTIALS_SECRET, CREDENTIALS_PATH].map(|it| pod.to_string().contains(it));
-        assert_eq!(mentions(&pod), [true, true]);
-        withhold_kafka(&mut pod);
-        assert_eq!(mentions(&pod), [false, false]);
+        let settings = Settings::from_arg_matches(&matches).unwrap();
+        let pod = |kafka| spec("stage", "image", kafka, &settings).to_string();
+        let mentions = |kafka| [CREDENTIALS_SECRET, CREDENTIALS_PATH].map(|it| pod(kafka).contains(it));
+        assert_eq!(mentions(Kafka::Used), [true, true]);
+        assert_eq!(mentions(Kafka::Withheld), [false, false]);
     }
 }

@@ -11,7 +11,7 @@ use kube::{
     api::{Patch, PatchParams},
 };
 use penstock_model::{
-    gateway::{ANSWER, Answer, IDLE_SECONDS, LABEL, PORT, REQUEST, Verdict},
+    gateway::{ANSWER, Answer, IDLE_SECONDS, LABEL, OWNER, PORT, REQUEST, Verdict},
     resources::{API_VERSION, Kind},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -21,7 +21,6 @@ use tokio::{task::JoinHandle, time::sleep};
 use super::{Cluster, pods::Tunnel};
 use crate::output::say;
 
-const OWNER: &str = "penstock.dev/owner";
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 const OPERATOR_PATIENCE: Duration = Duration::from_secs(60);
 /// The image may have to be pulled.

@@ -43,18 +43,15 @@ impl Adoption {
                 self.element(&name, &mut manifest["spec"], source, &mut warnings)
             } else if manifest["kind"] == Kind::EventStream.name() {
                 self.stream(&mut manifest["spec"], &elements, &mut warnings)
-            } else if manifest["kind"] == Kind::Pipeline.name() {
+            } else {
                 warnings.push(format!("the pipeline `{theirs}` is left out"));
                 continue;
-            } else {
-                Ok(())
             };
             done.with_context(|| format!("`{theirs}` cannot be used"))?;
             manifest["metadata"] = json!({"name": name});
             adopted.push(manifest);
         }
-        let is_described = |it: &Value| it["kind"] != Kind::KnowledgeGraph.name();
-        ensure!(adopted.iter().any(is_described), "it describes no element or stream");
+        ensure!(!adopted.is_empty(), "it describes no element or stream");
         if let Some(objection) = remote::objection(&adopted) {
             bail!(objection);
         }
