@@ -147,6 +147,7 @@ pub fn remark(about: &Key, severity: Severity, message: String) -> Diagnostic {
         path: Path(vec!["spec".into()]),
         at_key: false,
         inner_line: None,
+        inner_span: None,
         waiting: false,
     }
 }

@@ -1,6 +1,6 @@
 //! What the planner has to say about a manifest.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use penstock_model::resources::Kind;
 use serde::Serialize;
@@ -36,6 +36,9 @@ pub struct Diagnostic {
     /// The line inside the text at `path`, from 1, if that text is a document of its own.
     #[serde(skip)]
     pub inner_line: Option<u32>,
+    /// The bytes of the text at `path` that it is about.
+    #[serde(skip)]
+    pub inner_span: Option<Range<usize>>,
     /// It may go away, with no edit to this resource, when something else is applied.
     pub waiting: bool,
 }
@@ -70,6 +73,7 @@ impl Diagnostic {
             path,
             at_key: false,
             inner_line: None,
+            inner_span: None,
             waiting: false,
         }
     }

@@ -18,6 +18,7 @@ mod names;
 mod options;
 mod passes;
 mod plan;
+pub mod query;
 pub mod rdf;
 pub mod remote;
 mod resource;

@@ -13,7 +13,7 @@ use crate::{
     Diagnostic, Path,
     context::Context,
     knowledge::Knowledge,
-    limits, names,
+    limits, names, query,
     wording::{list, nearest, shown},
 };
 
@@ -59,6 +59,8 @@ pub struct Resource {
     pub(crate) draft: Option<PipelineSpec>,
     /// The names under which a pipeline exports, even if it cannot be read.
     pub(crate) exports: Vec<String>,
+    /// The streams that a pipeline's query reads.
+    pub(crate) queried: Vec<String>,
     /// An element as it is on each of its other runtimes.
     pub(crate) variants: Vec<ElementSpec>,
 }
@@ -82,7 +84,7 @@ impl Resource {
         let mut cx = Context::new(&id, &knowledge);
         let has_spec = within_limits(document, &mut cx) && check_header(document, &mut cx);
         let has_sound_header = cx.errors == 0;
-        let spec = if has_spec {
+        let mut spec = if has_spec {
             let spec = &document["spec"];
             match kind {
                 Kind::EventStream => strictly(spec, &mut cx).map(Spec::Stream),
@@ -94,6 +96,13 @@ impl Resource {
         } else {
             None
         };
+        if kind == Kind::Pipeline
+            && cx.errors == 0
+            && ["steps", "query"].iter().all(|it| document["spec"][it].is_null())
+        {
+            cx.invalid(&Path::spec(), "`spec` lacks the key `steps`").advise("give it `steps`, or a `query`");
+            spec = None;
+        }
         let diagnostics = cx.diagnostics;
         let (spec, draft) = match spec {
             spec if diagnostics.is_empty() => (spec, None),
@@ -101,17 +110,20 @@ impl Resource {
             _ => (None, None),
         };
         let exports = document["spec"]["exports"].as_array().filter(|_| kind == Kind::Pipeline).into_iter().flatten();
-        let exports = exports.filter_map(|export| export["as"].as_str()).map(str::to_owned).collect();
+        let query = document["spec"]["query"].as_str().filter(|_| kind == Kind::Pipeline);
+        let query::Streams { read: queried, exported } = query.map(query::streams).unwrap_or_default();
+        let exports = exports.filter_map(|export| export["as"].as_str()).map(str::to_owned).chain(exported).collect();
         let variants = match &spec {
             Some(Spec::Element(it)) => it.runtimes.iter().take(limits::RUNTIMES).map(|other| it.on(other)).collect(),
             _ => Vec::new(),
         };
-        Some(Self { id, spec, diagnostics, draft, exports, variants })
+        Some(Self { id, spec, diagnostics, draft, exports, queried, variants })
     }
 
     /// Stands for an export whose pipeline has no plan.
     pub(crate) fn unreadable(id: ResourceId) -> Self {
-        Self { id, spec: None, diagnostics: Vec::new(), draft: None, exports: Vec::new(), variants: Vec::new() }
+        let (diagnostics, exports, queried, variants) = Default::default();
+        Self { id, spec: None, diagnostics, draft: None, exports, queried, variants }
     }
 
     pub fn stream(&self) -> Option<&EventStreamSpec> {

@@ -1,15 +1,18 @@
 //! All that exists, as the planner looks it up.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
 };
 
-use penstock_model::resources::{Kind, Standby};
+use penstock_model::resources::{Kind, PipelineSpec, Standby};
 
 use crate::{
-    Code, Dependencies, Diagnostic, Options, Outcome, Resource, ResourceId, Severity, Spec, checks, context::Context,
-    knowledge::Knowledge, passes,
+    Code, Dependencies, Diagnostic, Options, Outcome, Resource, ResourceId, Severity, Spec, checks,
+    context::Context,
+    knowledge::Knowledge,
+    passes::{self, steps::Builder},
 };
 
 /// Parsed resources, and each namespace's knowledge. Planning one resource touches only what it uses.
@@ -84,6 +87,13 @@ impl Resources {
         self.exporters.get(stream).into_iter().flatten()
     }
 
+    /// A pipeline with all the steps that it comes to: the user's own in their places, then those of its query and its
+    /// contexts. Where these have errors, it is as it was written.
+    pub fn lowered<'r>(&self, id: &ResourceId, spec: &'r PipelineSpec, options: &Options) -> Cow<'r, PipelineSpec> {
+        let mut builder = Builder::new(Context::new(id, self.knowledge(&id.namespace)), self, options);
+        passes::lowering::lower(spec, &mut builder).map_or(Cow::Borrowed(spec), |lowered| lowered.spec)
+    }
+
     /// Checks a resource, which need not be one of these, and plans what it would run. Of a KnowledgeGraph only the
     /// form is checked here; building its [`Graph`](crate::knowledge::Graph) checks the content.
     pub fn plan(&self, resource: &Resource, options: &Options) -> Outcome {
@@ -138,5 +148,5 @@ pub(crate) fn exports(resource: &Resource) -> impl Iterator<Item = ResourceId> {
 pub(crate) fn streams_read(resource: &Resource) -> impl Iterator<Item = ResourceId> {
     let steps = resource.pipeline().or(resource.draft.as_ref()).into_iter().flat_map(|pipeline| &pipeline.steps);
     let named = steps.flat_map(|step| step.stream.iter().chain(step.standby.iter().flat_map(Standby::listed)));
-    named.map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
+    named.chain(&resource.queried).map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
 }

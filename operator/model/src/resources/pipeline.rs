@@ -24,7 +24,12 @@ pub struct PipelineSpec {
     /// What it is for, for people.
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: Option<String>,
+    /// A continuous query in SQL, in place of steps. If there are steps too, they take its results: the first reads
+    /// the step `query`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub query: Option<String>,
     /// The steps. They form no cycle, and at least one is a sink or is exported.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub steps: Vec<Step>,
     /// How often an event takes effect when something fails: `exactlyOnce` (unless stated) or `atLeastOnce`.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -13,6 +13,7 @@ pub mod groundings;
 mod invocations;
 mod liveness;
 mod loops;
+pub mod lowering;
 pub mod matching;
 pub mod mediators;
 mod merging;
@@ -57,7 +58,18 @@ use crate::{
 };
 
 pub fn plan_pipeline(spec: &PipelineSpec, cx: Context<'_>, resources: &Resources, options: &Options) -> Outcome {
+    let id = cx.resource;
+    let lowered;
     let mut builder = Builder::new(cx, resources, options);
+    lowered = lowering::lower(spec, &mut builder);
+    let Some(lowered) = &lowered else { return outcome(builder, None) };
+    let mut outcome = plan_steps(&lowered.spec, builder);
+    outcome.diagnostics.iter_mut().filter(|it| it.resource == *id).for_each(|it| lowered.lead_back(it));
+    outcome
+}
+
+fn plan_steps<'a>(spec: &'a PipelineSpec, mut builder: Builder<'a, '_>) -> Outcome {
+    let options = builder.resolver.options;
     if spec.steps.len() > limits::STEPS {
         let message =
             format!("it has {} steps, and the most that a pipeline can have is {}", spec.steps.len(), limits::STEPS);
