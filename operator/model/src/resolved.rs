@@ -9,12 +9,19 @@
 //! | `value` | a JSON value of its field's type; a timestamp as RFC 3339 |
 //! | `duration`, `window` | text that reads as a [`Duration`] or a [`Window`] |
 //! | `timestamp`, `timeOfDay`, `timeZone` | RFC 3339 in UTC, `HH:MM:SS`, the zone's name |
+//! | `dates` | text that reads as [`Dates`](crate::dates::Dates) |
 //! | `unit`, `term` | the unit as it was typed, the full IRI |
 //! | `area` | an [`Area`](crate::area::Area), from a polygon in WKT or GeoJSON |
 //! | `secret` | a [`KeyRef`](crate::resources::KeyRef) |
 //! | `volumeClaim`, `configMap` | its name, under which it is mounted at [`VOLUMES_PATH`](crate::invocation::VOLUMES_PATH) |
 //! | `expression`, `template` | an [`Expression`](crate::expression::Expression) |
 //! | `key` | [`KeyParts`](crate::invocation::KeyParts) |
+//! | `classes` | a list of [`ClassTest`] |
+//! | `constraints` | a list of expressions, each of which gives a violation in words, or null |
+//! | `pattern` | a [`Pattern`](crate::pattern::Pattern) |
+//! | `graphPattern`, `construct` | a [`Query`](crate::sparql::Query) |
+//! | `background` | a [`Background`](crate::sparql::Background) |
+//! | `newField` | a [`Field`](crate::schema::Field) |
 //! | `record` | an object of its resolved members |
 //! | `instanceOf` | an object of `id` (the full IRI), each of `properties` under its term, and its resolved `members` |
 //! | `table` | a list of rows, each a list of the `by` value and then one value for each column |
@@ -59,6 +66,14 @@ pub struct Convert {
 pub struct Measure {
     pub value: f64,
     pub unit: String,
+}
+
+/// A class, and how to tell that an event is of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassTest {
+    /// Its full IRI.
+    pub class: String,
+    pub when: crate::expression::Expression,
 }
 
 /// How far a window reaches back: `30s`, or `10 events`.

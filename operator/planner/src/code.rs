@@ -36,6 +36,10 @@ codes! {
     "A resource is not written as its kind requires. It has an unknown key, lacks a needed one, has a value of the \
      wrong sort, or is past a limit. `kubectl explain KIND.spec` lists the keys. YAML reads on, off, yes, no, y and n \
      as booleans and 010 as 8, so put such text in quotes."
+    InvalidTest "invalid-test"
+    "A file for `penstock test` cannot be run as it is written. It has an unknown key, names a stream, step or field \
+     that the pipeline lacks, or has a test that gives or expects nothing."
+
     DuplicateName "duplicate-name"
     "Two things have one name: two resources of a kind in one namespace, two steps of a pipeline, two fields of an \
      object, or an export and another stream. Rename one of them."
@@ -51,6 +55,9 @@ codes! {
     UnknownStep "unknown-step"
     "A `from` or an export names a step that the pipeline does not have, or a port that the step does not have. \
      STEP alone means its port `out`; any other is STEP.PORT. A sink has no ports."
+    UnknownContext "unknown-context"
+    "`onlyIn`, `onlyOutside` or `byContext` names a context that the pipeline does not have. Correct the name, or \
+     describe the context under `spec.contexts`."
     UnknownField "unknown-field"
     "A name is not that of a field which reaches this place. Names are case-sensitive, a nested field is \
      OBJECT.FIELD, and behind a step with two inputs a field is PORT.FIELD. `penstock plan` shows each step's fields."
@@ -71,6 +78,10 @@ codes! {
      the order of the element's description."
     NoSink "no-sink"
     "Nothing comes out of the pipeline. Add a sink such as `kafka-publisher` or `log`, or list a step under `exports`."
+    Sketch "sketch"
+    "A step has a `kind`, but neither a `stream` nor an `element`. `penstock draw` and the console show such a \
+     pipeline, but it cannot run, and a cluster refuses it. Name the stream that the step reads, or the element that \
+     it runs; its `kind` and `label` may stay."
     NameClash "name-clash"
     "A step would emit two fields, or have two ports, of one name. Rename the field that is in the way before this \
      step, or choose another name for the new one."
@@ -125,9 +136,27 @@ codes! {
     "Penstock's own clients cannot connect to a Broker's address, so a step that needs them will not start. Write \
      HOST:PORT, or a URL with a scheme of the Broker's protocol; only a WebSocket's may have a path. This is a \
      warning, since an element of your own may understand the address."
+    UnknownClass "unknown-class"
+    "A step names a class, or a stream takes its fields from one, about which the namespace's knowledge says nothing. \
+     Correct the term, or apply the KnowledgeGraph that describes it."
+    UndecidedClass "undecided-class"
+    "A step asks for a class or for constraints, and nothing in the events can tell. Define the class with \
+     owl:equivalentClass, by properties that fields have as `means`, and give the stream the `eventType` that the \
+     definition builds on; or declare a field that means rdf:type."
+    Contradiction "contradiction"
+    "The knowledge contradicts itself: a class can have no members, a thing is of disjoint classes, or a fact breaks \
+     an axiom about its property. Remove or correct one of the axioms that the message names. This is a warning, but \
+     an error where a step asks for such a class."
+    UnusedAxiom "unused-axiom"
+    "The knowledge has axioms that Penstock does not reason with, so what would follow from them is not known to \
+     matching, facts or classes. State those consequences yourself, if a pipeline needs them. This is a note, which \
+     `--strict` leaves alone."
     BareNumber "bare-number"
     "A number without a unit is read in its field's unit, so it would silently mean something else if the stream \
      changed that unit. Write the unit: 80 Cel. This is a warning."
+    UnusedContext "unused-context"
+    "A warning: a context is described, but has no effect. Name it under the `onlyIn` or `onlyOutside` of the pipeline \
+     or of a step, or under a step's `byContext`."
     BoundByType "bound-by-type"
     "A requirement that names no meaning was bound to the only field of its type, so an edit to the stream could \
      change or break the binding. Name the field in `with`. This is a warning."

@@ -90,6 +90,8 @@ impl<'a> Context<'a> {
                 | Code::UnknownBroker
                 | Code::UnknownPrefix
                 | Code::UnknownInstance
+                | Code::UnknownClass
+                | Code::UndecidedClass
         );
         self.diagnostics.push_mut(Diagnostic { severity, waiting, step: self.step.clone(), ..diagnostic })
     }
@@ -186,6 +188,8 @@ impl<'a> Context<'a> {
         result: Result<expression::Compiled, Vec<expression::Problem>>,
         path: &Path,
     ) -> Option<expression::Compiled> {
+        // The compiler reads the terms of `isA` by itself.
+        self.has_read_terms |= result.as_ref().map_or(true, |it| it.expression.source.contains("isA"));
         match result {
             Ok(compiled) => {
                 for problem in &compiled.warnings {

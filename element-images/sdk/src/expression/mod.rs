@@ -7,6 +7,8 @@ mod run;
 mod text;
 mod time;
 
+use std::collections::HashSet;
+
 use jiff::tz::TimeZone;
 pub use numbers::compare;
 use penstock_model::{
@@ -16,6 +18,7 @@ use penstock_model::{
 };
 pub use readable::readable;
 use regex::Regex;
+use smol_str::SmolStr;
 pub use text::regex;
 
 use self::run::Budget;
@@ -51,6 +54,8 @@ enum Node {
 enum Unary {
     Present,
     Member(usize),
+    /// `in` a list of texts that is written out, which may hold the names of all known things of a class.
+    Among(HashSet<SmolStr>),
     Convert(Conversion),
     Matches(Regex),
     Extract(Regex),
@@ -85,9 +90,16 @@ impl Evaluator {
 
     #[inline]
     pub fn evaluate(&self, event: &[Value]) -> Result<Value, Failure> {
+        self.evaluate_counting(event, &mut 0)
+    }
+
+    /// Adds the work that it takes to `steps`, for a caller that bounds the work of many evaluations.
+    #[inline]
+    pub fn evaluate_counting(&self, event: &[Value], steps: &mut usize) -> Result<Value, Failure> {
         let mut budget = Budget::FULL;
-        run::evaluate(&self.root, event, &mut budget)
-            .map_err(|why| Failure::Failed(format!("`{}` cannot be worked out: {why}", self.source)))
+        let value = run::evaluate(&self.root, event, &mut budget);
+        *steps += budget.spent();
+        value.map_err(|why| Failure::Failed(format!("`{}` cannot be worked out: {why}", self.source)))
     }
 
     /// Whether an event meets a condition. One that is null is not met.
@@ -120,6 +132,10 @@ impl Node {
             Operation::Choose => Self::Choose(exactly(operands)?),
             Operation::Coalesce => Self::Coalesce(exactly(operands)?),
             Operation::Loop(kind) => Self::Loop(*kind, exactly(operands)?),
+            Operation::Call(Function::In, 2) => match operands.last().and_then(Self::texts) {
+                Some(texts) => unary(Unary::Among(texts), operands.into_iter().take(1).collect())?,
+                None => Self::Call(Function::In, operands.into()),
+            },
             Operation::Call(function, _) => Self::Call(*function, operands.into()),
             Operation::Present => unary(Unary::Present, operands)?,
             Operation::Member(place) => unary(Unary::Member(*place), operands)?,
@@ -136,6 +152,13 @@ impl Node {
                 unary(Unary::ParseTime(pattern.clone(), zone(name)?), operands)?
             }
         })
+    }
+
+    /// The items of a constant list that has some, all of them texts.
+    fn texts(&self) -> Option<HashSet<SmolStr>> {
+        let Self::Constant(Value::List(items)) = self else { return None };
+        let text = |item: &Value| if let Value::Text(text) = item { Some(text.clone()) } else { None };
+        items.iter().map(text).collect::<Option<HashSet<_>>>().filter(|texts| !texts.is_empty())
     }
 }
 

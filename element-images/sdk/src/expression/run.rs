@@ -29,6 +29,10 @@ pub(super) struct Budget(usize);
 impl Budget {
     pub const FULL: Self = Self(BUDGET);
 
+    pub fn spent(&self) -> usize {
+        BUDGET - self.0
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.0 = self.0.saturating_sub(steps);
@@ -150,6 +154,7 @@ impl<'a> Run<'a> {
                 self.budget.spend_bytes(text.len())?;
                 Ok(text.as_str().into())
             }
+            (Unary::Among(texts), Value::Text(text)) => Ok(texts.contains(text).into()),
             (Unary::ParseTime(pattern, zone), Value::Text(text)) => time::parse(pattern, zone, text),
             _ => wrong_type(),
         }

@@ -97,15 +97,26 @@ pub struct Parameter {
     /// The type that an `expression` must give, or that a `field` must have; a template.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gives: Option<String>,
-    /// The input whose fields an `expression`, `template` or `field` sees; the first, unless stated.
+    /// The input whose fields an `expression`, `template` or `field` sees; the first, unless stated. An
+    /// `expression` may instead name a `pattern` parameter, and then sees its match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<String>,
+    /// For `classes` and `constraints`: the requirement whose fields alone count, if a step binds it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub over: Option<String>,
     /// How a `template` writes the values of its placeholders; `plain` unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub placeholders: Placeholders,
     /// What the element remembers keeps its meaning when this changes, as it does with most thresholds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_state: bool,
+}
+
+impl Parameter {
+    /// No step gives it: the planner fills it from the knowledge.
+    pub fn is_filled_in(&self) -> bool {
+        self.table.is_some() || self.r#type == Some(ParameterType::Background)
+    }
 }
 
 /// The kind of value that a parameter takes.
@@ -121,6 +132,7 @@ pub enum ParameterType {
     Duration,
     Window,
     Timestamp,
+    Dates,
     TimeOfDay,
     TimeZone,
     Unit,
@@ -134,6 +146,13 @@ pub enum ParameterType {
     Field,
     Key,
     Record,
+    Pattern,
+    Classes,
+    Constraints,
+    GraphPattern,
+    Construct,
+    Background,
+    NewField,
 }
 
 /// How a template writes values: as they are; `readable`, rounded and with their units; or for an HTTP `url`.

@@ -28,13 +28,18 @@ pub struct EventStreamSpec {
     /// The thing that is measured, as a term.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observes: Option<String>,
+    /// Where its events arise. The pod that brings them in, and the steps that reduce them, run on the nodes whose
+    /// label `penstock.dev/site` has this value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub site: Option<String>,
     /// The fields that tell the members of a fleet apart.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Vec<String>,
     /// The other namespaces whose pipelines may read it, as `stream: NAMESPACE/NAME`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub readers: Vec<String>,
-    /// The fields of each event.
+    /// The fields of each event. Left out, they are derived from what the knowledge says of `eventType`.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub fields: Vec<Field>,
     /// How often and how promptly events come. With a `key`, this holds for each member.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -51,6 +56,10 @@ pub struct EventStreamSpec {
     /// A source element that feeds it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub adapter: Option<Adapter>,
+    /// `v1` makes it the operator's own lifecycle and health events about this namespace. It then has no `fields`,
+    /// `key`, `grounding` or `adapter` of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lifecycle: Option<String>,
     /// How its events are found in messages that are not simply one event each.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: Option<super::MessageSpec>,
@@ -204,6 +213,9 @@ pub struct Adapter {
     /// How the messages that it brings are encoded; `json` unless stated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub format: Option<String>,
+    /// `everything` (unless stated), or only what is `needed` by the pipelines that read the stream at the time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub collect: super::Collect,
 }
 
 /// What the readers of an export need to know about the pipeline that writes it.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use penstock_model::{
     resources::{
-        Condition, ElementSpec, Output, OutputField, Parameter, ParameterType, Requirement, Role, Rule, Strategy,
+        Applies, Condition, ElementSpec, Output, OutputField, Parameter, ParameterType, Requirement, Role, Rule, Strategy,
     },
     schema::FieldType,
 };
@@ -18,6 +18,7 @@ use crate::{Code, Path, context::Context, template};
 enum Target {
     Anything,
     Fields,
+    FieldsOrKey,
     FieldsOrExpression,
     List,
     Group,
@@ -52,6 +53,8 @@ pub fn check(description: &Description<'_>, cx: &mut Context<'_>) {
     if let Some(state) = &spec.state {
         description.refer(&state.group_by, Target::Group, &path.join("state").join("groupBy"), cx);
     }
+    description.assumptions(&path.join("optimiser"), cx);
+    description.narrowing(cx);
     if let Some(publishes) = &spec.publishes {
         let path = path.join("publishes");
         transport::protocol(&publishes.protocol, &path.join("protocol"), Code::InvalidManifest, cx);
@@ -64,6 +67,20 @@ pub fn check(description: &Description<'_>, cx: &mut Context<'_>) {
 }
 
 impl<'a> Description<'a> {
+    fn assumptions(&self, path: &Path, cx: &mut Context<'_>) {
+        let Some(selects) = &self.spec.optimiser.selects else { return };
+        let (path, compared) = (path.join("selects"), [&selects.field, &selects.operator, &selects.value]);
+        if compared.iter().any(|it| it.is_some() == selects.condition.is_some()) {
+            cx.invalid(&path, "`selects` takes either `condition`, or `field`, `operator` and `value`");
+        } else if self.spec.state.is_some() || self.spec.inputs.len() != 1 {
+            cx.invalid(&path, "only an element with one input and no state `selects`");
+        }
+        self.refer(&selects.condition, Target::FieldsOrExpression, &path.join("condition"), cx);
+        self.refer(&selects.field, Target::Fields, &path.join("field"), cx);
+        self.refer(&selects.operator, Target::Anything, &path.join("operator"), cx);
+        self.refer(&selects.value, Target::Anything, &path.join("value"), cx);
+    }
+
     pub fn new(spec: &'a ElementSpec) -> Self {
         let requirements = spec.inputs.iter().flat_map(|input| &input.fields);
         let mut declared: BTreeMap<_, _> =
@@ -74,6 +91,22 @@ impl<'a> Description<'a> {
             declared.insert(name, Declared::Parameter(parameter));
         }
         Self { spec, declared }
+    }
+
+    fn narrowing(&self, cx: &mut Context<'_>) {
+        let (Applies { projection, deadband, sampling, .. }, path) = (&self.spec.applies, Path::spec().join("applies"));
+        self.refer(projection, Target::Fields, &path.join("projection"), cx);
+        self.refer(deadband, Target::Anything, &path.join("deadband"), cx);
+        self.refer(sampling, Target::Anything, &path.join("sampling"), cx);
+        let list_of = |reference: &Option<String>| Some(reference.as_ref()?.split_once('.')?.0.to_owned());
+        if [projection, deadband].into_iter().any(|it| it.is_some() && (list_of(it).is_none() || list_of(it) != list_of(projection))) {
+            cx.invalid(&path, "`projection` and `deadband` must be members of one list of records, as `LIST.MEMBER`");
+        }
+        let (it, path) = (&self.spec.amounts_to, Path::spec().join("amountsTo"));
+        self.refer(&it.changes_of, Target::Fields, &path.join("changesOf"), cx);
+        self.refer(&it.deadband, Target::Anything, &path.join("deadband"), cx);
+        self.refer(&it.sampling, Target::Anything, &path.join("sampling"), cx);
+        self.refer(&it.unless, Target::Anything, &path.join("unless"), cx);
     }
 
     fn refer(
@@ -98,6 +131,7 @@ impl<'a> Description<'a> {
             let (fits, wanted) = match target {
                 Target::Anything => continue,
                 Target::Fields => (is_field, "a field requirement"),
+                Target::FieldsOrKey => (is_field || r#type == Some(ParameterType::Key), "a field requirement or a key"),
                 Target::FieldsOrExpression => (
                     is_field || matches!(r#type, Some(ParameterType::Expression | ParameterType::Template)),
                     "a field requirement or an expression",
@@ -182,7 +216,12 @@ impl<'a> Description<'a> {
         self.field_type(it.gives.as_ref(), &path.join("gives"), cx);
         self.refer(&it.unit_of, Target::FieldsOrExpression, &path.join("unitOf"), cx);
         self.refer(&it.type_of, Target::FieldsOrExpression, &path.join("typeOf"), cx);
-        self.input(it.input.as_ref(), &path.join("input"), cx);
+        self.refer(&it.over, Target::Fields, &path.join("over"), cx);
+        let is_pattern = |name: &String| {
+            matches!(self.declared.get(name), Some(Declared::Parameter(it)) if it.r#type == Some(ParameterType::Pattern))
+        };
+        let sees_match = it.r#type == Some(ParameterType::Expression) && it.input.as_ref().is_some_and(is_pattern);
+        self.input(it.input.as_ref().filter(|_| !sees_match), &path.join("input"), cx);
         for (key, terms) in [
             ("instanceOf", it.instance_of.as_slice()),
             ("properties", &it.properties),
@@ -255,9 +294,10 @@ impl<'a> Description<'a> {
     fn output(&self, it: &Output, path: &Path, cx: &mut Context<'_>) {
         self.literal(Some(&it.name), &path.join("name"), cx);
         self.refer(&it.for_each, Target::List, &path.join("forEach"), cx);
-        self.refer(it.key.iter().flatten(), Target::Fields, &path.join("key"), cx);
+        self.refer(it.key.iter().flatten(), Target::FieldsOrKey, &path.join("key"), cx);
         self.input(it.input.as_ref(), &path.join("input"), cx);
-        cx.check_terms(&it.event_type, &path.join("eventType"));
+        let class = self.literal(it.event_type.as_ref(), &path.join("eventType"), cx);
+        cx.check_terms(class, &path.join("eventType"));
         let is_source = self.spec.role == Role::Source;
         let copies = it.fields.iter().any(|field| field.copy.is_some());
         let problem = match it.strategy {
@@ -282,7 +322,7 @@ impl<'a> Description<'a> {
     fn output_fields(&self, fields: &[OutputField], top: bool, path: &Path, cx: &mut Context<'_>) {
         for (index, field) in fields.iter().enumerate() {
             let path = path.join(index);
-            if field.name.is_none() && field.copy.is_none() && field.replaces.is_none() {
+            if [&field.name, &field.copy, &field.replaces, &field.fields_of].into_iter().all(Option::is_none) {
                 cx.invalid(&path, format!("`{path}` needs a `name`"));
             }
             self.output_field(field, top, &path, cx);
@@ -291,7 +331,7 @@ impl<'a> Description<'a> {
 
     fn output_field(&self, it: &OutputField, top: bool, path: &Path, cx: &mut Context<'_>) {
         let has_type = it.r#type.is_some() || it.cases.iter().any(|case| case.r#type.is_some());
-        if !has_type && it.copy.is_none() && it.like.is_none() && it.item_of.is_none() {
+        if !has_type && [&it.copy, &it.like, &it.item_of, &it.fields_of].into_iter().all(Option::is_none) {
             cx.invalid(path, format!("`{path}` needs a `type`, or one of `copy`, `like` and `itemOf`"));
         }
         if !top && (it.copy.is_some() || it.replaces.is_some()) {
@@ -299,9 +339,12 @@ impl<'a> Description<'a> {
         }
         self.literal(it.name.as_ref(), &path.join("name"), cx);
         self.refer(&it.for_each, Target::List, &path.join("forEach"), cx);
-        self.refer(&it.if_given, Target::Anything, &path.join("ifGiven"), cx);
+        for (key, name) in [("ifGiven", &it.if_given), ("unlessGiven", &it.unless_given), ("fieldsOf", &it.fields_of)] {
+            self.refer(name, Target::Anything, &path.join(key), cx);
+        }
+        self.refer(&it.copy, Target::FieldsOrKey, &path.join("copy"), cx);
         self.refer(&it.like, Target::FieldsOrExpression, &path.join("like"), cx);
-        for (key, name) in [("copy", &it.copy), ("replaces", &it.replaces), ("itemOf", &it.item_of)] {
+        for (key, name) in [("replaces", &it.replaces), ("itemOf", &it.item_of)] {
             self.refer(name, Target::Fields, &path.join(key), cx);
         }
         self.condition(&it.optional_when, &path.join("optionalWhen"), cx);

@@ -11,7 +11,7 @@ use penstock_model::{
 };
 
 use super::{
-    Checked, Problem,
+    Checked, Events, Problem,
     align::Integers,
     functions::present,
     syntax::{self, MAX_DEPTH, show},
@@ -27,6 +27,8 @@ const MAX_ERRORS: usize = 20;
 
 pub struct Checker<'a> {
     pub fields: &'a [Field],
+    /// Where classes can be tested.
+    pub events: Option<Events<'a>>,
     /// The variable of each macro around the current node, the innermost last.
     variables: Vec<(String, Typed)>,
     depth: u16,
@@ -40,7 +42,16 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(fields: &'a [Field]) -> Self {
-        Self { fields, variables: vec![], depth: 0, units: vec![], errors: vec![], warnings: vec![], fresh: vec![] }
+        Self {
+            fields,
+            events: None,
+            variables: vec![],
+            depth: 0,
+            units: vec![],
+            errors: vec![],
+            warnings: vec![],
+            fresh: vec![],
+        }
     }
 
     /// `None`, here and below, means that the error is already recorded.
@@ -242,7 +253,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn compare(&mut self, comparison: Comparison, left: Typed, right: Typed) -> Checked {
+    pub fn compare(&mut self, comparison: Comparison, left: Typed, right: Typed) -> Checked {
         let equality = matches!(comparison, Comparison::Equal | Comparison::Unequal);
         if [&left, &right].iter().any(|side| side.r#type == Type::Null) {
             let present = present(if left.r#type == Type::Null { right } else { left });

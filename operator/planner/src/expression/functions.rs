@@ -22,7 +22,8 @@ const USAGES: &str = "has(field) field(name) coalesce(x, fallback, …) orValue(
     bool(x) int(x) double(x) string(x) toFixed(x, decimals) duration(x) timestamp(x[, pattern[, zone]]) \
     time.format(pattern[, zone]) quantity(text | x, unit) level(text | x, unit) difference(text | x, unit) \
     convert(x, unit) magnitude(x, unit) abs(x) sign(x) floor(x) ceil(x) trunc(x) round(x[, decimals]) sqrt(x) \
-    pow(x, exponent) exp(x) ln(x) log10(x) sin(x) cos(x) tan(x) asin(x) acos(x) atan(x) atan2(y, x) pi()";
+    pow(x, exponent) exp(x) ln(x) log10(x) sin(x) cos(x) tan(x) asin(x) acos(x) atan(x) atan2(y, x) pi() \
+    isA([x,] class)";
 
 /// What other languages call some of them.
 const FOREIGN_NAMES: [(&str, &str); 12] = [
@@ -54,6 +55,7 @@ impl Checker<'_> {
                 self.accessor(*part, *nanos, x.clone(), zone.first())
             }
             ("field", [name], _) => self.field(name.quoted("a field's name")?),
+            ("isA", [x @ .., class], _) if x.len() < 2 => self.is_a(x.first().cloned(), class.quoted("a class")?),
             ("has", [x], _) => Ok(present(x.clone())),
             ("coalesce" | "orValue", [_, _, ..], _) => self.coalesce(arguments),
             ("min" | "least", [_, ..], _) => self.aggregate(Min, arguments),

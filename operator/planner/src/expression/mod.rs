@@ -3,6 +3,7 @@
 mod align;
 mod arithmetic;
 mod check;
+mod classes;
 mod collections;
 mod functions;
 mod measures;
@@ -20,7 +21,10 @@ use penstock_model::{
     schema::{self, Field, FieldType},
 };
 
-pub use self::templates::compile_template;
+pub use self::{
+    classes::{Events, class_test, class_tests, compile_for, constraints},
+    templates::{compile_template, compile_template_for},
+};
 use self::{
     check::Checker,
     types::{Reading, Type, Typed},
@@ -65,35 +69,48 @@ type Checked<T = Typed> = Result<T, Problem>;
 
 /// Compiles an expression over these fields, or gives all its independent errors.
 pub fn compile(source: &str, fields: &[Field], wanted: Wanted<'_>) -> Result<Compiled, Vec<Problem>> {
-    compile_with(source, fields, |checker| {
-        let value = checker.source(source)?;
-        checker.within(|| source.to_owned(), |checker| checker.deliver(value, wanted))
-    })
+    compile_with(source, fields, None, |checker| checker.whole(source, wanted))
 }
 
 /// What is wrong with an expression, whatever fields it is over.
 pub fn syntax_errors(source: &str) -> Vec<Problem> {
     let parse = |checker: &mut Checker<'_>| checker.within(|| source.to_owned(), |_| syntax::parse(source)).and(None);
-    compile_with(source, &[], parse).err().unwrap_or_default()
+    compile_with(source, &[], None, parse).err().unwrap_or_default()
 }
 
-fn compile_with(
+fn compile_with<'a>(
     source: &str,
-    fields: &[Field],
-    check: impl FnOnce(&mut Checker<'_>) -> Option<(Typed, Field)> + Send,
+    fields: &'a [Field],
+    events: Option<Events<'a>>,
+    check: impl FnOnce(&mut Checker<'a>) -> Option<(Typed, Field)> + Send,
 ) -> Result<Compiled, Vec<Problem>> {
     syntax::check_length(source).map_err(|problem| vec![problem])?;
+    checked(fields, events, |checker| {
+        let (value, result) = check(checker)?;
+        Some(finished(source, value, result, std::mem::take(&mut checker.warnings)))
+    })
+}
+
+fn checked<'a, T: Send>(
+    fields: &'a [Field],
+    events: Option<Events<'a>>,
+    check: impl FnOnce(&mut Checker<'a>) -> Option<T> + Send,
+) -> Result<T, Vec<Problem>> {
     let compile = || {
         let mut checker = Checker::new(fields);
-        let Some((Typed { program, .. }, result)) = check(&mut checker) else { return Err(checker.errors) };
-        let uses: BTreeSet<_> = program.iter().filter_map(field_name).map(str::to_owned).collect();
-        let expression = Expression { source: source.to_owned(), program };
-        Ok(Compiled { expression, result, uses: uses.into_iter().collect(), warnings: checker.warnings })
+        checker.events = events;
+        check(&mut checker).ok_or(checker.errors)
     };
     let compiled = thread::scope(|scope| {
         thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, compile).ok()?.join().ok()
     });
     compiled.unwrap_or_else(|| Err(vec![Problem::invalid("the expression could not be read")]))
+}
+
+fn finished(source: &str, Typed { program, .. }: Typed, result: Field, warnings: Vec<Problem>) -> Compiled {
+    let uses: BTreeSet<_> = program.iter().filter_map(field_name).map(str::to_owned).collect();
+    let expression = Expression { source: source.to_owned(), program };
+    Compiled { expression, result, uses: uses.into_iter().collect(), warnings }
 }
 
 fn field_name(operation: &Operation) -> Option<&str> {
@@ -104,6 +121,11 @@ fn field_name(operation: &Operation) -> Option<&str> {
 }
 
 impl Checker<'_> {
+    fn whole(&mut self, source: &str, wanted: Wanted<'_>) -> Option<(Typed, Field)> {
+        let value = self.source(source)?;
+        self.within(|| source.to_owned(), |checker| checker.deliver(value, wanted))
+    }
+
     /// Brings a whole expression's value to the unit and type that are wanted of it.
     fn deliver(&mut self, value: Typed, wanted: Wanted<'_>) -> Checked<(Typed, Field)> {
         let mut value = times::as_number(value);

@@ -8,7 +8,7 @@ use penstock_model::{
 };
 
 use super::{
-    Checked, Compiled, Problem,
+    Checked, Compiled, Events, Problem,
     check::Checker,
     compile_with,
     functions::to_text,
@@ -18,10 +18,24 @@ use super::{
 };
 
 pub fn compile_template(text: &str, fields: &[Field], form: Placeholders) -> Result<Compiled, Vec<Problem>> {
+    template(text, fields, None, form)
+}
+
+/// Compiles a template that may test classes with `isA`.
+pub fn compile_template_for(text: &str, events: Events<'_>, form: Placeholders) -> Result<Compiled, Vec<Problem>> {
+    template(text, events.fields, Some(events), form)
+}
+
+fn template(
+    text: &str,
+    fields: &[Field],
+    events: Option<Events<'_>>,
+    form: Placeholders,
+) -> Result<Compiled, Vec<Problem>> {
     if form == Placeholders::Url {
         check_server(text).map_err(|problem| vec![problem])?;
     }
-    compile_with(text, fields, |checker| {
+    compile_with(text, fields, events, |checker| {
         let pieces = checker.within(|| text.to_owned(), |_| syntax::template(text))?;
         let parts: Vec<_> = pieces.into_iter().map(|piece| checker.piece(piece, form)).collect();
         let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;

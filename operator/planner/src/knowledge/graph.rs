@@ -4,13 +4,14 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use indexmap::IndexSet;
 use oxigraph::model::{
-    Literal, Term as Node, Triple,
+    BlankNode, Literal, Term as Node, Triple,
     vocab::{rdf, rdfs},
 };
 use penstock_model::resources::{Instance, KnowledgeGraphSpec};
 use serde_json::Value;
 
 use super::{Prefixes, Problem, document::Loader, values};
+use crate::digest_of;
 
 /// One graph, parsed. It never changes, and its clones share it.
 #[derive(Clone)]
@@ -85,7 +86,14 @@ impl Graph {
     }
 
     /// `starts` has the number of triples that were read before each document.
-    fn index(name: &str, loader: Loader, starts: &[usize]) -> Self {
+    fn index(name: &str, mut loader: Loader, starts: &[usize]) -> Self {
+        // The parser labels blank nodes at random, and a plan that holds one must be the same every time.
+        let graph = digest_of(&[name], 12);
+        for place in 0..loader.nodes.len() {
+            if loader.nodes[place].is_blank_node() {
+                let _ = loader.nodes.replace_index(place, BlankNode::new_unchecked(format!("g{graph}n{place}")).into());
+            }
+        }
         let origins = (0..).map(|place| starts.partition_point(|start| *start <= place) as u32);
         let mut triples: Vec<_> = loader.triples.into_iter().zip(origins).collect();
         triples.sort_by_key(|&([subject, predicate, _], _)| (subject, predicate));

@@ -14,6 +14,18 @@ pub(super) const MAX_TRIPLES: usize = 1_000_000;
 /// For all the terms of one graph, with prefixes and entities written out.
 const MAX_EXPANDED_BYTES: usize = 256 * MIB;
 const MAX_NESTING: usize = 128;
+/// The steps of one piece of reasoning over a whole model.
+pub(crate) const EFFORT: usize = 20_000_000;
+/// The steps of one question about two classes.
+pub(super) const QUESTION_EFFORT: usize = 1_000_000;
+/// How often a thing's class may follow from that of another thing.
+pub(super) const ROUNDS: usize = 32;
+/// The restrictions on a property with which each is compared.
+pub(super) const COMPARED_RESTRICTIONS: usize = 200;
+/// Levels of definitions behind one test of a class.
+pub(crate) const CLASS_DEPTH: usize = 96;
+/// Operations and names in the tests of one parameter, or in one `isA`.
+pub(crate) const CLASS_OPERATIONS: usize = 100_000;
 /// On an XML element and those around it together. Each is compared with the others.
 const MAX_ATTRIBUTES: usize = 512;
 const MAX_ENTITY_BYTES: usize = 16 << 10;

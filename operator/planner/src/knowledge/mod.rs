@@ -4,13 +4,22 @@
 //! [`Knowledge`] answers questions over several without copying them.
 
 mod document;
+mod forms;
 mod graph;
+mod inferred;
 pub(crate) mod limits;
+mod logic;
+mod naming;
+mod ontology;
 mod problem;
+mod ranges;
+mod roles;
 mod term;
 #[cfg(test)]
 mod tests;
+mod things;
 pub(crate) mod values;
+mod words;
 
 use std::{
     collections::BTreeSet,
@@ -18,15 +27,23 @@ use std::{
 };
 
 use indexmap::IndexSet;
-use oxigraph::model::{NamedNode, Term as Node};
+use oxigraph::model::NamedNode;
+pub use oxigraph::model::Term as Node;
 use serde_json::Value;
 
-use self::problem::INVALID;
+pub(crate) use self::{
+    forms::{ANYTHING, Form, Restriction},
+    logic::{Effort, Id},
+    ontology::Ontology,
+    roles::Role,
+};
 pub use self::{
     graph::{Graph, Statement},
+    inferred::Membership,
     problem::Problem,
     term::{BUILT_IN_PREFIXES, Prefixes, Term, TermError},
 };
+use self::{inferred::Inferred, problem::INVALID};
 use crate::wording::nearest;
 
 static TYPE: LazyLock<Node> = LazyLock::new(|| built_in("rdf:type"));
@@ -39,6 +56,9 @@ static EQUIVALENT: LazyLock<[Node; 2]> =
 pub struct Knowledge {
     prefixes: Arc<Prefixes>,
     graphs: Arc<[Graph]>,
+    inferred: Arc<Inferred>,
+    /// See [`Self::as_stated`].
+    is_literal: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +70,7 @@ enum Direction {
 impl Knowledge {
     pub fn new(prefixes: Prefixes, mut graphs: Vec<Graph>) -> Self {
         graphs.sort_by(|first, second| first.name().cmp(second.name()));
-        Self { prefixes: prefixes.into(), graphs: graphs.into() }
+        Self { prefixes: prefixes.into(), graphs: graphs.into(), ..Self::default() }
     }
 
     pub fn prefixes(&self) -> &Prefixes {
@@ -73,13 +93,18 @@ impl Knowledge {
 
     /// Whether a property or class is the required one, is equivalent to it, or lies below it.
     pub fn is_a(&self, offered: &Term, required: &Term) -> bool {
-        offered == required || self.reach(&node(offered), Direction::Up).contains(&node(required))
+        self.membership(offered, required) == Membership::Always
     }
 
     /// Whether anything is stated about a term.
     pub fn knows(&self, term: &Term) -> bool {
         let subject = node(term);
         self.graphs.iter().any(|graph| graph.by_subject(&[&subject]).next().is_some())
+    }
+
+    /// Whether anything is stated about a term, or follows from what is stated about others.
+    pub fn knows_of(&self, term: &Term) -> bool {
+        self.knows(term) || !self.classes_of(&node(term)).is_empty() || !self.properties_of(term).is_empty()
     }
 
     /// The classes that an instance is stated to have, sorted.
@@ -89,27 +114,35 @@ impl Knowledge {
 
     pub fn is_instance_of(&self, instance: &Term, class: &Term) -> bool {
         let (instance, class) = (node(instance), node(class));
-        self.objects(&instance, &TYPE).any(|stated| self.reach(stated, Direction::Up).contains(&class))
+        self.as_stated().classes_of(&instance).contains(&class) || self.classes_of(&instance).contains(&class)
     }
 
     /// The instances of a class and of those below it, sorted.
     pub fn instances_of(&self, class: &Term) -> Vec<Term> {
-        let class = node(class);
-        sorted_terms(self.reach(&class, Direction::Down).into_iter().flat_map(|class| self.subjects(&TYPE, class)))
+        sorted_terms(self.members_of(&node(class)).into_iter())
     }
 
     /// An instance's distinct values for a property, then for those below it, each as a user would type it.
+    /// Where none is stated, those that inverse and symmetric properties give.
     pub fn facts(&self, instance: &Term, property: &Term) -> Vec<Value> {
         let (instance, property) = (node(instance), node(property));
         let properties = self.reach(&property, Direction::Down);
-        self.distinct_values(properties.into_iter().flat_map(|property| self.objects(&instance, property)))
+        let stated =
+            self.distinct_values(properties.into_iter().flat_map(|property| self.objects(&instance, property)));
+        if self.is_literal || !stated.is_empty() {
+            return stated;
+        } else if property == *TYPE {
+            return self.distinct_values(self.classes_of(&instance).into_iter());
+        }
+        self.distinct_values(self.relation(&Role::of(&property)).near(&instance).into_iter())
     }
 
-    /// The properties that are stated of an instance, but for its class, sorted.
+    /// The properties that an instance has, but for its class, sorted.
     pub fn properties_of(&self, instance: &Term) -> Vec<Term> {
         let instance = node(instance);
         let stated = self.graphs.iter().flat_map(|graph| graph.by_subject(&[&instance]));
-        sorted_terms(stated.map(|[_, property, _]| property).filter(|property| **property != *TYPE))
+        let stated = stated.map(|[_, property, _]| property).filter(|property| **property != *TYPE);
+        sorted_terms(stated.chain(self.inferred_properties(&instance)))
     }
 
     /// The [`Self::facts`] of every instance that has a property, sorted by instance.
@@ -119,6 +152,12 @@ impl Knowledge {
         for property in self.reach(&property, Direction::Down) {
             let triples = self.graphs.iter().flat_map(|graph| graph.by_predicate(&[property]));
             stated.extend(triples.filter_map(|[_, object, subject]| Some((term(subject)?, object))));
+        }
+        if !self.is_literal {
+            let settled: BTreeSet<_> = stated.iter().map(|(instance, _)| instance.clone()).collect();
+            let relation = self.relation(&Role::of(&property));
+            let inferred = relation.pairs().filter_map(|(subject, object)| Some((term(subject)?, object)));
+            stated.extend(inferred.filter(|(instance, _)| !settled.contains(instance)));
         }
         stated.sort_by(|first, second| first.0.cmp(&second.0));
         let mut found = Vec::new();
@@ -146,7 +185,11 @@ impl Knowledge {
 
     /// A node and all that lie above or below it, nearest first.
     fn reach<'a>(&'a self, start: &'a Node, direction: Direction) -> IndexSet<&'a Node> {
-        let mut found = IndexSet::from([start]);
+        self.reach_from([start], direction)
+    }
+
+    fn reach_from<'a>(&'a self, start: impl IntoIterator<Item = &'a Node>, direction: Direction) -> IndexSet<&'a Node> {
+        let mut found = IndexSet::from_iter(start);
         let mut visited = 0;
         while let Some(&node) = found.get_index(visited) {
             for relation in &*NARROWER {
@@ -161,6 +204,12 @@ impl Knowledge {
             visited += 1;
         }
         found
+    }
+
+    /// The subject and object of each triple with this predicate.
+    fn stated<'a>(&'a self, predicate: &Node) -> impl Iterator<Item = (&'a Node, &'a Node)> {
+        let triples = self.graphs.iter().flat_map(move |graph| graph.by_predicate(&[predicate]));
+        triples.map(|[_, object, subject]| (subject, object))
     }
 
     fn objects<'a>(&'a self, subject: &Node, predicate: &Node) -> impl Iterator<Item = &'a Node> {
@@ -180,11 +229,11 @@ pub fn built_in(term: &str) -> Node {
     NamedNode::new_unchecked(expanded.unwrap_or_else(|| term.into())).into()
 }
 
-fn node(term: &Term) -> Node {
+pub(crate) fn node(term: &Term) -> Node {
     term.0.clone().into()
 }
 
-fn term(node: &Node) -> Option<Term> {
+pub(crate) fn term(node: &Node) -> Option<Term> {
     if let Node::NamedNode(iri) = node { Some(Term(iri.clone())) } else { None }
 }
 

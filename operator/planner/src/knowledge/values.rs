@@ -17,7 +17,7 @@ static UNIT: LazyLock<[Node; 5]> = LazyLock::new(|| {
         .map(built_in)
 });
 static QUANTITY_VALUE: LazyLock<Node> = LazyLock::new(|| built_in("qudt:quantityValue"));
-static BUILT_IN: LazyLock<Prefixes> = LazyLock::new(Prefixes::default);
+pub(super) static BUILT_IN: LazyLock<Prefixes> = LazyLock::new(Prefixes::default);
 const JSON: NamedNodeRef = NamedNodeRef::new_unchecked("http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON");
 
 #[rustfmt::skip]
@@ -25,6 +25,11 @@ const NUMERIC_TYPES: [&str; 16] = [
     "decimal", "double", "float", "integer", "long", "int", "short", "byte", "unsignedLong", "unsignedInt",
     "unsignedShort", "unsignedByte", "positiveInteger", "negativeInteger", "nonNegativeInteger", "nonPositiveInteger",
 ];
+
+/// The prefix and the name of a term of the built-in vocabularies.
+pub(super) fn built_in_name(node: &Node) -> Option<(&'static str, &str)> {
+    if let Node::NamedNode(iri) = node { BUILT_IN.split(iri.as_str()) } else { None }
+}
 
 /// The literal for a value. A null states nothing.
 pub(crate) fn literal(value: &Value) -> Option<Literal> {
@@ -69,11 +74,15 @@ impl Knowledge {
         }
     }
 
+    pub(super) fn unit_node(&self, of: &Node) -> Option<&Node> {
+        UNIT.iter().find_map(|property| self.objects(of, property).next())
+    }
+
     fn quantity(&self, node: &Node) -> Option<Value> {
         let node = self.objects(node, &QUANTITY_VALUE).next().unwrap_or(node);
-        let first = |properties: &[Node]| properties.iter().find_map(|property| self.objects(node, property).next());
-        let Node::Literal(number) = first(&*NUMBER)? else { return None };
-        let unit = match first(&*UNIT) {
+        let number = NUMBER.iter().find_map(|property| self.objects(node, property).next());
+        let Node::Literal(number) = number? else { return None };
+        let unit = match self.unit_node(node) {
             Some(Node::NamedNode(iri)) => BUILT_IN.compact(iri.as_str()),
             Some(Node::Literal(code)) => code.value().into(),
             // A unit that we cannot name must not leave a bare number.

@@ -95,6 +95,12 @@ pub struct Candidates {
 
 impl Candidates {
     pub fn among(fields: &[Field], it: &Requirement, any_type: bool, knowledge: &Knowledge) -> Self {
+        // What follows from other axioms must not make a binding ambiguous that chains of narrower terms settle.
+        let stated = Self::by(fields, it, any_type, &knowledge.as_stated());
+        if stated.meeting.is_empty() { Self::by(fields, it, any_type, knowledge) } else { stated }
+    }
+
+    fn by(fields: &[Field], it: &Requirement, any_type: bool, knowledge: &Knowledge) -> Self {
         let mut found = Self::default();
         for (name, offered) in schema::walk(fields) {
             let mismatches = field(it, any_type, &name, offered, knowledge).mismatches;

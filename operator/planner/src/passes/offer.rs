@@ -9,7 +9,12 @@ use penstock_model::{
     units::Quantity,
 };
 
-use crate::{checks, knowledge::Knowledge};
+use crate::{
+    checks,
+    context::Context,
+    expression::{self, Compiled, Events, Problem, Wanted},
+    knowledge::Knowledge,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Offer {
@@ -98,6 +103,12 @@ impl Offer {
             is_partial: false,
             fields: fields.into(),
         }
+    }
+
+    /// Compiles an expression over these events. Its result goes to [`Context::compiled`].
+    pub fn compile(&self, source: &str, wanted: Wanted<'_>, cx: &Context<'_>) -> Result<Compiled, Vec<Problem>> {
+        let classes = &[("", self.event_type.as_deref())];
+        expression::compile_for(source, Events { fields: &self.fields, knowledge: cx.knowledge, classes }, wanted)
     }
 
     pub fn bind(&self, input: usize, name: &str) -> Option<Bound> {

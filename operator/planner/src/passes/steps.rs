@@ -1,6 +1,6 @@
 //! Takes one step through the passes that look at a step: match, bind, mend, resolve, derive.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use penstock_model::{
@@ -39,6 +39,8 @@ pub struct Request<'r, 'a> {
     pub element: Element<'a>,
     pub with: &'r With,
     pub condition: Option<&'r str>,
+    /// The step's `from`, by which separate inputs are named.
+    pub from: &'r [String],
     /// Of the step; of the one that it serves, if it is inserted.
     pub path: &'r Path,
     pub replicas: u32,
@@ -116,7 +118,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         if let Some(source) = step.condition.filter(|_| edges.is_none()) {
             self.cx.compiled(Err(expression::syntax_errors(source)), &step.path.join("where"));
         }
-        let mut incoming = edges.as_ref().map(|edges| self.incoming(spec, edges));
+        let mut incoming = edges.as_ref().map(|edges| self.incoming(step, edges));
         let bindings = binding::bind(spec, &given, incoming.as_deref(), &mut self.cx);
         let edges = edges
             .zip(incoming.as_mut())
@@ -180,14 +182,26 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.room
     }
 
-    fn incoming(&self, spec: &ElementSpec, edges: &[Pending]) -> Vec<Incoming> {
+    fn incoming(&mut self, step: &Request<'_, '_>, edges: &[Pending]) -> Vec<Incoming> {
+        let spec = step.element.spec;
         let incoming = |(index, edge): (usize, &Pending)| {
+            let (source, offer) = (self.written_name(edge.from), self.graph.offer(edge.from).clone());
+            if spec.has_separate_inputs() {
+                return Incoming { port: separate_name(step.from.get(index), &source).to_owned(), source, offer };
+            }
             let further =
                 || spec.inputs.first().map(|input| format!("{}-{}", input.name, index + 1)).unwrap_or_default();
             let port = spec.inputs.get(index).map_or_else(further, |input| input.name.clone());
-            Incoming { port, source: self.source_name(edge.from), offer: self.graph.offer(edge.from).clone() }
+            Incoming { port, source, offer }
         };
-        edges.iter().enumerate().map(incoming).collect()
+        let incoming: Vec<_> = edges.iter().enumerate().map(incoming).collect();
+        let mut seen = HashSet::new();
+        for (index, it) in incoming.iter().enumerate().filter(|(_, it)| !seen.insert(&it.port)) {
+            self.cx
+                .error(Code::DuplicateName, &step.path.join("from").join(index), format!("it reads `{}` twice", it.port))
+                .advise("list it once; its parameters can name an input as often as they need");
+        }
+        incoming
     }
 
     /// Matches each edge as a whole, and inserts what it needs. `incoming` then says what the step gets.
@@ -209,13 +223,14 @@ impl<'a, 'c> Builder<'a, 'c> {
                 mismatch.report(format_args!("`{}`", step.element.name), &path, &mut self.cx);
             }
             if let Some(source) = step.condition {
-                let compiled = expression::compile(source, &from.offer.fields, Wanted::CONDITION);
+                let compiled = from.offer.compile(source, Wanted::CONDITION, &self.cx);
                 edge.condition =
                     self.cx.compiled(compiled, &step.path.join("where")).map(|it| (it.expression, it.uses));
             }
             let aligned;
             let units = match units.get(index) {
                 Some(units) => units,
+                None if input.separate => &IndexMap::new(),
                 None => {
                     aligned = merging::align(&incoming[0], from, &path, &mut self.cx);
                     &aligned
@@ -286,6 +301,14 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 }
 
+/// As `from` has it; or else the name of the step above, without that of any step which was inserted behind it.
+fn separate_name<'n>(written: Option<&'n String>, source: &'n str) -> &'n str {
+    match written {
+        Some(name) => name.strip_suffix(".out").unwrap_or(name),
+        None => source.split(':').next().unwrap_or(source),
+    }
+}
+
 fn size(offer: &Offer) -> usize {
     checks::size(&offer.fields).unwrap_or(limits::FIELDS)
 }
@@ -295,7 +318,7 @@ fn group(spec: &ElementSpec, args: &Args, edges: &mut [Edge], incoming: &[Incomi
     let scope = Scope::new(args);
     for (index, edge) in edges.iter_mut().enumerate() {
         // All sources of an input that takes many are bound alike.
-        let input = if index < spec.inputs.len() { index } else { 0 };
+        let input = if index < spec.inputs.len() || spec.has_separate_inputs() { index } else { 0 };
         edge.uses.extend(args.values().flat_map(|arg| arg.uses(input)));
         let group = grouped_by(spec).into_iter().flat_map(|reference| scope.all(reference));
         edge.group_by = group.flat_map(|arg: &Arg| arg.uses(input)).collect();

@@ -18,7 +18,7 @@ const ANYTHING: &str = "http://www.w3.org/2000/01/rdf-schema#Resource";
 
 pub fn known_instance(text: &str, path: &Path, cx: &mut Context<'_>) -> Option<Term> {
     let term = cx.term(text, path, Code::InvalidParameter)?;
-    if !cx.knowledge.knows(&term) {
+    if !cx.knowledge.knows_of(&term) {
         let help = cx.knowledge.similar_instance(&term).map(|near| format!("did you mean `{near}`?"));
         let help = help.unwrap_or_else(|| "describe it in a KnowledgeGraph of this namespace".to_owned());
         cx.error(Code::UnknownInstance, path, format!("nothing is known about `{text}`")).with_help(help);
@@ -57,7 +57,12 @@ impl Resolver<'_, '_> {
     ) -> Vec<Option<Arg>> {
         let (text, path) = (class.as_str().map_or_else(|| shown(class), str::to_owned), site.path.join("allOf"));
         let Some(class) = self.cx.term(&text, &path, Code::InvalidParameter) else { return vec![None] };
-        let instances = self.cx.knowledge.instances_of(&class);
+        let stated = self.cx.knowledge.as_stated().instances_of(&class);
+        let mut instances = self.cx.knowledge.instances_of(&class);
+        instances.retain(|instance| {
+            stated.binary_search(instance).is_ok()
+                || self.quietly(|this| this.read_instance(parameter, instance, site, scope)).is_some()
+        });
         self.cx.note(Lookup::AllOf(class.clone()));
         let message = format!("the knowledge has no instance of `{text}`");
         if instances.is_empty() && self.cx.knowledge.knows(&class) {
@@ -67,6 +72,12 @@ impl Resolver<'_, '_> {
             return vec![None];
         }
         instances.iter().map(|instance| self.read_instance(parameter, instance, site, scope)).collect()
+    }
+
+    /// Tries a reading that rests on inference. One that fails is passed over, so that no axiom breaks a pipeline.
+    fn quietly<T>(&self, read: impl FnOnce(&mut Resolver<'_, '_>) -> Option<T>) -> Option<T> {
+        let mut cx = Context::new(self.cx.resource, self.cx.knowledge);
+        read(&mut Resolver { cx: &mut cx, ..*self }).filter(|_| cx.errors == 0)
     }
 
     fn read_instance(&mut self, parameter: &Parameter, instance: &Term, site: &Site, scope: &Scope<'_>) -> Option<Arg> {
@@ -109,12 +120,17 @@ impl Resolver<'_, '_> {
                 ..site.member(&member.name)
             };
             let value = one_or_all(facts(property).into_iter().map(|fact| as_typed(fact, member)).collect());
+            let is_stated =
+                knowledge.term(property).is_ok_and(|it| !knowledge.as_stated().facts(instance, &it).is_empty());
+            let is_spare = !is_stated && (member.optional || member.default.is_some());
+            let value =
+                value.filter(|it| !is_spare || this.quietly(|this| this.whole(member, it, &site, scope)).is_some());
             this.entry(member, value.as_ref(), &site, scope)
         })
     }
 
     pub(super) fn table(&mut self, table: &Table, site: &Site, scope: &Scope<'_>) -> Option<Arg> {
-        let knowledge = self.cx.knowledge;
+        let knowledge = &self.cx.knowledge.as_stated();
         let beside = |name: &str| Path(site.path.0.iter().take(site.path.0.len() - 1).cloned().collect()).join(name);
         let by = knowledge.term(&scope.text(&table.by)?).ok()?;
         let field = scope.first(&table.matches)?.field()?;
@@ -164,6 +180,10 @@ impl Resolver<'_, '_> {
             }
             rows.push(Value::from(row));
         }
+        let inferred = self.inferred_rows(&by, &key, &columns, &owners, site, scope);
+        let served: HashSet<_> = inferred.iter().map(|(instance, _)| instance).collect();
+        lacking.retain(|instance| !served.contains(instance));
+        rows.extend(inferred.into_iter().map(|(_, row)| Value::from(row)));
         if rows.is_empty() {
             let properties = [&by].into_iter().chain(columns.iter().map(|(property, _)| property));
             let properties = list(properties.map(|property| knowledge.compact(property)), "and");
@@ -187,6 +207,35 @@ impl Resolver<'_, '_> {
                 .advise("add the fact, or check its spelling");
         }
         Some(Arg::Value(rows.into()))
+    }
+
+    /// The rows that inference completes, but for those whose `by` value another has too.
+    fn inferred_rows(
+        &self,
+        by: &Term,
+        key: &Parameter,
+        columns: &[(Term, Parameter)],
+        taken: &HashMap<String, String>,
+        site: &Site,
+        scope: &Scope<'_>,
+    ) -> Vec<(Term, Vec<Value>)> {
+        let knowledge = self.cx.knowledge;
+        let row = |(instance, value): (Term, Value)| {
+            self.quietly(|this| {
+                let value = this.one(key, &comparable(value, key)?, site, scope)?.json();
+                let mut row = vec![Some(value).filter(|it| !taken.contains_key(&it.to_string()))?];
+                for (property, parameter) in columns {
+                    let [fact] = <[Value; 1]>::try_from(knowledge.facts(&instance, property)).ok()?;
+                    row.push(this.one(parameter, &as_typed(fact, parameter), site, scope)?.json());
+                }
+                Some((instance, row))
+            })
+        };
+        let mut rows: Vec<_> = knowledge.values_of(by).into_iter().filter_map(row).collect();
+        let mut counts = HashMap::<_, usize>::new();
+        rows.iter().for_each(|(_, row)| *counts.entry(row[0].clone()).or_default() += 1);
+        rows.retain(|(_, row)| counts[&row[0]] == 1);
+        rows
     }
 }
 

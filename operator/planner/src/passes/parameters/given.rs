@@ -6,7 +6,7 @@ use penstock_model::resources::{ElementSpec, Requirement, With};
 use serde_json::Value;
 
 use super::facts::{known_instance, one_or_all};
-use crate::{Code, Lookup, Path, context::Context, passes::resolve::Element, wording::shown};
+use crate::{Code, Lookup, Path, context::Context, knowledge::Knowledge, passes::resolve::Element, wording::shown};
 
 pub struct Given {
     pub values: With,
@@ -80,8 +80,9 @@ fn with_facts(value: &Value, path: &Path, cx: &mut Context<'_>) -> Option<Value>
 
 /// The fact that a `knowledge` entry asks for; a list if there are several.
 fn fact(query: &Value, path: &Path, cx: &mut Context<'_>) -> Option<Value> {
-    let (Some(instance), Some(property), Some(2)) =
-        (query["instance"].as_str(), query["property"].as_str(), query.as_object().map(With::len))
+    let all = query["all"].as_bool();
+    let keys = query.as_object().map(|keys| keys.len() - usize::from(all.is_some()));
+    let (Some(instance), Some(property), Some(2)) = (query["instance"].as_str(), query["property"].as_str(), keys)
     else {
         cx.error(Code::InvalidParameter, path, format!("`knowledge` cannot be `{}`", shown(query)))
             .advise("write `{knowledge: {instance: TERM, property: TERM}}`");
@@ -89,7 +90,8 @@ fn fact(query: &Value, path: &Path, cx: &mut Context<'_>) -> Option<Value> {
     };
     let subject = known_instance(instance, &path.join("instance"), cx);
     let predicate = cx.term(property, &path.join("property"), Code::InvalidParameter)?;
-    let facts = cx.knowledge.facts(subject.as_ref()?, &predicate);
+    let read = if all == Some(true) { Knowledge::all_facts } else { Knowledge::facts };
+    let facts = read(cx.knowledge, subject.as_ref()?, &predicate);
     cx.note(Lookup::Fact { instance: subject?, property: predicate });
     if facts.is_empty() {
         let message = format!("the knowledge has no `{property}` of `{instance}`");

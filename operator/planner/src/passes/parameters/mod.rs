@@ -1,11 +1,13 @@
 //! Resolves a step's parameters: checks them, fills in defaults, converts quantities and looks up facts.
 
 mod args;
+mod classes;
 mod facts;
 mod given;
 mod keys;
 mod numbers;
 mod outside;
+mod pattern;
 mod rules;
 mod texts;
 
@@ -167,6 +169,9 @@ impl<'r> Resolver<'r, '_> {
             (Some(value), ..) => self.whole(parameter, value, site, scope),
             (None, Some(default), _) => self.whole(parameter, default, &Site { typed: false, ..site.clone() }, scope),
             _ if parameter.r#type == Some(ParameterType::Key) => self.stream_keys(site),
+            _ if parameter.optional && matches!(parameter.r#type, Some(ParameterType::Classes | ParameterType::Constraints)) => {
+                self.classes(parameter, None, site, scope)
+            }
             _ if parameter.optional => return None,
             _ => {
                 let choices = if parameter.any_of.is_empty() { &parameter.one_of } else { &parameter.any_of };
@@ -259,6 +264,8 @@ impl<'r> Resolver<'r, '_> {
             ParameterType::ConfigMap => self.volume("ConfigMap", value, site),
             ParameterType::String if !parameter.schemes.is_empty() => self.url(&parameter.schemes, value, site),
             ParameterType::Key => self.key(value, site),
+            ParameterType::Pattern => self.pattern(value, site),
+            ParameterType::Classes | ParameterType::Constraints => self.classes(parameter, Some(value), site, scope),
             ParameterType::Record => self.record(parameter, value, site, scope),
             other => self.text(other, parameter, value, site, scope),
         }

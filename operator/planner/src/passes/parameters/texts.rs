@@ -2,6 +2,7 @@
 
 use jiff::{civil::Time, tz::TimeZone};
 use penstock_model::{
+    dates::Dates,
     resources::{Parameter, ParameterType},
     schema::FieldType,
 };
@@ -11,7 +12,7 @@ use super::{Arg, Resolver, Scope, Site, numbers::owner};
 use crate::{
     Code, Path,
     context::{timestamp, unit_of},
-    expression::{self, Wanted},
+    expression::{self, Events, Wanted},
     passes::offer::Bound,
     wording::{a, slip},
 };
@@ -61,6 +62,10 @@ impl Resolver<'_, '_> {
             ParameterType::Timestamp => {
                 (timestamp(text).map(|time| time.to_string()), "a time such as `2024-04-01T00:00:00Z`")
             }
+            ParameterType::Dates => (
+                text.parse::<Dates>().ok().map(|_| text.to_owned()),
+                "a date such as `2026-12-24`, or `12-24` for every year, or two in order as in `12-24 to 01-02`",
+            ),
             ParameterType::TimeOfDay => {
                 let time = Time::strptime("%H:%M:%S", text).or_else(|_| Time::strptime("%H:%M", text));
                 (time.ok().map(|time| time.to_string()), "a time of day such as `06:00`")
@@ -129,9 +134,16 @@ impl Resolver<'_, '_> {
         if scope.is_broken(it.gives.as_ref()) || scope.is_broken(it.unit.as_ref()) {
             return None;
         }
-        let (input, fields) = match self.spec.inputs.is_empty() {
-            true => (0, &[][..]),
-            false => self.input_of(it).map(|(input, from)| (input, &*from.offer.fields))?,
+        let (input, fields, classes) = match it.input.as_ref().and_then(|reference| scope.first(reference)) {
+            // What it reads of a match, the pattern uses already.
+            Some(Arg::Yields { fields, classes, .. }) => {
+                (None, &fields[..], classes.iter().map(|(name, class)| (name.as_str(), class.as_deref())).collect())
+            }
+            _ if self.spec.inputs.is_empty() => (None, &[][..], vec![("", None)]),
+            _ => {
+                let (input, from) = self.input_of(it)?;
+                (Some(input), &*from.offer.fields, vec![("", from.offer.event_type.as_deref())])
+            }
         };
         let like = it.unit_of.as_ref().and_then(|reference| scope.first(reference));
         let like = match like {
@@ -144,15 +156,16 @@ impl Resolver<'_, '_> {
             unit: unit.as_deref(),
             difference: it.difference || like.is_some_and(|field| field.difference),
         };
+        let events = Events { fields, knowledge: self.cx.knowledge, classes: &classes };
         let result = match r#type {
-            ParameterType::Template => expression::compile_template(text, fields, it.placeholders),
-            _ => expression::compile(text, fields, wanted),
+            ParameterType::Template => expression::compile_template_for(text, events, it.placeholders),
+            _ => expression::compile_for(text, events, wanted),
         };
         let compiled = self.cx.compiled(result, &site.path)?;
         Some(Arg::Reads {
             json: json!(compiled.expression),
-            input,
-            uses: compiled.uses,
+            input: input.unwrap_or_default(),
+            uses: input.map(|_| compiled.uses).unwrap_or_default(),
             result: Some(compiled.result.into()),
         })
     }

@@ -1,0 +1,290 @@
+//! Compiles what the knowledge says about classes to plain expressions, so that nothing reasons while events flow.
+
+mod constraints;
+mod places;
+mod tester;
+mod truth;
+mod values;
+
+use std::collections::BTreeMap;
+
+use penstock_model::{
+    expression::{Loop, Operation},
+    schema::{self, Field, FieldType},
+};
+
+use self::{
+    places::{Place, Subject},
+    tester::{Tester, too_large},
+    truth::Truth,
+};
+use super::{
+    Checked, Compiled, Problem, Wanted,
+    check::Checker,
+    checked, compile_with, finished,
+    types::{Type, Typed},
+};
+use crate::{
+    Code,
+    knowledge::{Form, Id, Knowledge, Membership, Term, limits::CLASS_OPERATIONS, node, term},
+    wording::list,
+};
+
+/// The evaluator takes no deeper tree, and the expression around a test needs some of that.
+const TREE_DEPTH: usize = 280;
+
+/// The events that an expression is about.
+#[derive(Clone, Copy)]
+pub struct Events<'a> {
+    pub fields: &'a [Field],
+    pub knowledge: &'a Knowledge,
+    /// Each object field that holds a whole event, or "" for the event itself, with its event type.
+    pub classes: &'a [(&'a str, Option<&'a str>)],
+}
+
+type Compilation<T = Compiled> = Result<T, Vec<Problem>>;
+
+/// Compiles an expression that may test classes with `isA`.
+pub fn compile_for(source: &str, events: Events<'_>, wanted: Wanted<'_>) -> Compilation {
+    compile_with(source, events.fields, Some(events), |checker| checker.whole(source, wanted))
+}
+
+/// Whether the event in the object field `of`, or with "" the event itself, is of a class.
+pub fn class_test(class: &Term, of: &str, events: Events<'_>) -> Compilation {
+    let name = events.knowledge.compact(class);
+    compile_with(&format!("isA({name:?})"), events.fields, Some(events), |checker| {
+        let test = |checker: &mut Checker<'_>| {
+            let object = (!of.is_empty()).then(|| checker.field(of)).transpose()?;
+            checker.is_a(object, class.as_str())
+        };
+        Some((checker.within(|| name.clone(), test)?, Field::new("", FieldType::Boolean)))
+    })
+}
+
+/// A test for each of these classes and of those below them, or else for every class, that events can be told to have.
+/// The warnings are with the first.
+pub fn class_tests(roots: &[Term], over: &[String], events: Events<'_>) -> Compilation<Vec<(Term, Compiled)>> {
+    let (knowledge, ontology) = (events.knowledge, events.knowledge.ontology());
+    let tests = checked(events.fields, Some(events), |checker| {
+        let mut tester = Tester::new(checker, knowledge, over);
+        let (event, declared) = (events.subject(), events.declared(""));
+        let named = (0..ontology.forms.len()).filter(|id| !ontology.is_data(*id));
+        let mut classes: Vec<_> = named.filter_map(|id| term(ontology.name(id)?)).chain(declared.clone()).collect();
+        classes.retain(|class| roots.is_empty() || roots.iter().any(|root| knowledge.is_a(class, root)));
+        let mut tests = BTreeMap::new();
+        for class in classes {
+            let test = |tester: &mut Tester<'_, '_>| tester.class(&event, declared.as_ref(), &class);
+            let truth = tester.about(&knowledge.compact(&class), test)?;
+            tests.extend(truth.may_hold.then_some((class, truth)));
+        }
+        for root in roots {
+            tester.about(&knowledge.compact(root), |tester| {
+                let is_given = tests.keys().any(|class| knowledge.is_a(class, root));
+                tester.check_known(root, declared.as_ref())?;
+                if is_given { Ok(()) } else { Err(tester.undecided(&event, root, declared.as_ref())) }
+            })?;
+        }
+        if roots.is_empty() && tests.values().all(|truth| truth.is(true)) {
+            let problem = Problem::new(Code::UndecidedClass, "the knowledge defines no class by these events' data");
+            tester.checker.errors.push(problem.help(HOW_TO_DEFINE));
+            return None;
+        }
+        tester.about("classes", |_| within_limits(tests.values().map(|truth| &truth.value)))?;
+        Some((tests, std::mem::take(&mut checker.warnings)))
+    });
+    let (tests, mut warnings) = tests?;
+    let finish = |(class, truth): (Term, Truth)| {
+        let (source, result) = (format!("isA({:?})", knowledge.compact(&class)), Field::new("", FieldType::Boolean));
+        (class, finished(&source, truth.value, result, std::mem::take(&mut warnings)))
+    };
+    Ok(tests.into_iter().map(finish).collect())
+}
+
+/// For each constraint that these events can violate, an expression that gives the violation in words, or else null.
+/// The warnings are with the first.
+pub fn constraints(over: &[String], events: Events<'_>) -> Compilation<Vec<Compiled>> {
+    let (found, mut warnings) = checked(events.fields, Some(events), |checker| {
+        let (mut tester, event) = (Tester::new(checker, events.knowledge, over), events.subject());
+        tester.is_wary = true;
+        if let Some(class) = events.declared("") {
+            tester.about(&events.knowledge.compact(&class), |tester| tester.check_known(&class, None))?;
+        }
+        let mut found: Vec<constraints::Constraint> = Vec::new();
+        for (class, demand) in tester.demands() {
+            let rule = tester.demand_words(class, demand);
+            let violation = tester.about(&rule, |tester| tester.constraint(&event, class, demand, &rule))?;
+            found.extend(violation.map(|violation| (rule, violation)));
+        }
+        for (classes, _) in &tester.ontology.disjoint {
+            let rule = format!("at most one of {}", list(classes.iter().map(|it| events.knowledge.words(*it)), "and"));
+            let violation = tester.about(&rule, |tester| tester.exclusion(&event, classes))?;
+            found.extend(violation.map(|violation| (rule, violation)));
+        }
+        if found.is_empty() {
+            let message = "the knowledge has no constraint that these events could violate";
+            let help = "restrict their class or a property's range, and give the field that property as `means`";
+            tester.checker.errors.push(Problem::new(Code::UndecidedClass, message).help(help));
+            return None;
+        }
+        tester.about("constraints", |_| within_limits(found.iter().map(|(_, violation)| violation)))?;
+        Some((found, std::mem::take(&mut checker.warnings)))
+    })?;
+    let result = Field { optional: true, ..Field::new("", FieldType::String) };
+    let finish = |(rule, value): (String, _)| finished(&rule, value, result.clone(), std::mem::take(&mut warnings));
+    Ok(found.into_iter().map(finish).collect())
+}
+
+const HOW_TO_DEFINE: &str = "define the class with `owl:equivalentClass` by properties that fields have as `means`, and \
+    give the stream the `eventType` that the definition builds on; or declare a field that means `rdf:type`";
+
+impl<'a> Events<'a> {
+    fn declared(&self, of: &str) -> Option<Term> {
+        self.knowledge.term(self.classes.iter().find(|(name, _)| *name == of)?.1?).ok()
+    }
+
+    fn class(&self, of: &str) -> Option<Id> {
+        self.knowledge.ontology().id(&node(&self.declared(of)?))
+    }
+
+    fn subject(&self) -> Subject<'a> {
+        Subject { object: None, fields: self.fields, class: self.class("") }
+    }
+}
+
+impl Checker<'_> {
+    /// `isA(CLASS)` of the event, or `x.isA(CLASS)` of an object or of a field that names a thing.
+    pub fn is_a(&mut self, of: Option<Typed>, class: &str) -> Checked {
+        let events = self.events.ok_or_else(|| Problem::invalid("`isA` cannot be used here"))?;
+        let class = events.knowledge.term(class).map_err(|error| Problem {
+            help: error.help(),
+            ..Problem::new(
+                error.code().parse().ok().filter(|it| *it == Code::UnknownPrefix).unwrap_or(Code::InvalidParameter),
+                error.to_string(),
+            )
+        })?;
+        let name = of.as_ref().map_or(Some(""), Typed::as_field);
+        let declared = name.and_then(|name| events.declared(name));
+        let field = match (&of, name.and_then(|name| schema::find(events.fields, name))) {
+            (None, _) => Field { fields: events.fields.to_vec(), ..Field::new("", FieldType::Object) },
+            (_, Some((_, field))) => field.clone(),
+            (Some(value), None) => value.r#type.to_field(value.optional)?,
+        };
+        let mut tester = Tester::new(self, events.knowledge, &[]);
+        tester.check_known(&class, declared.as_ref())?;
+        let subject =
+            Subject { object: of.clone(), fields: &field.fields, class: name.and_then(|it| events.class(it)) };
+        let truth = match of.filter(|_| field.r#type != FieldType::Object) {
+            Some(value) => tester.named_thing(&Place { value, field: &field }, &class)?,
+            None => tester.class(&subject, declared.as_ref(), &class)?,
+        };
+        if !truth.may_hold && !truth.is(false) {
+            return Err(tester.undecided(&subject, &class, declared.as_ref()));
+        }
+        within_limits([&truth.value])?;
+        Ok(truth.value.retyped(Type::Boolean))
+    }
+}
+
+impl Tester<'_, '_> {
+    /// Records the problems that a test finds, with the class or the rule that they are about.
+    fn about<T>(&mut self, text: &str, test: impl FnOnce(&mut Self) -> Checked<T>) -> Option<T> {
+        let result = test(self);
+        let found = self.checker.within(|| text.to_owned(), |_| result);
+        for warning in self.checker.warnings.iter_mut().filter(|it| it.code == Code::BareNumber) {
+            warning.help =
+                Some("write the bound as a quantity, such as \"80 Cel\", or give the property a `qudt:hasUnit`".into());
+        }
+        found
+    }
+
+    fn class(&mut self, subject: &Subject<'_>, declared: Option<&Term>, class: &Term) -> Checked<Truth> {
+        let name = node(class);
+        match self.ontology.id(&name) {
+            _ if declared == Some(class) => Ok(Truth::constant(true)),
+            Some(id) => self.form(subject, id),
+            None => {
+                let places = self.type_places(subject)?;
+                let listed = places.iter().map(|it| self.lists_one_of(it, vec![&name])).collect::<Checked<Vec<_>>>()?;
+                Ok(if listed.is_empty() { Truth::unknown() } else { Truth::any(listed) })
+            }
+        }
+    }
+
+    fn named_thing(&mut self, place: &Place<'_>, class: &Term) -> Checked<Truth> {
+        let (name, knowledge) = (node(class), self.knowledge);
+        if !matches!(place.field.items.as_deref().unwrap_or(place.field).r#type, FieldType::String | FieldType::Integer)
+        {
+            return Err(Problem::types(format!("{} cannot name a thing", place.value.r#type)));
+        }
+        match (self.names_classes(place.field), self.ontology.id(&name)) {
+            (true, Some(id)) => self.listed(place, None, id),
+            (true, None) => self.lists_one_of(place, vec![&name]),
+            (false, _) => place.each(Loop::Exists, None, |one| {
+                self.names_one_of(one, knowledge.members_of(&name).into_iter().collect())
+            }),
+        }
+    }
+
+    fn check_known(&self, class: &Term, declared: Option<&Term>) -> Checked<()> {
+        let (knowledge, name) = (self.knowledge, node(class));
+        let (id, written) = (self.ontology.id(&name), knowledge.compact(class));
+        if id.is_some_and(|id| self.membership(None, id) == Membership::Never) {
+            let problem = Problem::new(Code::Contradiction, format!("by the knowledge, nothing can be a `{written}`"));
+            return Err(problem.help("`penstock check` names the axioms that contradict each other"));
+        } else if id.is_some()
+            || declared == Some(class)
+            || knowledge.knows(class)
+            || !knowledge.members_of(&name).is_empty()
+        {
+            return Ok(());
+        }
+        Err(knowledge.unknown_class(class))
+    }
+
+    fn undecided(&mut self, subject: &Subject<'_>, class: &Term, declared: Option<&Term>) -> Problem {
+        let (knowledge, ontology) = (self.knowledge, self.ontology);
+        let (id, name) = (ontology.id(&node(class)), knowledge.compact(class));
+        let events = declared.map_or("events without an `eventType`".to_owned(), |it| {
+            format!("events of type `{}`", knowledge.compact(it))
+        });
+        if id.is_some_and(|id| self.membership(subject.class, id) == Membership::Never) {
+            return Problem::new(Code::EventTypeMismatch, format!("{events} can never be `{name}`"));
+        }
+        let parts = ontology.conjuncts(id.into_iter().flat_map(|id| ontology.definitions(id)).copied());
+        let mut parts = parts.into_iter().filter(|part| !matches!(ontology.forms[*part], Form::AllOf(_)));
+        let why =
+            parts.find(|part| self.form(subject, *part).is_ok_and(|truth| !truth.may_hold)).map(|part| match ontology
+                .forms[part]
+                .restriction()
+            {
+                Some(it) if self.places(subject, &it.role).is_ok_and(|places| places.is_empty()) => {
+                    format!(": no field means `{}`", knowledge.role_name(&it.role))
+                }
+                _ => format!(": they would have to be `{}`", knowledge.words(part)),
+            });
+        let message = format!("nothing tells which {events} are `{name}`{}", why.unwrap_or_default());
+        Problem::new(Code::UndecidedClass, message).help(HOW_TO_DEFINE)
+    }
+}
+
+impl Knowledge {
+    fn unknown_class(&self, class: &Term) -> Problem {
+        let help = self.similar_class(class).map(|near| format!("did you mean `{near}`?"));
+        Problem::new(Code::UnknownClass, format!("nothing is known about the class `{}`", self.compact(class)))
+            .help(help.unwrap_or_else(|| "describe it in a KnowledgeGraph of this namespace".to_owned()))
+    }
+}
+
+fn within_limits<'v>(values: impl IntoIterator<Item = &'v Typed>) -> Checked<()> {
+    let mut depths: Vec<usize> = Vec::new();
+    let operations = values.into_iter().flat_map(|value| &value.program);
+    for (count, operands) in operations.map(Operation::operands).enumerate() {
+        let deepest = depths.drain(depths.len().saturating_sub(operands)..).max();
+        if count == CLASS_OPERATIONS || *depths.push_mut(deepest.unwrap_or(0) + 1) > TREE_DEPTH {
+            return Err(too_large(&format!(
+                "has more than {CLASS_OPERATIONS} operations and names, or {TREE_DEPTH} levels"
+            )));
+        }
+    }
+    Ok(())
+}
