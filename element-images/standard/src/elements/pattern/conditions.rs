@@ -1,0 +1,193 @@
+//! Takes the parts' conditions apart, so that each piece is tested as early, and so as seldom, as it can be.
+
+use penstock_sdk::{
+    Evaluator, Failure, Setup, SetupError, Value,
+    model::{
+        expression::{Comparison, Expression, Operation},
+        pattern::Pattern,
+        schema::Field,
+    },
+};
+
+use super::{
+    parts::{Parts, last, only, set_of},
+    search::MAX_STEPS,
+};
+
+/// Each costs an index of the part's held events.
+const LINKS_PER_PART: usize = 2;
+
+#[derive(Default)]
+pub struct Conditions {
+    /// Over the event alone, so they are tested once, when it comes.
+    pub own: Vec<Evaluator>,
+    /// Over the match so far.
+    pub across: Vec<Across>,
+    pub trend: Option<Across>,
+    pub links: Vec<Link>,
+}
+
+pub struct Across {
+    pub test: Evaluator,
+    /// The other parts that it reads.
+    pub reads: Parts,
+}
+
+/// `key COMPARISON probe` must hold, so an index by `key` tells which held events are worth a look.
+pub struct Link {
+    /// Over the held event.
+    pub key: Evaluator,
+    pub comparison: Comparison,
+    /// Over the match so far.
+    pub probe: Evaluator,
+    /// It is a condition of this later part, and serves only a search that starts from that part's event.
+    pub from: Option<usize>,
+}
+
+impl Conditions {
+    /// Those of each part. Only a part in `closing` can have the event that completes a match.
+    pub fn of(pattern: &Pattern, closing: Parts, setup: &Setup<'_>) -> Result<Vec<Self>, SetupError> {
+        let inputs: Vec<_> = setup.step.inputs.iter().map(|input| input.fields.as_slice()).collect();
+        let mut all: Vec<Self> = pattern.parts.iter().map(|_| Self::default()).collect();
+        for (own, part) in pattern.parts.iter().enumerate() {
+            let seen = pattern.seen_by(own, &inputs);
+            let splitter = |source| Splitter { pattern, own, seen: &seen, setup, source };
+            for condition in &part.conditions {
+                let splitter = splitter(&condition.source);
+                for term in terms(&condition.program) {
+                    if let Some(local) = splitter.local(term, own) {
+                        all[own].own.push(local?);
+                        continue;
+                    }
+                    all[own].across.push(splitter.across(term)?);
+                    for (part, link) in splitter.links(term, closing & only(own) != 0)? {
+                        all[part].links.push(link);
+                    }
+                }
+            }
+            let trend = part.times.as_ref().and_then(|times| times.trend.as_ref());
+            all[own].trend = trend.map(|trend| splitter(&trend.source).across(&trend.program)).transpose()?;
+        }
+        for Self { links, .. } in &mut all {
+            links.sort_by_key(|link| link.comparison != Comparison::Equal);
+            links.truncate(LINKS_PER_PART);
+        }
+        Ok(all)
+    }
+
+    /// The other parts that they read.
+    pub fn reads(&self) -> Parts {
+        self.across.iter().chain(&self.trend).fold(0, |all, it| all | it.reads)
+    }
+}
+
+/// As with `&&`, one that does not hold settles it, even if another cannot be worked out.
+pub fn all_hold<'e>(
+    tests: impl IntoIterator<Item = &'e Evaluator>,
+    row: &[Value],
+    steps: &mut usize,
+) -> Result<bool, Failure> {
+    let mut outcome = Ok(true);
+    for test in tests {
+        if *steps > MAX_STEPS {
+            return Err(Failure::Refused(format!("the pattern's conditions take more than {MAX_STEPS} steps for it")));
+        }
+        match test.evaluate_counting(row, steps) {
+            Ok(Value::Boolean(true)) => {}
+            Ok(_) => return Ok(false),
+            Err(failure) => outcome = outcome.and(Err(failure)),
+        }
+    }
+    outcome
+}
+
+struct Splitter<'a> {
+    pattern: &'a Pattern,
+    own: usize,
+    seen: &'a [Field],
+    setup: &'a Setup<'a>,
+    source: &'a str,
+}
+
+impl Splitter<'_> {
+    fn evaluator(&self, program: Vec<Operation>, fields: &[Field]) -> Result<Evaluator, SetupError> {
+        Evaluator::new(&Expression { source: self.source.to_owned(), program }, fields)
+    }
+
+    fn reads(&self, program: &[Operation]) -> Parts {
+        let parts = || self.seen.iter().take(self.pattern.parts.len());
+        set_of(program.iter().filter_map(|operation| match operation {
+            Operation::Field(name) => parts().position(|part| name.split('.').next() == Some(&part.name)),
+            _ => None,
+        }))
+    }
+
+    fn across(&self, program: &[Operation]) -> Result<Across, SetupError> {
+        Ok(Across { test: self.evaluator(program.to_vec(), self.seen)?, reads: self.reads(program) & !only(self.own) })
+    }
+
+    /// The same over an event of `part`, if it reads nothing else.
+    fn local(&self, program: &[Operation], part: usize) -> Option<Result<Evaluator, SetupError>> {
+        let part = &self.pattern.parts[part];
+        let stripped = program.iter().map(|operation| match operation {
+            Operation::Field(name) => Some(Operation::Field(name.strip_prefix(&part.name)?.strip_prefix('.')?.into())),
+            other => Some(other.clone()),
+        });
+        Some(self.evaluator(stripped.collect::<Option<_>>()?, self.setup.fields(part.input)))
+    }
+
+    /// For a comparison, a link for each part that stands alone on one side of it.
+    fn links(&self, term: &[Operation], is_closing: bool) -> Result<Vec<(usize, Link)>, SetupError> {
+        let Some((Operation::Compare(comparison), operands)) = term.split_last() else { return Ok(Vec::new()) };
+        let (left, right) = split(operands);
+        let is_single = |part: usize| self.pattern.parts[part].times.is_none();
+        let mut links = Vec::new();
+        for (key, comparison, probe) in [(left, *comparison, right), (right, mirrored(*comparison), left)] {
+            let Some(part) = last(self.reads(key)) else { continue };
+            let from = (part != self.own).then_some(self.own);
+            let serves = match from {
+                None => self.reads(probe) & only(part) == 0,
+                Some(own) => is_closing && is_single(own) && is_single(part) && self.reads(probe) == only(own),
+            };
+            if let Some(key) = self.local(key, part).filter(|_| serves) {
+                links.push((part, Link { key: key?, comparison, probe: self.across(probe)?.test, from }));
+            }
+        }
+        Ok(links)
+    }
+}
+
+/// The operands of the outermost `&&`s.
+fn terms(program: &[Operation]) -> Vec<&[Operation]> {
+    let (mut terms, mut open) = (Vec::new(), vec![program]);
+    while let Some(program) = open.pop() {
+        match program.split_last() {
+            Some((Operation::And, operands)) => {
+                let (left, right) = split(operands);
+                open.extend([right, left]);
+            }
+            _ => terms.push(program),
+        }
+    }
+    terms
+}
+
+/// Parts the programs of two operands.
+fn split(operands: &[Operation]) -> (&[Operation], &[Operation]) {
+    let mut missing = 1;
+    let start = operands.iter().rposition(|operation| {
+        missing = missing + operation.operands() - 1;
+        missing == 0
+    });
+    operands.split_at(start.unwrap_or_default())
+}
+
+fn mirrored(comparison: Comparison) -> Comparison {
+    match comparison {
+        Comparison::Less => Comparison::Greater,
+        Comparison::AtMost => Comparison::AtLeast,
+        Comparison::AtLeast => Comparison::AtMost,
+        Comparison::Greater => Comparison::Less,
+        same => same,
+    }
+}
