@@ -19,6 +19,9 @@ pub struct Example {
     pub brokers: BTreeMap<String, Value>,
     /// The spec of each EventStream. One with neither a grounding nor an adapter is read from the topic of its name.
     pub streams: BTreeMap<String, Map<String, Value>>,
+    /// The contexts of the Pipeline.
+    #[serde(default)]
+    pub contexts: Vec<Value>,
     /// The steps of the Pipeline.
     pub steps: Vec<Value>,
     /// The events of each stream.
@@ -48,7 +51,11 @@ impl Example {
             manifest("EventStream", name, spec.into())
         });
         let brokers = self.brokers.iter().map(|(name, spec)| manifest("Broker", name, spec.clone()));
-        let pipeline = manifest("Pipeline", "example", json!({"steps": self.steps}));
+        let mut spec = json!({"steps": self.steps});
+        if !self.contexts.is_empty() {
+            spec["contexts"] = json!(self.contexts);
+        }
+        let pipeline = manifest("Pipeline", "example", spec);
         knowledge.chain(brokers).chain(streams).chain([pipeline]).collect()
     }
 }

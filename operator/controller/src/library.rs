@@ -14,6 +14,7 @@ use crate::{
     context::Context,
     kafka::Topics,
     object::{Key, Object},
+    readers,
     reconcile::Error,
     status::{Applied, Status},
     wakeups::{Dependency, lock},
@@ -43,7 +44,14 @@ pub async fn plan(
     };
 
     // Only a plan tells what it needs, so this repeats until it has asked for nothing new.
-    let mut resources = lock(&context.caches.resources).clone();
+    let readers = readers::of(context, &resource, depend);
+    options.has_former_readers = readers.has_former;
+    let present = || {
+        let mut resources = lock(&context.caches.resources).clone();
+        readers.pipelines.iter().for_each(|pipeline| resources.insert(pipeline.clone()));
+        resources
+    };
+    let mut resources = present();
     let (mut looked_up, mut consulted, mut lost_graphs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     let mut followed = HashSet::new();
     loop {
@@ -55,7 +63,7 @@ pub async fn plan(
         ];
         if let Some(kind) = whole_kinds.into_iter().flatten().find(|kind| followed.insert(kind.clone())) {
             depend(kind);
-            resources = lock(&context.caches.resources).clone();
+            resources = present();
             consulted.clear();
             lost_graphs.clear();
             continue;
@@ -73,7 +81,10 @@ pub async fn plan(
         for namespace in outcome.dependencies.knowledge.iter().filter(|it| consulted.insert((*it).clone())) {
             let loaded = context.graphs.load(context, namespace, depend).await?;
             resources.set_knowledge(namespace, loaded.knowledge);
-            lost_graphs.extend(loaded.lost);
+            // A reader's broken graph must not keep its stream from collecting more.
+            if readers.pipelines.is_empty() || *namespace == key.namespace {
+                lost_graphs.extend(loaded.lost);
+            }
             is_complete = false;
         }
         for (name, count) in outcome.dependencies.topics.iter().filter_map(|name| topics.get_key_value(name)) {
@@ -129,6 +140,7 @@ pub fn options(context: &Context, key: &Key, object: &Object) -> Options {
         connectors_image: context.settings.connectors_image(),
         flink_clusters: Some(context.settings.flink_clusters_of(&key.namespace)),
         pinned_tasks: running.as_ref().map(|applied| applied.tasks),
+        pinned_moves: running.iter().map(|applied| (key.id(), applied.lineage.pin(applied.run))).collect(),
         run_started: running.map_or_else(now, |applied| applied.started_at),
         ..Options::default()
     }

@@ -19,6 +19,8 @@ pub enum Dependency {
     Knowledge(String),
     /// Any EventStream of this namespace.
     Streams(String),
+    /// Any Pipeline of this namespace, and which version of it runs.
+    Pipelines(String),
     /// Any Broker of this namespace.
     Brokers(String),
     ConfigMap {

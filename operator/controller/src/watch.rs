@@ -156,9 +156,13 @@ impl Shelf {
         let is_edit = old.is_some() && !object.is_deleted();
         let outage = |stream: &Object| stream.status::<Status>().outage().map(str::to_owned);
         let is_outage_news = self.kind == Kind::EventStream && old.as_deref().and_then(outage) != outage(&object);
+        let applied = |pipeline: &Object| pipeline.status::<Status>().applied.map(|applied| applied.generation);
+        let has_caught_up = self.kind == Kind::Pipeline && old.as_deref().and_then(applied) != applied(&object);
         if old.is_some_and(is_same) {
             lock(&self.writer).apply_watcher_event(&Event::Apply(object));
-            if is_outage_news {
+            if has_caught_up {
+                self.wakeups.changed(&Dependency::Pipelines(key.namespace));
+            } else if is_outage_news {
                 self.wakeups.changed(&Dependency::Outage(key));
             }
             return;
@@ -186,6 +190,7 @@ impl Shelf {
         match self.kind {
             Kind::KnowledgeGraph => self.wakeups.changed(&Dependency::Knowledge(key.namespace.clone())),
             Kind::EventStream => self.wakeups.changed(&Dependency::Streams(key.namespace.clone())),
+            Kind::Pipeline => self.wakeups.changed(&Dependency::Pipelines(key.namespace.clone())),
             Kind::Broker => self.wakeups.changed(&Dependency::Brokers(key.namespace.clone())),
             _ => {}
         }

@@ -18,6 +18,7 @@ const ON_EDGE: f64 = 1e-11;
 struct Parameters {
     latitude: String,
     longitude: String,
+    area: Option<Area>,
     #[serde(default)]
     areas: Vec<Named>,
     #[serde(default)]
@@ -43,8 +44,8 @@ pub struct Areas {
 
 impl Areas {
     pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
-        let Parameters { latitude, longitude, mut areas, places } = setup.parameters()?;
-        areas.extend(places);
+        let Parameters { latitude, longitude, area, mut areas, places } = setup.parameters()?;
+        areas.extend(places.into_iter().chain(area.map(|shape| Named { name: String::new(), shape })));
         let polygons = areas.iter().enumerate().flat_map(|(number, area)| {
             area.shape.0.iter().map(edges).map(move |edges| (edges.bounds, (number, edges)))
         });

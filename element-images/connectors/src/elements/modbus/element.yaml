@@ -57,6 +57,7 @@ spec:
     - {forEach: registers, when: {registers.type: [float32, float64]}, field: registers.field, types: [float]}
     - {forEach: registers, ifGiven: registers.scale, field: registers.field, types: [float]}
     - {forEach: registers, ifGiven: registers.offset, field: registers.field, types: [float]}
+  applies: {projection: registers.field, sampling: interval}
   outputs:
     - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
   groundings: {protocols: [kafka], formats: [json]}

@@ -28,6 +28,15 @@ spec:
         - name: node
           description: Its id, as `ns=2;s=Pump.Flow`, or `nsu=URI;s=Pump.Flow`, which outlasts a renumbering of the namespaces.
           type: string
+        - name: deadband
+          description: >-
+            The server is asked to report only a value that is further than this from the last one it reported. If it
+            refuses, or is found to miss a slow drift, every change is taken.
+          type: float
+          unitOf: nodes.field
+          difference: true
+          positive: true
+          optional: true
     - name: samplingInterval
       description: How often the server looks for a change. `0s` is as often as it can.
       type: duration
@@ -58,12 +67,14 @@ spec:
       field: nodes.field
       types: [boolean, integer, float, string, timestamp, list]
       help: give each field of an object a node of its own
+    - {forEach: nodes, ifGiven: nodes.deadband, field: nodes.field, types: [integer, float]}
     - {supplies: nodes.field, help: "give each a node, or mark it `optional`"}
     - {ifGiven: password, atLeastOne: [username]}
     - {ifGiven: security, atLeastOne: [certificate]}
     - {ifGiven: certificate, atLeastOne: [privateKey]}
     - {ifGiven: privateKey, atLeastOne: [serverCertificate]}
     - {ifGiven: serverCertificate, atLeastOne: [certificate]}
+  applies: {projection: nodes.field, deadband: nodes.deadband, sampling: samplingInterval, onChange: true}
   outputs:
     - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
   groundings: {protocols: [kafka], formats: [json]}

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use opcua::types::{DataValue, EUInformation, NodeId, StatusCode};
+use opcua::types::{AttributeId, DataValue, EUInformation, NodeId, StatusCode};
 use penstock_model::{schema::Field, units::Conversion};
 use penstock_runtime::connect::Unavailable;
 use penstock_sdk::Value;
 
 use super::{
+    deadband::Deadband,
     nodes::{AT_ONCE, Namespaces},
     subscription::{Published, Subscription},
     timeline::Change,
@@ -28,6 +29,8 @@ pub struct Link {
     search_failure: Option<Unavailable>,
     /// Its values can no longer be trusted to be the latest, or in the units that they had.
     pub is_outdated: bool,
+    /// The server has refused a deadband, or has kept back a value beyond one.
+    pub fails_deadbands: bool,
 }
 
 struct Node {
@@ -35,16 +38,21 @@ struct Node {
     field: Field,
     /// Present once it is subscribed to.
     conversion: Option<Conversion>,
+    deadband: Option<Deadband>,
     was_heard: bool,
     problem: Option<String>,
 }
 
 impl Link {
-    pub fn new<'a>(subscription: Subscription, mapped: impl Iterator<Item = (&'a String, &'a Field)>) -> Self {
-        let node = |(id, field): (&String, &Field)| Node {
+    pub fn new<'a>(
+        subscription: Subscription,
+        mapped: impl Iterator<Item = ((&'a String, Option<f64>), &'a Field)>,
+    ) -> Self {
+        let node = |((id, deadband), field): ((&String, Option<f64>), &Field)| Node {
             id: id.clone(),
             field: field.clone(),
             conversion: None,
+            deadband: deadband.map(Deadband::new),
             was_heard: false,
             problem: None,
         };
@@ -54,6 +62,7 @@ impl Link {
             search: (Instant::now(), 0),
             search_failure: None,
             is_outdated: false,
+            fails_deadbands: false,
         }
     }
 
@@ -85,7 +94,22 @@ impl Link {
                 self.subscribe(some, &namespaces)?;
             }
         }
-        Ok(None)
+        self.audit_deadbands().map(|()| None)
+    }
+
+    /// Reads the nodes that have a deadband, to see whether the server keeps back what it should report.
+    fn audit_deadbands(&mut self) -> Result<(), Unavailable> {
+        let (ids, deadbands): (Vec<_>, Vec<_>) = self
+            .nodes
+            .iter_mut()
+            .filter_map(|node| node.deadband.as_mut())
+            .filter_map(|it| Some((it.node()?, it)))
+            .unzip();
+        for (deadband, value) in deadbands.into_iter().zip(self.subscription.connection.read(&ids, AttributeId::Value)?)
+        {
+            self.fails_deadbands |= deadband.is_broken_by(&value);
+        }
+        Ok(())
     }
 
     fn subscribe(&mut self, indices: &[usize], namespaces: &Namespaces) -> Result<(), Unavailable> {
@@ -107,11 +131,13 @@ impl Link {
             };
             if let Some(conversion) = node.noting(conversion) {
                 readable.push((index, conversion));
-                items.push((index as u32 + 1, id));
+                let filter = node.deadband.as_mut().map(|deadband| deadband.filter(&id, conversion));
+                items.push((index as u32 + 1, id, filter.unwrap_or_default()));
             }
         }
         for ((index, conversion), status) in readable.into_iter().zip(self.subscription.monitor(items)?) {
             let node = &mut self.nodes[index];
+            self.fails_deadbands |= node.deadband.as_ref().is_some_and(|deadband| deadband.is_refused_by(status));
             node.conversion = node.noting(if status.is_bad() { Err(refusal(status)) } else { Ok(conversion) });
         }
         Ok(())
@@ -131,6 +157,7 @@ impl Link {
             (node.was_heard, has_lost) = (true, has_lost || status.overflow());
             let times = [item.value.source_timestamp, item.value.server_timestamp, Some(sent)];
             let time = times.into_iter().flatten().find_map(values::time).unwrap_or_else(Timestamp::now);
+            node.deadband.iter_mut().for_each(|it| it.note(item.value.value.as_ref().filter(|_| status.is_good())));
             let value = node.value(&item.value, status);
             let value = node.noting(value).unwrap_or_default();
             changes.push(Change { node: index, time, value, is_initial });

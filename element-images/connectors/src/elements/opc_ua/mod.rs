@@ -2,6 +2,7 @@
 
 mod browse;
 mod connection;
+mod deadband;
 mod link;
 mod nodes;
 mod subscription;
@@ -48,6 +49,7 @@ struct Parameters {
 struct Mapping {
     field: String,
     node: String,
+    deadband: Option<f64>,
 }
 
 pub struct OpcUa {
@@ -58,13 +60,23 @@ pub struct OpcUa {
     /// A new subscription tells again what the former one told last.
     last_event: Vec<u8>,
     last_loss: Option<Instant>,
+    /// Until the server is found not to keep to one.
+    asks_for_deadbands: bool,
 }
 
 impl Intake for OpcUa {
     fn new(setup: &Setup<'_>, _: &Writing) -> Result<Self, SetupError> {
         let with: Parameters = setup.parameters()?;
         let snapshot = Snapshot::new(setup, with.nodes.iter().map(|mapping| mapping.field.as_str()))?;
-        Ok(Self { with, link: None, timeline: Timeline::default(), snapshot, last_event: Vec::new(), last_loss: None })
+        Ok(Self {
+            with,
+            link: None,
+            timeline: Timeline::default(),
+            snapshot,
+            last_event: Vec::new(),
+            last_loss: None,
+            asks_for_deadbands: true,
+        })
     }
 
     fn receive(&mut self, inbox: &mut Inbox, wait: Duration) -> Result<(), Unavailable> {
@@ -88,7 +100,8 @@ impl Intake for OpcUa {
 
 impl OpcUa {
     fn fetch(&mut self, wait: Duration) -> Result<(), Unavailable> {
-        let mut link = match self.link.take().filter(|link| !link.is_outdated) {
+        self.asks_for_deadbands &= !self.link.as_ref().is_some_and(|link| link.fails_deadbands);
+        let mut link = match self.link.take().filter(|link| !link.is_outdated && !link.fails_deadbands) {
             Some(link) => link,
             None => self.connect()?,
         };
@@ -124,6 +137,7 @@ impl OpcUa {
         let connection = Connection::open(&Access { url: url.clone(), login, security, scratch: adapting::scratch() })?;
         let subscription = Subscription::new(connection, self.with.sampling_interval.into())?;
         self.snapshot.values.fill(Value::Null);
-        Ok(Link::new(subscription, nodes.iter().map(|mapping| &mapping.node).zip(&self.snapshot.fields)))
+        let nodes = nodes.iter().map(|it| (&it.node, it.deadband.filter(|_| self.asks_for_deadbands)));
+        Ok(Link::new(subscription, nodes.zip(&self.snapshot.fields)))
     }
 }

@@ -11,9 +11,9 @@ use opcua::{
         services::{CreateMonitoredItems, CreateSubscription, Publish, Republish},
     },
     types::{
-        DataChangeNotification, DateTime, Error, MonitoredItemCreateRequest, MonitoredItemNotification, MonitoringMode,
-        MonitoringParameters, NodeId, NotificationMessage, StatusChangeNotification, StatusCode,
-        SubscriptionAcknowledgement, TimestampsToReturn,
+        DataChangeNotification, DateTime, Error, ExtensionObject, MonitoredItemCreateRequest,
+        MonitoredItemNotification, MonitoringMode, MonitoringParameters, NodeId, NotificationMessage,
+        StatusChangeNotification, StatusCode, SubscriptionAcknowledgement, TimestampsToReturn,
     },
 };
 use penstock_runtime::connect::Unavailable;
@@ -80,12 +80,12 @@ impl Subscription {
         Ok(Self { connection, sampling, cursor, request: None, broken: None })
     }
 
-    /// Adds nodes, each with the handle that its changes are to bear, and gives the server's verdict on each.
-    pub fn monitor(&self, nodes: Vec<(u32, NodeId)>) -> Result<Vec<StatusCode>, Unavailable> {
+    /// Adds nodes, each with the handle that its changes are to bear and its filter, and gives the server's verdict on each.
+    pub fn monitor(&self, nodes: Vec<(u32, NodeId, ExtensionObject)>) -> Result<Vec<StatusCode>, Unavailable> {
         if nodes.is_empty() {
             return Ok(Vec::new());
         }
-        let item = |(client_handle, node): (u32, NodeId)| MonitoredItemCreateRequest {
+        let item = |(client_handle, node, filter): (u32, NodeId, _)| MonitoredItemCreateRequest {
             item_to_monitor: node.into(),
             monitoring_mode: MonitoringMode::Reporting,
             requested_parameters: MonitoringParameters {
@@ -93,7 +93,7 @@ impl Subscription {
                 sampling_interval: self.sampling.as_secs_f64() * 1e3,
                 queue_size: QUEUE_SIZE,
                 discard_oldest: true,
-                ..MonitoringParameters::default()
+                filter,
             },
         };
         let session = &self.connection.session;

@@ -33,4 +33,5 @@ spec:
       description: The event that crosses, once for each place.
       strategy: append
       fields: [{name: place, type: string, description: The full IRI of the place.}]
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -1,10 +1,7 @@
-mod places;
-
 use penstock_sdk::{Event, Failure, Group, Output, Setup, SetupError, Slot, Stateful, Value};
 use serde::Deserialize;
 
-use self::places::Circles;
-use crate::sphere::Position;
+use crate::{circles::Circles, sphere::Position};
 
 pub struct Geofence {
     latitude: Slot,

@@ -72,7 +72,8 @@ impl Excerpt {
             Step { name, element: Some("log".to_owned()), from: vec![flow.clone()], ..Step::default() }
         });
         let spec = PipelineSpec { steps: steps.into_iter().chain(sinks).collect(), ..PipelineSpec::default() };
-        let spec = PipelineSpec { mediation: draft.spec().mediation, ..spec };
+        let PipelineSpec { mediation, contexts, only_in, only_outside, .. } = draft.spec().clone();
+        let spec = PipelineSpec { mediation, contexts, only_in, only_outside, ..spec };
         let metadata = json!({"name": "penstock-preview"});
         let manifest = json!({"apiVersion": API_VERSION, "kind": Kind::Pipeline, "metadata": metadata, "spec": spec});
         let resource = Resource::parse(&manifest, namespace).ok_or("It cannot be read.")?;
@@ -97,9 +98,10 @@ impl Excerpt {
         }
         let flow = |(side, flow): (Side, String)| {
             let (step, port) = flow.split_once('.')?;
-            let fields = plan.steps.iter().find(|it| it.name == step)?.outputs.get(port)?.fields.clone();
+            let step = plan.steps.iter().find(|it| it.name == step)?;
+            let fields = step.outputs.get(port)?.fields.clone();
             let name = if side == Side::Output { port } else { flow.strip_suffix(".out").unwrap_or(&flow) }.to_owned();
-            Some((flow, Flow { side, name, fields, events: Vec::new(), count: 0 }))
+            Some((step.flows.get(port)?.clone(), Flow { side, name, fields, events: Vec::new(), count: 0 }))
         };
         let shown = shown.into_iter().filter_map(flow).collect();
         Ok(Self { plan, shown })

@@ -193,7 +193,7 @@ impl Code {
             _ if keys.contains_key("table") || keys.contains_key("relative") => return "Any".into(),
             _ if keys.contains_key("instanceOf") => return "dict[str, Any]".into(),
             "quantity" => return "dict[str, Any]".into(),
-            "unit" | "term" | "field" | "window" => return "str".into(),
+            "unit" | "term" | "dates" | "field" | "window" => return "str".into(),
             "volumeClaim" | "configMap" => return "Path".into(),
             "expression" if is_computed => return scalar(text(keys, "gives")).unwrap_or("Any").into(),
             "template" if is_computed => return "str".into(),

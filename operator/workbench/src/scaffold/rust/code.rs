@@ -145,7 +145,7 @@ impl Code {
         let (ty, implied) = match &*kind {
             "integer" | "float" if take(keys, "relative", json!(true)) => ("Relative".into(), "float"),
             "integer" | "float" if keys.contains_key("unitOf") => ("Amount".into(), "float"),
-            "unit" | "term" | "volumeClaim" | "configMap" => ("String".into(), "string"),
+            "unit" | "term" | "dates" | "volumeClaim" | "configMap" => ("String".into(), "string"),
             "duration" => ("Duration".into(), &*kind),
             "window" => ("Window".into(), &*kind),
             "quantity" => ("Measure".into(), &*kind),

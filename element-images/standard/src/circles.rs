@@ -33,11 +33,19 @@ impl Circles {
         Self { centres, radius, cube_size, cubes }
     }
 
-    /// The numbers of the circles that hold `inside` but not `outside`, in order.
+    /// The numbers of the circles that hold a position, in order.
+    pub fn around(&self, position: Position) -> impl Iterator<Item = usize> {
+        let near = self.cubes.get(&position.on_unit_sphere().map(|axis| cube(axis, self.cube_size)));
+        near.into_iter().flatten().copied().filter(move |&index| self.holds(index, position))
+    }
+
+    /// Those that hold `inside` but not `outside`.
     pub fn between(&self, inside: Position, outside: Position) -> impl Iterator<Item = usize> {
-        let near = self.cubes.get(&inside.on_unit_sphere().map(|axis| cube(axis, self.cube_size)));
-        let holds = |index: usize, position: Position| position.metres_to(self.centres[index]) <= self.radius;
-        near.into_iter().flatten().copied().filter(move |&index| holds(index, inside) && !holds(index, outside))
+        self.around(inside).filter(move |&index| !self.holds(index, outside))
+    }
+
+    fn holds(&self, index: usize, position: Position) -> bool {
+        position.metres_to(self.centres[index]) <= self.radius
     }
 }
 

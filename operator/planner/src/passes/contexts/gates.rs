@@ -1,0 +1,183 @@
+//! The steps that let only the events of some contexts through.
+
+use std::collections::HashMap;
+
+use penstock_model::{resources::Step, schema};
+use serde_json::{Value, json};
+
+use super::{Contexts, HELPER, Kind, Served, Test, field};
+use crate::{
+    Code, Path,
+    passes::{node::PortId, steps::Builder},
+    wording::list,
+};
+
+/// The ports of a test's element.
+const INSIDE: usize = 0;
+const OUTSIDE: usize = 1;
+const MARKED: usize = 2;
+/// The input of `in-state` whose events it judges.
+const EVENTS: &str = "events";
+const KEY: &str = "key";
+
+/// An event must be in one of these contexts, or else outside this one.
+struct Clause<'s> {
+    names: &'s [String],
+    is_inside: bool,
+}
+
+fn clauses<'s>(only_in: &'s [String], only_outside: &'s [String]) -> impl Iterator<Item = Clause<'s>> {
+    let inside = (!only_in.is_empty()).then_some(Clause { names: only_in, is_inside: true });
+    inside.into_iter().chain(only_outside.chunks(1).map(|names| Clause { names, is_inside: false }))
+}
+
+impl<'a> Builder<'a, '_> {
+    pub(super) fn gate_inputs(&mut self, served: Served<'_, 'a>, from: Vec<PortId>) -> Option<Vec<PortId>> {
+        let Step { name, only_in, only_outside, .. } = served.step;
+        if only_in.is_empty() && only_outside.is_empty() {
+            return Some(from);
+        }
+        let mut gated = HashMap::new();
+        let gate = |&port: &PortId| {
+            let source = self.written_name(port).replace('.', ":");
+            let label = if from.len() > 1 { format!("{name}:from:{source}") } else { name.clone() };
+            *gated.entry(port).or_insert_with(|| {
+                clauses(only_in, only_outside).try_fold(port, |port, clause| self.gate(served, &label, port, &clause))
+            })
+        };
+        from.iter().map(gate).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Puts gates behind a step whose events have passed none: one without inputs, or one that raises alarms.
+    pub(in crate::passes) fn gate_outputs(
+        &mut self,
+        contexts: &Contexts<'a>,
+        step: &Step,
+        node: usize,
+        path: &Path,
+    ) -> Option<usize> {
+        let it = &self.graph.nodes[node];
+        let is_entry = step.stream.is_some() || it.inputs.is_empty();
+        let has_alarms = it.running().and_then(|running| running.spec.state.as_ref()).is_some_and(|it| it.alarms);
+        if self.cx.is_lenient || it.is_sink() || !is_entry && !has_alarms {
+            return Some(node);
+        }
+        for own in (0..it.ports.len()).map(|port| PortId { node, port }) {
+            let label = format!("{}:{}", step.name, self.graph.port(own).name);
+            let of_pipeline = format!("{}:pipeline", label.strip_suffix(":out").unwrap_or(&label));
+            let wanted = clauses(contexts.only_in, contexts.only_outside).map(|clause| (&of_pipeline, clause));
+            let mut port = own;
+            for (label, clause) in wanted.chain(clauses(&step.only_in, &step.only_outside).map(|it| (&label, it))) {
+                if is_entry || self.can_judge_alarms(contexts, &clause, own) {
+                    port = self.gate(Served { contexts, step, path }, label, port, &clause)?;
+                }
+            }
+            self.graph.relay(own, port);
+        }
+        Some(node)
+    }
+
+    /// The passing of time moves no event to another place, and a state needs its key.
+    fn can_judge_alarms(&self, contexts: &Contexts<'_>, clause: &Clause<'_>, port: PortId) -> bool {
+        let has = |part: &Value| {
+            let name = part.as_str().or_else(|| part[EVENTS].as_str());
+            name.is_some_and(|name| schema::find(&self.graph.offer(port).fields, name).is_some())
+        };
+        let mut tests = clause.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten();
+        tests.all(|test| test.kind != Kind::Place && self.key_of(test).iter().all(has))
+    }
+
+    fn gate(&mut self, served: Served<'_, 'a>, label: &str, from: PortId, clause: &Clause<'_>) -> Option<PortId> {
+        let label = format!("{label}:{}", if clause.is_inside { "in" } else { "outside" });
+        if let [name] = clause.names
+            && let [test] = served.contexts.tests.get(name.as_str())?.as_slice()
+        {
+            let node = self.insert_test(served, &label, test, from)?;
+            return Some(PortId { node, port: if clause.is_inside { INSIDE } else { OUTSIDE } });
+        }
+        let (marked, condition) = self.mark(served, &label, from, clause.names)?;
+        let condition = if clause.is_inside { condition } else { format!("!({condition})") };
+        let name = format!("{label}:{}", clause.names.join(":or:"));
+        let node = self.insert_helper(
+            served,
+            format!("{name}:filter"),
+            ("filter", json!({"condition": condition})),
+            &[marked],
+        )?;
+        Some(PortId { node, port: 0 })
+    }
+
+    /// Adds a helper field for each test, and gives the condition on them that an event is in any of the contexts.
+    pub(super) fn mark(
+        &mut self,
+        served: Served<'_, 'a>,
+        label: &str,
+        mut from: PortId,
+        names: &[String],
+    ) -> Option<(PortId, String)> {
+        let mut any = Vec::new();
+        for name in names {
+            let tests = served.contexts.tests.get(name.as_str())?;
+            for test in tests {
+                from = PortId { node: self.insert_test(served, label, test, from)?, port: MARKED };
+            }
+            any.push(tests.iter().map(|test| field(&flag(test))).collect::<Vec<_>>().join(" && "));
+        }
+        Some((from, any.join(" || ")))
+    }
+
+    fn insert_test(&mut self, served: Served<'_, 'a>, label: &str, test: &Test<'a>, from: PortId) -> Option<usize> {
+        let mut name = format!("{label}:{}", test.context);
+        if served.contexts.tests.get(test.context)?.len() > 1 {
+            name = format!("{name}:{}", test.kind.key());
+        }
+        let mut with = test.with.clone();
+        with.insert("as".to_owned(), flag(test).into());
+        if let Some(control) = test.control {
+            self.check_key_is_clear(test, control, from)?;
+            with.insert(KEY.to_owned(), self.key_of(test).into());
+        }
+        let inputs: Vec<_> = test.control.into_iter().chain([from]).collect();
+        let reported = self.cx.diagnostics.len();
+        let node = self.insert_for_context(served.step, name, test.element, &with, Some(&inputs), &test.path);
+        self.reword(test, reported);
+        let lacks_key = |it: &&mut crate::Diagnostic| it.code == Code::UnknownField && it.path.0.contains(&KEY.into());
+        for it in self.cx.diagnostics.iter_mut().skip(reported).filter(lacks_key) {
+            let ways = "pair two names with `key: [{control: FIELD, events: FIELD}]`, or write `key: []` for one state for all";
+            it.help = Some(it.help.take().map_or(ways.to_owned(), |help| format!("{ways}; {help}")));
+        }
+        self.speak_of_as(node?, from);
+        node
+    }
+
+    /// As it is stated, or else that of the state's stream.
+    fn key_of(&self, test: &Test<'_>) -> Vec<Value> {
+        match (test.with.get(KEY), test.control) {
+            (Some(Value::Array(parts)), _) => parts.clone(),
+            (Some(part), _) if !part.is_null() => vec![part.clone()],
+            (_, Some(control)) => self.graph.offer(control).key.fields().iter().map(|it| it.as_str().into()).collect(),
+            (_, None) => Vec::new(),
+        }
+    }
+
+    /// One machine's maintenance must not silence a whole fleet only because a stream declares no key.
+    fn check_key_is_clear(&mut self, test: &Test<'_>, control: PortId, from: PortId) -> Option<()> {
+        let (own, members) = (self.graph.offer(control), self.graph.offer(from).key.fields());
+        let could_be_meant = !members.is_empty() && members.iter().all(|it| schema::find(&own.fields, it).is_some());
+        if test.with.contains_key(KEY) || !self.key_of(test).is_empty() || !could_be_meant {
+            return Some(());
+        }
+        let (stream, fields) = (self.written_name(control), list(members, "and"));
+        let help = format!("write `key: [{}]` for a state for each, or `key: []` for one for all", members.join(", "));
+        let message = format!("`key` is left out, and stream `{stream}` has none, though it has {fields}");
+        let reported = self.cx.diagnostics.len();
+        self.cx.error(Code::KeyMismatch, &test.path, message).with_help(help);
+        self.reword(test, reported);
+        None
+    }
+}
+
+/// The helper field that holds a test's answer.
+fn flag(test: &Test<'_>) -> String {
+    format!("{HELPER}{}:{}", test.context, test.kind.key())
+}

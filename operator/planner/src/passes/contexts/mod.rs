@@ -1,0 +1,168 @@
+//! Turns contexts into ordinary steps, while the graph is built.
+//!
+//! A context is one or more [`Test`]s, each of which is a standard element. [`gates`] lets only the events of some
+//! contexts through to a step, and [`variants`] gives a step other parameters in each. Where one step's answer is not
+//! enough, the tests add helper fields, which the last step that needs them leaves out of its ports.
+
+mod check;
+mod gates;
+mod variants;
+
+use std::collections::HashMap;
+
+use penstock_model::{
+    invocation::Origin,
+    resources::{Step, With},
+};
+use serde_json::Value;
+
+use super::{
+    mediators::Pending,
+    node::{PortId, Work},
+    resolve::Element,
+    steps::{Author, Builder, Request},
+};
+use crate::{Path, checks};
+
+/// What the name of a helper field starts with.
+const HELPER: &str = "penstock:context:";
+/// Stands between the names of a step and of the context for which it is copied.
+pub const COPY: &str = ":with:";
+
+/// A pipeline's contexts, as far as they have no errors.
+#[derive(Default)]
+pub struct Contexts<'a> {
+    tests: HashMap<&'a str, Vec<Test<'a>>>,
+    /// Those that the whole pipeline is active in, and outside of.
+    only_in: &'a [String],
+    only_outside: &'a [String],
+}
+
+/// One thing that must hold for an event to be in a context.
+struct Test<'a> {
+    context: &'a str,
+    kind: Kind,
+    element: Element<'a>,
+    with: With,
+    /// For a state: the step that reads its stream.
+    control: Option<PortId>,
+    path: Path,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Schedule,
+    Place,
+    State,
+}
+
+impl Kind {
+    /// Its key in a context.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Schedule => "schedule",
+            Self::Place => "place",
+            Self::State => "state",
+        }
+    }
+}
+
+/// The user's step that others are inserted for.
+#[derive(Clone, Copy)]
+struct Served<'s, 'a> {
+    contexts: &'s Contexts<'a>,
+    step: &'s Step,
+    path: &'s Path,
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Adds a step that runs an element, behind its gates and with its variants.
+    pub(super) fn step_in_context(
+        &mut self,
+        contexts: &Contexts<'a>,
+        step: &Step,
+        element: Element<'a>,
+        from: Option<Vec<PortId>>,
+        path: &Path,
+    ) -> Option<usize> {
+        let served = Served { contexts, step, path };
+        // An editor's draft shows the fields, which contexts do not change.
+        if self.cx.is_lenient {
+            return self.element_step(step, element, from, path);
+        }
+        let from = from.and_then(|from| self.gate_inputs(served, from));
+        match from {
+            Some(from) if !step.by_context.is_empty() => self.vary(served, element, from),
+            from => self.element_step(step, element, from, path),
+        }
+    }
+
+    /// Adds a step of the standard catalog, whose errors are at `path`.
+    fn insert_for_context(
+        &mut self,
+        step: &Step,
+        name: String,
+        element: Element<'a>,
+        with: &With,
+        from: Option<&[PortId]>,
+        path: &Path,
+    ) -> Option<usize> {
+        let request = Request {
+            name,
+            element,
+            with,
+            condition: None,
+            from: &[],
+            path,
+            replicas: step.replicas.unwrap_or(1),
+            state_limit: checks::state_limit(step).unwrap_or_default(),
+            author: Author::Converting,
+        };
+        self.add(&request, from.map(|from| from.iter().map(|&from| Pending { from, condition: None }).collect()))
+    }
+
+    /// Adds a step that reads helper fields, and passes on none of them.
+    fn insert_helper(
+        &mut self,
+        served: Served<'_, 'a>,
+        name: String,
+        (element, with): (&str, Value),
+        from: &[PortId],
+    ) -> Option<usize> {
+        let element = self.resolver.element(element, served.path, &mut self.cx)?;
+        let node = self.insert_for_context(served.step, name, element, with.as_object()?, Some(from), served.path)?;
+        self.drop_helper_fields(node);
+        self.speak_of_as(node, *from.first()?);
+        Some(node)
+    }
+
+    /// The plan says where each field of a port comes from, so any step can leave some out.
+    fn drop_helper_fields(&mut self, node: usize) {
+        let is_helper = |origin: &Origin| matches!(origin, Origin::Field { name, .. } if name.starts_with(HELPER));
+        for port in &mut self.graph.nodes[node].ports {
+            let kept = port.offer.fields.iter().zip(&port.origins).filter(|(_, origin)| !is_helper(origin));
+            port.offer.fields = kept.map(|(field, _)| field.clone()).collect();
+            port.origins.retain(|origin| !is_helper(origin));
+        }
+    }
+
+    /// Has messages name what the user wrote, in place of an inserted step.
+    fn speak_of_as(&mut self, node: usize, written: PortId) {
+        let name = self.written_name(written);
+        let ports = 0..self.graph.nodes[node].ports.len();
+        self.graph.written_names.extend(ports.map(|port| (PortId { node, port }, name.clone())));
+    }
+
+    pub(super) fn written_name(&self, port: PortId) -> String {
+        self.graph.written_names.get(&port).cloned().unwrap_or_else(|| self.source_name(port))
+    }
+
+    fn resolved_with(&mut self, node: usize) -> Option<&mut With> {
+        if let Work::Element(running) = &mut self.graph.nodes[node].work { Some(&mut running.with) } else { None }
+    }
+}
+
+/// A field, in CEL.
+fn field(name: &str) -> String {
+    format!("field({})", Value::from(name))
+}

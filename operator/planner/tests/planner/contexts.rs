@@ -1,0 +1,52 @@
+//! The steps that contexts come to.
+
+use penstock_model::invocation::StartFrom;
+use serde_json::Value;
+
+use crate::support::*;
+
+const CONTEXTS: &str = r#"contexts: [
+    {name: night, schedule: {from: "22:00", to: "06:00", timezone: UTC}},
+    {name: service, state: {stream: u, opens: 'site == "shop"', expires: 1h}}]"#;
+const NIGHTLY: &str = "byContext: [{context: night, with: {max: 158 °F}}]";
+const OBSERVE: &str = "name: hot, element: observe, with: {field: v, max: 80 Cel, for: 1m}";
+
+fn documents(steps: &[&str], more: &str) -> [Value; 3] {
+    let control = stream("u", "key: [id], time: {idleAfter: never}");
+    [stream("s", "key: [id]"), control, pipeline(steps, &format!("{CONTEXTS}, {more}"))]
+}
+
+#[test]
+fn inserted_steps_are_named_after_the_users_and_leave_the_fields_alone() {
+    let plan = planned(&documents(&[&format!("{OBSERVE}, {NIGHTLY}"), LOG], "onlyOutside: service"));
+    let inserted: Vec<_> = plan.steps.iter().filter(|it| it.inserted).map(|it| it.name.as_str()).collect();
+    let gates = ["src:pipeline:outside:service", "hot:pipeline:outside:service"];
+    assert_eq!(inserted, ["service:context", gates[0], "hot:by:night", "hot:limits", gates[1]]);
+    assert_eq!(step(&plan, "hot").outputs["out"].fields, step(&plan, "src").outputs["out"].fields);
+    assert_eq!(step(&plan, "end").from, [format!("{}.rejected", gates[1])]);
+}
+
+#[test]
+fn a_states_stream_is_read_from_its_beginning_and_may_fall_silent() {
+    let plan = planned(&documents(&[LOG], "onlyIn: service, startFrom: latest"));
+    let mut inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
+    let control = inputs.find(|input| input.step == "service:context").unwrap();
+    assert_eq!((control.start_from, control.time.idle_after), (StartFrom::Earliest, "10s".parse().ok()));
+}
+
+#[test]
+fn a_step_keeps_its_state_when_it_gains_a_gate_and_a_night_limit() {
+    let before = planned(&documents(&[OBSERVE, LOG], "run: 1"));
+    let mut after = planned(&documents(&[&format!("{OBSERVE}, {NIGHTLY}, onlyOutside: service"), LOG], "run: 1"));
+    after.succeed(&before.lineage, jiff::Timestamp::UNIX_EPOCH);
+    assert_eq!(invoked(&after, "hot").state, invoked(&before, "hot").state);
+}
+
+#[test]
+fn a_sink_is_copied_for_a_context_and_placed_alike() {
+    let sink = "name: end, element: kafka-publisher, with: {topic: day}, nodeSelector: {zone: a}, \
+                byContext: [{context: night, with: {topic: night}}]";
+    let plan = planned(&documents(&[sink], "fusion: none"));
+    assert_eq!(["end", "end:with:night"].map(|name| &step(&plan, name).with["topic"]), ["day", "night"]);
+    assert_eq!(stage_of(&plan, "end:with:night").placement, stage_of(&plan, "end").placement);
+}
