@@ -20,6 +20,7 @@ from . import (
     latency,
     mqtt,
     operator,
+    optimiser,
     page,
     planning,
     python,
@@ -41,6 +42,7 @@ ON_BROKER: dict[str, tuple[str, Callable[[int, Broker, Path], list[Target]]]] = 
     "formats": ("Formats", formats.measure),
     "python": ("A filter in Python", python.measure),
     "mqtt": ("MQTT ingest", mqtt.measure),
+    "optimiser": ("Bytes that the optimiser saves", lambda _, broker, folder: optimiser.measure(broker, folder)),
     "replicas": ("A second replica", replicas.measure),
     "restoring": ("Restoring state", restoring.measure),
     "footprint": ("An idle pod, and the image", lambda _, broker, folder: footprint.measure(broker, folder)),
@@ -102,6 +104,8 @@ def check(options: argparse.Namespace, folder: Path) -> None:
             python.check(broker, folder)
         if "mqtt" in options.only:
             mqtt.check(broker, folder)
+        if "optimiser" in options.only:
+            optimiser.check(broker, folder)
 
 
 def measure_on_broker(options: argparse.Namespace, folder: Path, report: Report) -> None:

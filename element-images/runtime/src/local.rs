@@ -1,6 +1,7 @@
 //! A whole pipeline in one process, fed by its caller: the engine of `penstock run` and of elements' tests.
 
 mod relay;
+mod scripted;
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
@@ -75,6 +76,7 @@ pub struct Local {
     /// For the inputs that are given messages.
     openers: BTreeMap<usize, Opener>,
     now: Time,
+    is_clock_held: bool,
     /// What a compacted topic would hold, for [`Self::restart`].
     stored: BTreeMap<(String, String), Vec<u8>>,
     lines: Vec<u8>,
@@ -106,6 +108,7 @@ impl Local {
             publisher,
             relays: Vec::new(),
             now: time::now(),
+            is_clock_held: false,
             stored: BTreeMap::new(),
             lines: Vec::new(),
             summary: Summary::default(),
@@ -168,7 +171,9 @@ impl Local {
             Entry::Vacant(new) => new
                 .insert(Opener::new(&input.stream, input.decoder.columns()).map_err(Error::setup(&input.stream.step))?),
         };
-        self.now = time::now();
+        if !self.is_clock_held {
+            self.now = time::now();
+        }
         let at = Place { partition: 0, offset: line as i64, arrival: self.now };
         let taken = input.take_message(opener, message, at, self.now, outlet, dead_letters);
         taken.map_err(|outage| Error::Unavailable { step: input.stream.step.clone(), why: outage.to_string() })
@@ -176,7 +181,7 @@ impl Local {
 
     fn push(&mut self, index: usize, mut raw: Result<Raw<'_>, (Reason, String)>, original: &[u8], line: u64) {
         let Some((input, outlet, dead_letters)) = self.engine.entry(index) else { return };
-        if outlet.ports[0].batch.is_empty() {
+        if outlet.ports[0].batch.is_empty() && !self.is_clock_held {
             self.now = time::now();
         }
         let at = Place { partition: 0, offset: line as i64, arrival: self.now };
@@ -264,7 +269,7 @@ impl Local {
 
     fn count_unread(&mut self) {
         let steps = self.engine.steps_with_ports().zip(&self.invocation.steps);
-        for ((_, ports), step) in steps.filter(|(_, step)| step.element != PASS && !step.sink) {
+        for ((_, ports), step) in steps.filter(|(_, step)| step.element != PASS && !step.sink && step.same_as.is_none()) {
             for (port, output) in ports.iter_mut().zip(&step.outputs).filter(|(port, _)| !port.read && port.emitted > 0)
             {
                 let count = self.summary.unread.entry((step.name.clone(), output.name.clone())).or_default();

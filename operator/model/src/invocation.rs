@@ -122,8 +122,11 @@ impl Invocation {
         }
         for step in &mut skeleton.steps {
             step.with.clear();
-            step.inputs.iter_mut().for_each(|input| input.condition = None);
+            step.inputs.iter_mut().for_each(|input| (input.condition, input.sieve) = (None, Vec::new()));
             step.state.iter_mut().for_each(|state| state.limit_bytes = 0);
+        }
+        for output in &mut skeleton.outputs {
+            (output.sieve, output.unused) = (Vec::new(), Vec::new());
         }
         skeleton
     }
@@ -281,6 +284,9 @@ pub struct StepInvocation {
     /// stage's only output; any other publishes its events there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub grounding: Option<Transport>,
+    /// An earlier step of the stage that computes the same, so that this one need not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub same_as: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -296,6 +302,9 @@ pub struct StepInput {
     /// The step's `where`: events that don't meet it are filtered out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub condition: Option<Expression>,
+    /// Conditions of later steps. An event for which one is false may be dropped, unless it is late or future.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sieve: Vec<Expression>,
     /// The fields that pick an event's group. All inputs of a step have as many, of the same types.
     #[serde(default, skip_serializing_if = "is_default")]
     pub group_by: Vec<String>,
@@ -375,6 +384,13 @@ pub struct OutputStream {
     pub partitions: u32,
     /// Written in the task's transaction. Always so under `exactlyOnce`, and wherever a step with state may read it.
     pub transactional: bool,
+    /// In [`NATIVE_FORMAT`]: as a [`StepInput::sieve`], for all who read the topic.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sieve: Vec<Expression>,
+    /// In [`NATIVE_FORMAT`]: fields that none of them needs. They may be written as null, except in a late or future
+    /// event.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unused: Vec<String>,
 }
 
 /// The resolved form of a `key` parameter: for each part of the key, the field of each input port.

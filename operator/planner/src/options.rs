@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use penstock_model::kafka::KafkaSecurity;
 
+use crate::{ResourceId, optimiser::Pin};
+
 /// What descriptions call the image of the standard catalog.
 pub const STANDARD_IMAGE: &str = "penstock-standard";
 /// What they call the image that has the connectors too.
@@ -44,8 +46,12 @@ pub struct Options {
     pub partitions: BTreeMap<String, u32>,
     /// The tasks that a running pipeline was started with, which hold unless its spec states a number.
     pub pinned_tasks: Option<u32>,
+    /// What the optimiser has done to the pipelines that run.
+    pub pinned_moves: BTreeMap<ResourceId, Pin>,
     /// When the run began, which is what `startFrom: latest` means.
     pub run_started: Timestamp,
+    /// For a stream: a reader runs in a version that is not among the resources, and may need anything.
+    pub has_former_readers: bool,
     /// Plan for one process and not for a cluster: one stage with one task, and no bridges.
     pub single_process: Option<SingleProcess>,
 }
@@ -83,7 +89,9 @@ impl Default for Options {
             strict: false,
             partitions: BTreeMap::new(),
             pinned_tasks: None,
+            pinned_moves: BTreeMap::new(),
             run_started: Timestamp::UNIX_EPOCH,
+            has_former_readers: false,
             single_process: None,
         }
     }

@@ -85,6 +85,9 @@ pub struct PipelinePlan {
     pub sinks: Vec<Guarantee>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub standbys: Vec<Standbys>,
+    /// What the optimiser did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
     /// For [`Self::succeed`] of the next version.
     #[serde(skip)]
     pub lineage: Lineage,
@@ -230,6 +233,35 @@ pub struct Candidate {
     /// The step that chooses between this stream and those after it. The last has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failover: Option<String>,
+}
+
+/// One thing that the optimiser did.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Move {
+    pub kind: MoveKind,
+    /// The step whose work is moved.
+    pub step: String,
+    /// Where that is done now: the name of a step, a topic, a site or a stream.
+    pub to: String,
+    /// The move in words, for a line that starts with `step`.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum MoveKind {
+    /// Events are dropped earlier.
+    Filter,
+    /// Fields are dropped earlier.
+    Projection,
+    /// A step takes the results of an equal one.
+    Merge,
+    /// A step runs at its stream's site.
+    Site,
+    /// An adapter asks its server for less.
+    Adapter,
+    /// An adapter does not: the message says what it could, or why not.
+    NotMoved,
 }
 
 /// An edge that crosses a broker.

@@ -58,8 +58,13 @@ pub enum Action {
 
 pub fn compare(Versions { old, new, partitions, running, mut notes }: Versions<impl Borrow<Project>>) -> Comparison {
     let (old, new): (&Project, &Project) = (old.borrow(), new.borrow());
-    let options = Options { partitions, ..new.options() };
-    let ((old_plan, old_findings), (new_plan, findings)) = (old.plan(&options), new.plan(&options));
+    let pinned_moves = running.iter().map(|(id, (it, _))| (id.clone(), it.lineage.pin(it.run))).collect();
+    let mut options = Options { partitions, pinned_moves, ..new.options() };
+    let (old_plan, old_findings) = old.plan(&options);
+    for (id, plan) in by_resource(&old_plan) {
+        options.pinned_moves.entry(id).or_insert_with(|| plan.lineage.pin(plan.run));
+    }
+    let (new_plan, findings) = new.plan(&options);
     let (old_plans, new_plans) = (by_resource(&old_plan), by_resource(&new_plan));
     let (before, after) = (&old.workspace.resources, &new.workspace.resources);
     let is_edited = |id: &ResourceId| before.get(id) != after.get(id);

@@ -9,9 +9,11 @@ mod position;
 mod replay;
 mod roster;
 mod shown;
+mod sieve;
 mod stateful;
 mod stateless;
 mod step;
+mod twin;
 mod until;
 mod watch;
 
@@ -27,6 +29,7 @@ pub(crate) use self::{
     input::{Input, Place},
     replay::Replay,
     shown::{Cursor, ShownStep},
+    sieve::{Sieve, Thinning},
     stateful::StatefulStep,
     stateless::{SourceStep, StatelessStep},
     step::{Operator, Step},
@@ -108,11 +111,12 @@ impl Engine {
     }
 
     fn add(&mut self, stage: &Invocation, step: &StepInvocation, catalog: &Catalog, task: u32) -> Result<(), Error> {
-        let operator = catalog.operator(stage, step, task)?;
+        let first = step.same_as.as_ref().and_then(|first| self.steps.iter().position(|it| it.name == *first));
+        let operator = if first.is_some() { Box::new(twin::Idle) } else { catalog.operator(stage, step, task)? };
         let flows = step.inputs.iter().map(|input| self.subscribe(&input.from, !input.member.is_empty()));
         let flows = flows.collect::<Result<Vec<_>, _>>()?;
 
-        let outlet = self.outlets.len();
+        let outlet = first.map_or(self.outlets.len(), |first| self.inputs.len() + first);
         let clock = flows.first().filter(|_| step.state.is_none()).map_or(outlet, |flow| flow.clock);
         for (port, output) in step.outputs.iter().enumerate() {
             self.flows.insert(invocation::flow(&step.name, &output.name), Flow { outlet, port, clock });
@@ -120,7 +124,12 @@ impl Engine {
         let setup = Setup { step };
         let ports = step.outputs.iter().map(|output| Port::new(&setup, output)).collect::<Result<_, _>>();
         self.outlets.push(Outlet { ports: ports.map_err(Error::setup(&step.name))?, ..Outlet::default() });
-        self.steps.push(Step::new(stage, &setup, operator, flows, task).map_err(Error::setup(&step.name))?);
+        let mut new = Step::new(stage, &setup, operator, flows, task).map_err(Error::setup(&step.name))?;
+        if let Some(first) = first {
+            let twin = self.steps.len();
+            self.steps[first].adopt(twin, &mut new);
+        }
+        self.steps.push(new);
         Ok(())
     }
 
@@ -162,9 +171,11 @@ impl Engine {
             }
         }
         let mut more = false;
-        for (index, step) in self.steps.iter_mut().enumerate() {
-            let (earlier, rest) = self.outlets.split_at_mut(self.inputs.len() + index);
-            more |= step.run(earlier, &mut rest[0], &mut self.dead_letters, &mut self.guard, &mut self.waiter, now);
+        for index in 0..self.steps.len() {
+            more |= self.with_twins(index, |Self { inputs, steps, outlets, dead_letters, guard, waiter, .. }| {
+                let (earlier, rest) = outlets.split_at_mut(inputs.len() + index);
+                steps[index].run(earlier, &mut rest[0], dead_letters, guard, waiter, now)
+            });
         }
         self.guard.leave();
         self.is_midway = more;

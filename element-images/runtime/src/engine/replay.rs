@@ -46,7 +46,7 @@ impl Replay {
         let (mut needed, mut flows) = (Vec::new(), BTreeSet::new());
         for step in stage.steps.iter().rev() {
             let feeds = step.outputs.iter().any(|port| flows.contains(&invocation::flow(&step.name, &port.name)));
-            if feeds || steps.contains(&step.name) {
+            if feeds || steps.contains(step.same_as.as_ref().unwrap_or(&step.name)) {
                 flows.extend(step.inputs.iter().map(|input| input.from.clone()));
                 needed.insert(0, step.clone());
             }
@@ -103,7 +103,9 @@ impl Replay {
     /// Also brings the estimates of memory up to date.
     pub fn checkpoint(&mut self) -> Result<(), Error> {
         let wanted = self.engine.steps.iter().filter(|step| self.steps.contains(&step.name));
-        let topics: Vec<_> = wanted.filter_map(|step| Some(step.log.as_ref()?.topic().to_owned())).collect();
+        let mut topics: Vec<_> =
+            wanted.clone().filter_map(|step| Some(step.log.as_ref()?.topic().to_owned())).collect();
+        topics.extend(wanted.flat_map(|step| step.copies.clone()));
         self.engine.checkpoint(&mut |topic, key, value| {
             let place = (topic.to_owned(), key.to_owned());
             match value.filter(|_| topics.contains(&place.0)) {

@@ -2,7 +2,7 @@
 
 use penstock_model::schema::Field;
 use penstock_sdk::{
-    Batch, Event, Group, Key, Output, Picked, Setup, SetupError, Slot, Stamp, Stateful, Time, Value, pick,
+    Batch, Event, GivenUp, Group, Key, Output, Picked, Setup, SetupError, Slot, Stamp, Stateful, Time, Value, pick,
 };
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     step::{Usage, Work},
 };
 use crate::{
-    Reason,
+    Reason, dead_letter,
     formats::json::Encoder,
     state::{Id, Stored, Table},
     time::{Due, Order, Progress},
@@ -32,6 +32,9 @@ pub struct StatefulStep<E: Stateful> {
     key_encoder: Encoder,
     order: Order,
     groups: Table<Key, GroupRow<E>>,
+    /// From so many bytes on, the element is told that memory is short.
+    crowded_at: u64,
+    is_crowded: bool,
 }
 
 impl<E: Stateful> StatefulStep<E> {
@@ -57,6 +60,8 @@ impl<E: Stateful> StatefulStep<E> {
             key_encoder: Encoder::new(&key_fields),
             order: Order::new(widths, tasks, !first.member.is_empty(), state.limit_bytes),
             groups: Table::default(),
+            crowded_at: state.limit_bytes / 10 * 8,
+            is_crowded: false,
         })
     }
 
@@ -118,10 +123,16 @@ impl<E: Stateful> StatefulStep<E> {
             row.forget();
         }
         let mut group = Group::new(key, &mut row.state, &mut row.queue, &mut row.timers, self.order.last_alarm(lane));
+        group.is_crowded = self.is_crowded;
         let event = Event { input, time: stamp.time, values };
         let outcome = work.guarded((stamp, values), |outlet| {
             self.element.on_event(event, &mut group, &mut Output::new(&mut outlet.ports, key, result))
         });
+        for GivenUp { input, time, values, why } in group.into_given_up() {
+            // Its place in its topic is no longer known.
+            let stamp = Stamp { time, marks: Stamp::FROM_ALARM, ..Stamp::default() };
+            work.set_aside(input, (stamp, &values), dead_letter::cause(why));
+        }
         if let Err(cause) = outcome {
             work.set_aside(input, (stamp, values), cause);
         }
@@ -202,6 +213,7 @@ impl<E: Stateful> Operator for StatefulStep<E> {
         if !self.order.is_moving() {
             return;
         }
+        self.is_crowded = self.usage().bytes as u64 >= self.crowded_at;
         // Borrowed for the while, so that the element reads each event where it lies.
         let rows = std::mem::take(self.order.rows());
         while !work.is_full()

@@ -3,7 +3,7 @@
 use penstock_model::invocation::Invocation;
 use penstock_sdk::{Batch, Evaluator, Failure, Setup, SetupError, Stamp, Time, Value, time_of};
 
-use super::{Cursor, Flow, Guard, Outlet};
+use super::{Cursor, Flow, Guard, Outlet, Sieve};
 use crate::{
     DeadLetter, Error, Reason,
     connect::{Flushed, Position, Waiter},
@@ -55,6 +55,7 @@ pub struct Usage {
 
 struct Inlet {
     flow: Flow,
+    sieve: Sieve,
     condition: Option<Evaluator>,
     encoder: Encoder,
     streams: Vec<String>,
@@ -72,6 +73,10 @@ pub struct Step {
     pub events_in: u64,
     /// Members' results come member by member. With this they are sorted by time, for people to read.
     pub sorted: bool,
+    /// The steps that take its results, by their places.
+    pub twins: Vec<usize>,
+    /// The topics of their state, which get all that its own does.
+    pub copies: Vec<String>,
 }
 
 /// All that an operator works with during one round.
@@ -101,7 +106,8 @@ impl Step {
         let step = setup.step;
         let inlets = step.inputs.iter().zip(flows).enumerate().map(|(index, (input, flow))| {
             let condition = input.condition.as_ref().map(|condition| setup.evaluator(index, condition)).transpose()?;
-            Ok(Inlet { flow, condition, encoder: Encoder::new(&input.fields), streams: input.streams.clone() })
+            let (sieve, encoder) = (Sieve::new(&input.sieve, &input.fields)?, Encoder::new(&input.fields));
+            Ok(Inlet { flow, sieve, condition, encoder, streams: input.streams.clone() })
         });
         Ok(Self {
             name: step.name.clone(),
@@ -113,7 +119,15 @@ impl Step {
             limit_bytes: step.state.as_ref().map(|state| state.limit_bytes),
             events_in: 0,
             sorted: false,
+            twins: Vec::new(),
+            copies: Vec::new(),
         })
+    }
+
+    /// From now on it computes and stores for a twin too.
+    pub fn adopt(&mut self, place: usize, twin: &mut Self) {
+        self.twins.push(place);
+        self.copies.extend(twin.log.take().map(|log| log.topic().to_owned()));
     }
 
     /// Returns whether it may have more to emit, with no more input.
@@ -167,7 +181,10 @@ impl Step {
     }
 
     pub fn save(&mut self, take: &mut Taker<'_>) -> Result<(), Error> {
-        self.log.as_mut().map_or(Ok(()), |log| log.save(&mut self.operator.tables(), take))
+        let Some(log) = &mut self.log else { return Ok(()) };
+        log.save(&mut self.operator.tables(), &mut |topic, key, value| {
+            self.copies.iter().map(String::as_str).chain([topic]).try_for_each(|topic| take(topic, key, value))
+        })
     }
 }
 
@@ -178,9 +195,12 @@ impl Work<'_> {
         !self.sorted && self.outlet.ports.iter().any(|port| port.batch.len() >= RESULTS_AT_ONCE)
     }
 
-    /// Whether the event meets the step's `where`.
+    /// Whether the event meets the step's `where`, and no later step is sure to drop it.
     #[inline]
     pub fn admits(&mut self, input: usize, event: (Stamp, &[Value])) -> bool {
+        if self.inlets[input].sieve.drops(event) {
+            return false;
+        }
         let Some(condition) = &self.inlets[input].condition else { return true };
         let met = condition.holds(event.1);
         met.unwrap_or_else(|failure| {

@@ -64,6 +64,12 @@ pub fn put_event(out: &mut Vec<u8>, stamp: Stamp, values: &[Value]) -> wire::Res
     wire::put(out, &(EVENT, stamp, values))
 }
 
+/// The same, with null for each value that is `unused`.
+pub fn put_event_without(out: &mut Vec<u8>, stamp: Stamp, values: &[Value], unused: &[bool]) -> wire::Result<()> {
+    wire::put(out, &(EVENT, stamp, values.len()))?;
+    values.iter().zip(unused).try_for_each(|(value, unused)| wire::put(out, if *unused { &Value::Null } else { value }))
+}
+
 pub fn put_progress(out: &mut Vec<u8>, progress: &Progress<impl Serialize>) -> wire::Result<()> {
     wire::put(out, &(PROGRESS, progress))
 }
@@ -139,6 +145,14 @@ mod tests {
         let mark = Mark::Active(9);
         assert_eq!(progress, Progress { origin: 3, total: 4, peers: 1, mark, listened: 1, reported: 2, members });
         assert!(bytes.is_empty());
+    }
+
+    #[test]
+    fn an_unused_value_is_written_as_a_null_is() {
+        let (mut pruned, mut plain) = (Vec::new(), Vec::new());
+        put_event_without(&mut pruned, Stamp::default(), &["a".into(), 2.5.into()], &[true, false]).unwrap();
+        put_event(&mut plain, Stamp::default(), &[Value::Null, 2.5.into()]).unwrap();
+        assert_eq!(pruned, plain);
     }
 
     #[test]

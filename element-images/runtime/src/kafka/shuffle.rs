@@ -1,6 +1,6 @@
 //! Shares a flow's events and progress out among the partitions of a topic in Penstock's own format.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use penstock_model::invocation::{Invocation, OutputStream};
 use penstock_sdk::{Batch, Key, Picked, Slot, Time, Value, pick};
@@ -8,6 +8,7 @@ use penstock_sdk::{Batch, Key, Picked, Slot, Time, Value, pick};
 use super::{ends::unusable, writer::Writer};
 use crate::{
     Error,
+    engine::Thinning,
     formats::native::{self, Header},
     time::{Mark, Progress},
     wire,
@@ -21,6 +22,7 @@ const MEMBERS_AT_ONCE: usize = 256;
 pub struct Shuffle {
     topic: String,
     key: Vec<Slot>,
+    thinning: Arc<Thinning>,
     /// Where events without a key go.
     own_partition: u32,
     header: Vec<u8>,
@@ -48,6 +50,7 @@ impl Shuffle {
         // A topic that refuses even records of the usual size is broken, and no event is to blame.
         let largest_record = writer.largest_for(&topic).max(2 * FULL_RECORD + header.len());
         Ok(Self {
+            thinning: Arc::new(Thinning::new(output)?),
             topic,
             key,
             own_partition: task % partitions,
@@ -66,9 +69,10 @@ impl Shuffle {
         writer: &mut Writer,
     ) -> Result<Vec<&'a [Value]>, Error> {
         let (mut too_large, mut room) = (Vec::new(), Picked::new());
-        for (stamp, values) in batch.iter() {
+        let thinning = Arc::clone(&self.thinning);
+        for (stamp, values) in batch.iter().filter(|event| !thinning.sieve.drops(*event)) {
             let partition = self.partition_of(pick(&self.key, values, &mut room));
-            if !self.append(partition, writer, |record| native::put_event(record, stamp, values))? {
+            if !self.append(partition, writer, |record| thinning.put(record, (stamp, values)))? {
                 too_large.push(values);
             }
         }

@@ -6,7 +6,7 @@ use penstock_sdk::{Batch, SetupError, Time};
 use super::Local;
 use crate::{
     DeadLetter, Error, Provenance, Reason,
-    engine::{Engine, Flow, Place},
+    engine::{Engine, Flow, Place, Thinning},
     formats::{self, json, native},
     time::{self, Mark, Progress},
     wire,
@@ -24,7 +24,7 @@ pub(super) struct Relay {
 }
 
 enum Form {
-    Native { header: Vec<u8> },
+    Native { header: Vec<u8>, thinning: Thinning },
     Bare(formats::Writer),
 }
 
@@ -37,8 +37,8 @@ impl Relay {
     pub fn write(&mut self, engine: &mut Engine) -> Result<(), Error> {
         let (batch, progress) = engine.read(self.flow);
         let writer = match &mut self.form {
-            Form::Native { header } => {
-                return write_native(header, batch, progress, &mut self.records).map_err(unwritten);
+            Form::Native { header, thinning } => {
+                return write_native(header, thinning, batch, progress, &mut self.records).map_err(unwritten);
             }
             Form::Bare(writer) => writer,
         };
@@ -58,12 +58,19 @@ impl Relay {
     }
 }
 
-fn write_native(header: &[u8], batch: &Batch, progress: &[Progress], records: &mut Vec<Vec<u8>>) -> wire::Result<()> {
+fn write_native(
+    header: &[u8],
+    thinning: &Thinning,
+    batch: &Batch,
+    progress: &[Progress],
+    records: &mut Vec<Vec<u8>>,
+) -> wire::Result<()> {
     let mut append = |put: &dyn Fn(&mut Vec<u8>) -> wire::Result<()>| {
         let mut record = records.pop_if(|last| last.len() < FULL_RECORD).unwrap_or_else(|| header.to_vec());
         put(&mut record).map(|()| records.push(record))
     };
-    batch.iter().try_for_each(|(stamp, values)| append(&|record| native::put_event(record, stamp, values)))?;
+    let mut kept = batch.iter().filter(|event| !thinning.sieve.drops(*event));
+    kept.try_for_each(|event| append(&|record| thinning.put(record, event)))?;
     progress.iter().try_for_each(|progress| append(&|record| native::put_progress(record, progress)))
 }
 
@@ -79,7 +86,7 @@ impl Local {
             native::Header { run: self.invocation.run, sender: 0, layout: &layout }
                 .put(&mut header)
                 .map_err(unwritten)?;
-            Form::Native { header }
+            Form::Native { header, thinning: Thinning::new(output)? }
         } else {
             let invalid = |why: SetupError| Error::Invocation(why.to_string());
             Form::Bare(formats::Writer::new(&output.grounding, &output.fields).map_err(invalid)?)

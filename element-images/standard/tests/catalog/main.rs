@@ -3,7 +3,9 @@
 
 mod every_element;
 mod harness;
+mod optimiser;
 mod plain;
 mod shown;
 mod simulator;
+mod sparql;
 mod stateless;

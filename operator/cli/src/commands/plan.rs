@@ -89,7 +89,11 @@ pub fn parse_partitions(text: &str) -> Result<(String, u32), &'static str> {
 }
 
 fn feeder(stream: &PipelinePlan) -> &'static str {
-    if stream.steps.is_empty() { "Ingest of the stream" } else { "Adapter of the stream" }
+    match (stream.stages.is_empty(), stream.steps.is_empty()) {
+        (true, _) => "The operator's events, as the stream",
+        (_, true) => "Ingest of the stream",
+        _ => "Adapter of the stream",
+    }
 }
 
 fn describe(what: &str, plan: &PipelinePlan) -> String {
@@ -118,9 +122,10 @@ fn describe(what: &str, plan: &PipelinePlan) -> String {
     let untimed = untimed.filter(|input| input.stream.is_some());
     let untimed: BTreeSet<_> = untimed.map(|input| &input.step).collect();
     let arrival = "its events have no timestamp field, so their time is when they arrive";
-    let sections: [(&str, Vec<_>); 8] = [
+    let sections: [(&str, Vec<_>); _] = [
         ("Steps", plan.steps.iter().flat_map(step_rows).collect()),
         ("Time", untimed.into_iter().map(|step| vec![step.clone(), arrival.into()]).collect()),
+        ("Optimised", plan.moves.iter().map(|it| vec![it.step.clone(), it.message.clone()]).collect()),
         ("Stages", stages.collect()),
         ("Services", services.collect()),
         ("Channels", channels.collect()),
@@ -153,7 +158,7 @@ fn step_rows(step: &PlannedStep) -> Vec<Vec<String>> {
     names.zip(lines).map(|(name, line)| vec![name, line]).collect()
 }
 
-/// Each expression as its source, without the program that the planner made of it.
+/// Each expression or SPARQL query as its source, without the program that the planner made of it.
 fn as_written(value: Value) -> Value {
     match value {
         Value::Object(mut members)
@@ -161,6 +166,7 @@ fn as_written(value: Value) -> Value {
         {
             members.remove("source").unwrap_or_default()
         }
+        Value::Object(mut members) if members.contains_key("touches") => members.remove("text").unwrap_or_default(),
         Value::Object(members) => members.into_iter().map(|(key, value)| (key, as_written(value))).collect(),
         Value::Array(items) => items.into_iter().map(as_written).collect(),
         other => other,

@@ -65,6 +65,7 @@ pub fn alone(whole: &Invocation, step: &StepInvocation, contract: Contract, form
         key: Vec::new(),
         partitions: u32::from(format == NATIVE_FORMAT),
         transactional: contract == Contract::Native,
+        ..OutputStream::default()
     });
     Invocation {
         stage: step.name.clone(),

@@ -63,6 +63,12 @@ pub struct ElementSpec {
     /// Present if it remembers anything between events.
     #[serde(default, skip_serializing_if = "is_default")]
     pub state: Option<State>,
+    /// For an adapter: how it can collect less.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub applies: super::Applies,
+    /// For a processor: what an adapter could do ahead of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub amounts_to: super::AmountsTo,
     /// For a sink that passes its events on to a topic which its parameters name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub publishes: Option<Publishes>,
@@ -84,6 +90,16 @@ pub struct ElementSpec {
     /// The other runtimes that a step may choose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub runtimes: Vec<Runtime>,
+    /// What the optimiser may assume of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optimiser: super::Assumptions,
+}
+
+impl ElementSpec {
+    /// Whether each of any number of sources is an input of its own.
+    pub fn has_separate_inputs(&self) -> bool {
+        self.inputs.iter().any(|input| input.separate)
+    }
 }
 
 /// An element's place in a graph.
@@ -117,6 +133,9 @@ pub struct Input {
     /// The element's only input takes any number of sources. They must have the same fields, and count as one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub many: bool,
+    /// With `many`: its sources may have different fields. Each is an input of its own, named as `from` names it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub separate: bool,
     /// The class that its events must belong to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub event_type: Option<String>,
@@ -250,6 +269,10 @@ pub struct State {
     /// For a sink that stores no events, and can read what it stored whatever fields its input has by then.
     #[serde(default, skip_serializing_if = "is_default")]
     pub any_fields: bool,
+    /// It reports what has lasted, or failed to come, when some time has passed. A context that it is not active in
+    /// at that time holds the report back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alarms: bool,
 }
 
 /// Where a sink publishes. Each entry but `protocol` is a reference.

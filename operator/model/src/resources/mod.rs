@@ -2,10 +2,14 @@
 //!
 //! They are flat and have no defaults that an API server would fill in or drop, so that a CRD can be derived from each.
 
+mod agent;
 mod broker;
+mod context;
 mod element;
 mod knowledge;
 mod message;
+mod narrowing;
+mod optimiser;
 mod output;
 mod parameter;
 mod pipeline;
@@ -16,10 +20,14 @@ mod stream;
 
 use std::fmt;
 
+pub use agent::*;
 pub use broker::*;
+pub use context::*;
 pub use element::*;
 pub use knowledge::*;
 pub use message::*;
+pub use narrowing::*;
+pub use optimiser::*;
 pub use output::*;
 pub use parameter::*;
 pub use pipeline::*;

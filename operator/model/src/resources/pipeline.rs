@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use serde_json::Value;
 
-use super::{PodResources, Toleration, With, any_object};
+use super::{AgentKind, PodResources, Toleration, With, any_object};
 use crate::{
     duration::Duration,
     invocation::Delivery,
@@ -31,6 +31,17 @@ pub struct PipelineSpec {
     /// The steps. They form no cycle, and at least one is a sink or is exported.
     #[serde(default, skip_serializing_if = "is_default")]
     pub steps: Vec<Step>,
+    /// The schedules, places and states that `onlyIn`, `onlyOutside` and `byContext` can name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub contexts: Vec<super::NamedContext>,
+    /// It is active only in this context, or in any of a list of them.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "super::context::one_or_more")]
+    #[schemars(schema_with = "any_value")]
+    pub only_in: Vec<String>,
+    /// It is active only outside this context, or outside all of a list of them.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "super::context::one_or_more")]
+    #[schemars(schema_with = "any_value")]
+    pub only_outside: Vec<String>,
     /// How often an event takes effect when something fails: `exactlyOnce` (unless stated) or `atLeastOnce`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub delivery: Delivery,
@@ -40,6 +51,10 @@ pub struct PipelineSpec {
     /// `auto` (unless stated) inserts steps that convert units and bridge transports; `none` makes errors of those.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mediation: Automatic,
+    /// `auto` (unless stated) drops events and fields early, computes equal steps once, and runs steps at their
+    /// streams' sites; `none` runs the steps as they are written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optimisation: Automatic,
     /// The Brokers for the steps that name none, at most one for each protocol other than `kafka`. It is needed only
     /// where the namespace has several of one protocol.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -79,7 +94,15 @@ pub struct PipelineSpec {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Step {
     /// Its name, unique in the pipeline: letters, digits, `-` and `_`. Its topics and state go by it.
+    /// Only a sketched step may have none, and then goes by its label.
+    #[schemars(default, skip_serializing_if = "is_default")]
     pub name: String,
+    /// Its caption in diagrams; its name, unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+    /// The pictogram that it is drawn with. With no `stream` or `element`, the step is a sketch, which cannot run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Option<AgentKind>,
     /// What it is for, for people.
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: Option<String>,
@@ -113,6 +136,17 @@ pub struct Step {
     /// A CEL condition that its input events must meet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub r#where: Option<String>,
+    /// It is active only in this context, or in any of a list of them.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "super::context::one_or_more")]
+    #[schemars(schema_with = "any_value")]
+    pub only_in: Vec<String>,
+    /// It is active only outside this context, or outside all of a list of them.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "super::context::one_or_more")]
+    #[schemars(schema_with = "any_value")]
+    pub only_outside: Vec<String>,
+    /// Parameters that differ by context. The first entry whose context holds for an event counts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_context: Vec<super::Variant>,
     /// The pods that share the tasks of its stage; 1 unless stated. A stage takes the most that any step asks for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replicas: Option<u32>,

@@ -131,6 +131,9 @@ impl<'a> Change<'a> {
     pub fn objection(&self) -> Option<String> {
         const NEW_RUN: &str = "give `run` a new number to start again from `startFrom`";
         let without_history: Vec<_> = self.reset.iter().filter(|step| !self.has_history(step)).collect();
+        let states = self.old.stages.iter().flat_map(|stage| &stage.state).filter(|it| self.reset.contains(&&*it.step));
+        let incomplete = states.filter(|state| self.new.lineage.misses(&self.old.lineage, &state.topic));
+        let incomplete: Vec<_> = incomplete.map(|state| &state.step).collect();
         let problem = match self.policy {
             _ if self.puts_off_the_end() => {
                 "the running version may have passed over events after its `until`, and would not read them again; \
@@ -141,6 +144,12 @@ impl<'a> Change<'a> {
                 "the new version could not go on reading {} where the running one is, because a step is renamed, or \
                  its tasks or stages are cut differently; undo the edit",
                 quoted(&self.reread)
+            ),
+            OnStateChange::Refuse if !incomplete.is_empty() => format!(
+                "the state of {} lacks events that are needed now, because the optimiser dropped them by a later \
+                 step's condition; set `onStateChange` to `rebuild` to compute it again or to `reset` to go on with \
+                 empty state",
+                quoted(incomplete)
             ),
             OnStateChange::Refuse if !self.reset.is_empty() => format!(
                 "the state of {} cannot be kept, because parameters, input fields or partitions have changed{}; set \
@@ -154,8 +163,8 @@ impl<'a> Change<'a> {
                 quoted(&self.removed)
             ),
             OnStateChange::Rebuild if !without_history.is_empty() => format!(
-                "the state of {} cannot be rebuilt, because the topic that feeds its stage changes too; set \
-                 `onStateChange: reset` to go on with empty state",
+                "the state of {} cannot be rebuilt, because the topic that feeds its stage changes too, or lacks what \
+                 the optimiser left out of it; set `onStateChange: reset` to go on with empty state",
                 quoted(without_history)
             ),
             _ => return None,
@@ -193,7 +202,8 @@ impl<'a> Change<'a> {
         let is_kept = |input: &AppliedInput| {
             let is_same =
                 |old: &AppliedInput| (&old.topic, &old.position_topic) == (&input.topic, &input.position_topic);
-            inputs(self.old).any(|(_, old)| is_same(old)) && !self.wipe.contains(input.topic.as_str())
+            let is_whole = !self.wipe.contains(input.topic.as_str()) && !self.new.lineage.has_gap(&input.topic);
+            is_whole && inputs(self.old).any(|(_, old)| is_same(old))
         };
         let stages = self.new.stages.iter().filter(|stage| stage.state.iter().any(|state| state.step == step));
         stages.flat_map(|stage| &stage.inputs).filter(|input| input.layout.is_some()).all(is_kept)
@@ -206,7 +216,7 @@ fn inputs(version: &Applied) -> impl Iterator<Item = (&AppliedStage, &AppliedInp
 
 /// The topics that would be read on from another position than their own, skipping or repeating events. That happens
 /// where several stages read one, and a step changes its stage or a stage its name; and where a stream
-/// step is renamed.
+/// step is renamed. A topic also counts if a new reader would miss what the optimiser left out of it.
 fn moved_topics<'a>(old: &'a Applied, new: &Applied) -> HashSet<&'a String> {
     let positions = |version| inputs(version).map(|(_, input)| input.position_topic.clone()).collect::<HashSet<_>>();
     let (before, after) = (positions(old), positions(new));
@@ -219,7 +229,8 @@ fn moved_topics<'a>(old: &'a Applied, new: &Applied) -> HashSet<&'a String> {
     let is_moved = |input: &&AppliedInput| {
         let mut next = input.readers.iter().filter_map(|reader| read_from.get(&(reader, &input.step)));
         next.any(|position| **position != input.position_topic)
-            || !after.contains(&input.position_topic) && begun_anew.contains(&input.topic)
+            || begun_anew.contains(&input.topic)
+                && (!after.contains(&input.position_topic) || new.lineage.has_gap(&input.topic))
     };
     inputs(old).map(|(_, input)| input).filter(is_moved).map(|input| &input.topic).collect()
 }

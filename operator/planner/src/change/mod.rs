@@ -25,6 +25,7 @@ pub fn runs_element(user: &Resource, name: &str) -> bool {
     let steps = user.pipeline().into_iter().flat_map(|pipeline| &pipeline.steps);
     let adapter = user.stream().and_then(|stream| Some(&stream.adapter.as_ref()?.element));
     steps.filter_map(|step| step.element.as_ref()).chain(adapter).any(|element| element == name)
+        || user.pipeline().is_some_and(|pipeline| pipeline.query.is_some()) && crate::query::may_use(name)
 }
 
 fn quoted<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {

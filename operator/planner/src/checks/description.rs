@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use penstock_model::{
     resources::{
-        Applies, Condition, ElementSpec, Output, OutputField, Parameter, ParameterType, Requirement, Role, Rule, Strategy,
+        Applies, Condition, ElementSpec, Output, OutputField, Parameter, ParameterType, Requirement, Role, Rule,
+        Strategy,
     },
     schema::FieldType,
 };
@@ -99,7 +100,10 @@ impl<'a> Description<'a> {
         self.refer(deadband, Target::Anything, &path.join("deadband"), cx);
         self.refer(sampling, Target::Anything, &path.join("sampling"), cx);
         let list_of = |reference: &Option<String>| Some(reference.as_ref()?.split_once('.')?.0.to_owned());
-        if [projection, deadband].into_iter().any(|it| it.is_some() && (list_of(it).is_none() || list_of(it) != list_of(projection))) {
+        if [projection, deadband]
+            .into_iter()
+            .any(|it| it.is_some() && (list_of(it).is_none() || list_of(it) != list_of(projection)))
+        {
             cx.invalid(&path, "`projection` and `deadband` must be members of one list of records, as `LIST.MEMBER`");
         }
         let (it, path) = (&self.spec.amounts_to, Path::spec().join("amountsTo"));
@@ -217,9 +221,7 @@ impl<'a> Description<'a> {
         self.refer(&it.unit_of, Target::FieldsOrExpression, &path.join("unitOf"), cx);
         self.refer(&it.type_of, Target::FieldsOrExpression, &path.join("typeOf"), cx);
         self.refer(&it.over, Target::Fields, &path.join("over"), cx);
-        let is_pattern = |name: &String| {
-            matches!(self.declared.get(name), Some(Declared::Parameter(it)) if it.r#type == Some(ParameterType::Pattern))
-        };
+        let is_pattern = |name: &String| matches!(self.declared.get(name), Some(Declared::Parameter(it)) if it.r#type == Some(ParameterType::Pattern));
         let sees_match = it.r#type == Some(ParameterType::Expression) && it.input.as_ref().is_some_and(is_pattern);
         self.input(it.input.as_ref().filter(|_| !sees_match), &path.join("input"), cx);
         for (key, terms) in [
@@ -253,6 +255,13 @@ impl<'a> Description<'a> {
     fn bounds(&self, it: &Parameter, path: &Path, cx: &mut Context<'_>) {
         let is_time = matches!(it.r#type, Some(ParameterType::Duration | ParameterType::Window));
         let mut read = |key: &str, bound: &Option<Value>| {
+            let is_count = |text: &str| matches!(text.parse(), Ok(penstock_model::resolved::Window::Events(_)));
+            if key == "max"
+                && it.r#type == Some(ParameterType::Window)
+                && bound.as_ref()?.as_str().is_some_and(is_count)
+            {
+                return None;
+            }
             let read = template::magnitude(bound.as_ref()?)
                 .filter(|_| bound.as_ref().is_some_and(Value::is_string) == is_time);
             if read.is_none() {

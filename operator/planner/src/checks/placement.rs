@@ -64,6 +64,14 @@ fn resource(name: &str, text: &str, path: &Path, cx: &mut Context<'_>) {
     }
 }
 
+/// It becomes the value of a label.
+pub fn site(site: &str, path: &Path, cx: &mut Context<'_>) {
+    if !is_label_word(site) {
+        cx.invalid(path, format!("`{site}` cannot be the name of a site, since no node could have it as a label"))
+            .advise("use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end");
+    }
+}
+
 fn toleration(it: &Toleration, path: &Path, cx: &mut Context<'_>) {
     let key = it.key.as_str();
     if key.is_empty() {

@@ -30,6 +30,9 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
             cx.invalid(&path.join("fields"), format!("it has {excess}"));
             return;
         }
+        Ok(0) if spec.event_type.is_some() => {
+            return spec.event_type.iter().for_each(|class| without_fields(class, &path.join("eventType"), cx));
+        }
         Ok(0) => {
             cx.invalid(&path.join("fields"), "it has no fields");
         }
@@ -45,6 +48,7 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
             cx.unknown_field(name, &spec.fields, "it", &path.join("key").join(index));
         }
     }
+    spec.site.iter().for_each(|site| super::placement::site(site, &path.join("site"), cx));
     readers(&spec.readers, &path.join("readers"), cx);
     for (key, text, unit) in [("frequency", &spec.quality.frequency, "Hz"), ("latency", &spec.quality.latency, "s")] {
         let path = path.join("quality").join(key);
@@ -58,6 +62,7 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
             let path = path.join("adapter").join("format");
             adapter.format.iter().for_each(|format| transport::format(format, &path, Code::InvalidManifest, cx));
         }
+        (None, None) if spec.lifecycle.is_some() => {}
         (None, _) => {
             cx.invalid(&path, "it needs a `grounding` or an `adapter`")
                 .advise("such as `grounding: {topic: plant.pump}`");
@@ -66,6 +71,15 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
             cx.invalid(&path.join("adapter"), "it has both a `grounding` and an `adapter`");
         }
     }
+}
+
+/// The rest of the stream can be checked once its class gives it fields.
+fn without_fields(class: &str, path: &Path, cx: &mut Context<'_>) {
+    let Some(term) = cx.term(class, path, Code::InvalidManifest) else { return };
+    let help = cx.knowledge.similar_class(&term).filter(|_| !cx.knowledge.knows(&term));
+    let help = help.map_or("list `fields`, or make the class the `rdfs:domain` of properties".to_owned(), |near| format!("did you mean `{near}`?"));
+    let message = format!("it takes its fields from `{class}`, but the knowledge has no properties of that class");
+    cx.error(Code::UnknownClass, path, message).with_help(help);
 }
 
 pub fn readers(readers: &[String], path: &Path, cx: &mut Context<'_>) {

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     CONNECTORS_IMAGE, Service, Stage, TopicRole, is_built_in,
     lineage::{Basis, StateForm},
-    names,
+    names, optimiser,
 };
 
 pub fn stages(
@@ -31,8 +31,10 @@ pub fn stages(
     let Layout { graph, cut, names, .. } = layout;
     let (mut stages, mut forms) = (BTreeMap::new(), Vec::new());
     for (first, streams) in std::mem::take(&mut wiring.stages) {
-        let Place { image, tasks, .. } = cut.places[first];
-        stages.insert(first, empty_stage(layout, streams, image, tasks, dead_letter_topic));
+        let Place { image, tasks, site, .. } = cut.places[first];
+        let mut stage = empty_stage(layout, streams, image, tasks, dead_letter_topic);
+        site.into_iter().for_each(|site| optimiser::place_at(site, &mut stage.placement));
+        stages.insert(first, stage);
     }
     for (index, place) in cut.places.iter().enumerate() {
         let node = &graph.nodes[place.node];
@@ -159,6 +161,7 @@ fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: 
             fields: layout.in_full(&offer.fields),
             streams: offer.streams.to_vec(),
             condition: edge.condition.clone(),
+            sieve: Vec::new(),
             group_by: edge.group_by.clone(),
             member: edge.member.clone(),
         }
@@ -178,6 +181,7 @@ fn step(layout: &Layout<'_, '_>, node: &Node<'_>, running: &Running<'_>, flows: 
         state: None,
         feeds: running.feeds.clone(),
         grounding: None,
+        same_as: None,
     }
 }
 

@@ -1,8 +1,11 @@
 //! Works back from the sinks to find what is needed of each port.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use penstock_model::{invocation::Origin, schema::Field};
+use penstock_model::{
+    invocation::{Origin, flow},
+    schema::Field,
+};
 
 use super::node::{Graph, OUT, PortId, stands_alone};
 
@@ -15,13 +18,22 @@ pub struct Needs {
     pub member_clocks: bool,
     /// A step with state may read what derives from it, and must not count an event twice.
     pub feeds_state: bool,
+    /// Somebody looks at the events of this very port.
+    pub is_observed: bool,
 }
 
-pub struct Liveness(Vec<Vec<Needs>>);
+pub struct Liveness {
+    /// For each node and port.
+    ports: Vec<Vec<Needs>>,
+    /// For each node and input.
+    edges: Vec<Vec<Needs>>,
+}
 
 impl Liveness {
-    /// All fields of the `observed` steps and ports count as used.
-    pub fn of(graph: &Graph<'_>, observed: &[String]) -> Self {
+    /// All fields of the `observed` steps and ports count as used. What is needed of one of `twins` is needed of the
+    /// step that computes for it.
+    pub fn of(graph: &Graph<'_>, observed: &[String], twins: &BTreeMap<usize, usize>) -> Self {
+        let mut edges = vec![Vec::new(); graph.nodes.len()];
         let mut needs: Vec<_> = graph.nodes.iter().map(|node| vec![Needs::default(); node.ports.len()]).collect();
         for export in &graph.exports {
             let it = &mut needs[export.from.node][export.from.port];
@@ -30,7 +42,10 @@ impl Liveness {
         }
         let emitters = graph.emitters();
         let emitter = |name: &str| emitters.get(name.strip_suffix(".out").unwrap_or(name)).copied();
-        let observed: BTreeSet<&str> = observed.iter().map(|name| emitter(name).unwrap_or(name)).collect();
+        let relays = graph.relayed_flows();
+        let relay = |name: &str| relays.get(name).or_else(|| relays.get(&flow(name, OUT))).map(String::as_str);
+        let observed = observed.iter().map(|name| emitter(name).unwrap_or(name));
+        let observed: BTreeSet<&str> = observed.map(|name| relay(name).unwrap_or(name)).collect();
 
         for (index, node) in graph.nodes.iter().enumerate().rev() {
             let (before, own) = needs.split_at_mut(index);
@@ -41,6 +56,7 @@ impl Liveness {
                     && (observed.contains(&*graph.flow(PortId { node: index, port }))
                         || it.name == OUT && observed.contains(&*node.name));
                 if is_observed {
+                    needs.is_observed = true;
                     needs.add_all(&it.offer.fields);
                 }
                 let time = &it.offer.time;
@@ -50,9 +66,13 @@ impl Liveness {
                     needs.fields.extend(time.field.iter().chain(member).cloned());
                 }
             }
-            let is_merging = node.running().is_some_and(|it| it.spec.inputs.iter().any(|input| input.many));
+            if let Some(first) = twins.get(&index) {
+                before[*first].iter_mut().zip(own).for_each(|(first, own)| first.join(own));
+                continue;
+            }
+            let is_merging = node.is_merging();
             for (input, edge) in node.inputs.iter().enumerate() {
-                let (needs, fields) = (&mut before[edge.from.node][edge.from.port], &graph.offer(edge.from).fields);
+                let (needs, fields) = (&mut Needs::default(), &graph.offer(edge.from).fields);
                 needs.fields.extend(edge.uses.iter().cloned());
                 if node.is_sink() || is_foreign {
                     needs.add_all(fields);
@@ -63,13 +83,20 @@ impl Liveness {
                 }
                 needs.member_clocks |= !edge.member.is_empty() || own.iter().any(|after| after.member_clocks);
                 needs.feeds_state |= node.is_stateful() || own.iter().any(|after| after.feeds_state);
+                before[edge.from.node][edge.from.port].join(needs);
+                edges[index].push(std::mem::take(needs));
             }
         }
-        Self(needs)
+        Self { ports: needs, edges }
     }
 
     pub fn at(&self, id: PortId) -> &Needs {
-        &self.0[id.node][id.port]
+        &self.ports[id.node][id.port]
+    }
+
+    /// What one step needs of an input. It must not be a twin.
+    pub fn on(&self, node: usize, input: usize) -> &Needs {
+        &self.edges[node][input]
     }
 }
 
@@ -81,6 +108,17 @@ impl Needs {
     /// Whether the field of this full name is needed, by itself or as part of an object.
     pub fn includes(&self, name: &str) -> bool {
         self.fields.contains(name) || name.match_indices('.').any(|(end, _)| self.fields.contains(&name[..end]))
+    }
+
+    /// Whether nothing is needed of an outermost field.
+    pub fn ignores(&self, field: &Field) -> bool {
+        !self.fields.contains(&field.name) && self.inside(&format!("{}.", field.name)).next().is_none()
+    }
+
+    fn join(&mut self, other: &Self) {
+        self.add(&other.fields);
+        self.member_clocks |= other.member_clocks;
+        self.feeds_state |= other.feeds_state;
     }
 
     fn add_all(&mut self, fields: &[Field]) {

@@ -7,16 +7,18 @@
 pub mod binding;
 mod brokers;
 mod build;
+mod contexts;
 mod ferries;
 pub mod graph;
 pub mod groundings;
 mod invocations;
-mod liveness;
+pub mod liveness;
 mod loops;
 pub mod lowering;
 pub mod matching;
 pub mod mediators;
 mod merging;
+pub mod narrowing;
 pub mod node;
 mod obstacles;
 pub mod offer;
@@ -26,7 +28,7 @@ mod placement;
 mod promises;
 pub mod resolve;
 mod runtimes;
-mod stages;
+pub mod stages;
 mod standbys;
 pub mod steps;
 pub mod summary;
@@ -55,6 +57,7 @@ use crate::{
     limits,
     lineage::{Lineage, StandbyStart},
     names::Names,
+    optimiser::Optimiser,
 };
 
 pub fn plan_pipeline(spec: &PipelineSpec, cx: Context<'_>, resources: &Resources, options: &Options) -> Outcome {
@@ -64,7 +67,7 @@ pub fn plan_pipeline(spec: &PipelineSpec, cx: Context<'_>, resources: &Resources
     lowered = lowering::lower(spec, &mut builder);
     let Some(lowered) = &lowered else { return outcome(builder, None) };
     let mut outcome = plan_steps(&lowered.spec, builder);
-    outcome.diagnostics.iter_mut().filter(|it| it.resource == *id).for_each(|it| lowered.lead_back(it));
+    lowered.lead_back(&mut outcome.diagnostics, id);
     outcome
 }
 
@@ -100,6 +103,10 @@ pub fn plan_stream(spec: &EventStreamSpec, cx: Context<'_>, resources: &Resource
     let settings = checks::pipeline(&pipeline, options, &mut builder.cx);
     let id = builder.cx.resource;
     let reading = builder.resolver.fresh().reading(id, &id.name, spec);
+    if spec.lifecycle.is_some() {
+        let plan = is_sound.then(|| crate::lifecycle::plan(id, reading.transport.topic, settings.topics));
+        return outcome(builder, plan);
+    }
     if spec.topics != TopicSettings::default() && spec.adapter.is_none() && reading.ingest_topic.is_none() {
         builder.cx.invalid(&Path::spec().join("topics"), "it has `topics`, but its topic is not Penstock's").at_key =
             true;
@@ -107,7 +114,12 @@ pub fn plan_stream(spec: &EventStreamSpec, cx: Context<'_>, resources: &Resource
     // What Penstock cannot read is left to the elements that can.
     let landing = Some(&reading).filter(|reading| reading.ingest_topic.is_some() && reading.is_readable());
     let is_fed = is_sound && (is_whole || landing.is_some());
-    let plan = is_fed.then(|| lay_out(&mut builder, &pipeline, &settings, BTreeMap::new(), landing));
+    let moves = if is_sound && is_whole { narrowing::narrow(&mut builder, spec) } else { Vec::new() };
+    let mut plan = is_fed.then(|| lay_out(&mut builder, &pipeline, &settings, BTreeMap::new(), landing));
+    plan.iter_mut().zip(&spec.site).for_each(|(plan, site)| plan.feed_at(site));
+    if let Some(plan) = &mut plan {
+        plan.moves.extend(moves);
+    }
     outcome(builder, plan)
 }
 
@@ -129,7 +141,7 @@ fn outcome(builder: Builder<'_, '_>, plan: Option<PipelinePlan>) -> Outcome {
 pub struct Layout<'l, 'a> {
     graph: &'l Graph<'a>,
     cut: Cut<'a>,
-    liveness: Liveness,
+    liveness: &'l Liveness,
     names: Names<'l>,
     knowledge: &'l Knowledge,
     options: &'l Options,
@@ -164,10 +176,11 @@ fn lay_out(
         Automatic::Auto => (tasks, Fusion::WherePossible),
         Automatic::None => (tasks, Fusion::Never),
     };
+    let optimiser = Optimiser::new(graph, (id, spec), (tasks, fusion), options);
     let layout = Layout {
         graph,
-        cut: Cut::new(graph, tasks, fusion),
-        liveness: Liveness::of(graph, options.single_process.as_ref().map_or(&[], |it| it.observed.as_slice())),
+        cut: Cut::new(graph, tasks, fusion, &optimiser.arrangement),
+        liveness: &optimiser.liveness,
         names: Names { namespace: &id.namespace, owner: &id.name, is_stream: id.kind == Kind::EventStream },
         knowledge: builder.cx.knowledge,
         options,
@@ -189,7 +202,7 @@ fn lay_out(
     obstacles.extend(unclear);
     let waits_for_broker = obstacles.is_empty() && !missing.is_empty();
     obstacles.extend(missing);
-    PipelinePlan {
+    let mut plan = PipelinePlan {
         name: id.name.clone(),
         namespace: id.namespace.clone(),
         run: settings.run,
@@ -205,6 +218,11 @@ fn lay_out(
         exports: summary::exports(&layout),
         sinks: summary::guarantees(graph, spec.delivery),
         standbys: graph.standbys.clone(),
-        lineage: Lineage { standbys, states },
+        moves: Vec::new(),
+        lineage: Lineage { standbys, states, optimised: None },
+    };
+    if id.kind == Kind::Pipeline {
+        optimiser.finish(&mut plan);
     }
+    plan
 }

@@ -50,6 +50,8 @@ pub struct Reading<'a> {
     pub ingest_topic: Option<String>,
     /// It is of another namespace, whose Brokers and Secrets are not the reader's.
     pub is_foreign: bool,
+    /// Whatever `startFrom` says, since what it said long ago may still hold.
+    pub is_read_from_start: bool,
     pub partitions: u32,
 }
 
@@ -129,6 +131,10 @@ pub struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,
     pub exports: Vec<Exported<'a>>,
     pub standbys: Vec<Standbys>,
+    /// For a port of a user's step, the port of an inserted one that emits in its name.
+    relays: HashMap<PortId, PortId>,
+    /// What messages call the ports of the steps that are inserted for contexts.
+    pub written_names: HashMap<PortId, String>,
 }
 
 impl<'a> Graph<'a> {
@@ -151,6 +157,22 @@ impl<'a> Graph<'a> {
             .iter()
             .filter_map(|it| Some((it.step.as_str(), it.streams.first()?.failover.as_deref()?)))
             .collect()
+    }
+
+    pub fn relay(&mut self, own: PortId, emitter: PortId) {
+        if emitter != own {
+            self.relays.insert(own, emitter);
+        }
+    }
+
+    /// The port that stands for this one wherever a user names it.
+    pub fn relayed(&self, id: PortId) -> PortId {
+        self.relays.get(&id).copied().unwrap_or(id)
+    }
+
+    /// The same by the names of flows.
+    pub fn relayed_flows(&self) -> HashMap<String, String> {
+        self.relays.iter().map(|(own, emitter)| (self.flow(*own), self.flow(*emitter))).collect()
     }
 
     pub fn push(&mut self, node: Node<'a>) -> usize {
@@ -178,6 +200,11 @@ impl<'a> Node<'a> {
             Work::Stream(reading) => reading.spec.export.as_ref().is_some_and(|export| export.verify),
             Work::Element(running) => !running.is_standard() && !stands_alone(running.spec),
         }
+    }
+
+    /// Whether all its inputs have the same fields, so that its origins name the first for any of them.
+    pub fn is_merging(&self) -> bool {
+        self.running().is_some_and(|it| it.spec.inputs.iter().any(|it| it.many && !it.separate))
     }
 
     pub fn is_stateful(&self) -> bool {

@@ -6,7 +6,7 @@
 //! Each place has a depth, which grows along every edge that cannot stay in memory. Only places of one depth fuse,
 //! so the stages form no cycle.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use penstock_model::resources::PodNeeds;
 use serde::Serialize;
@@ -34,13 +34,26 @@ pub enum Scheme {
     },
 }
 
+/// What the optimiser asks of a cut, by node.
+#[derive(Clone, Default)]
+pub struct Arrangement<'a> {
+    /// The steps that take the results of an equal, earlier one.
+    pub twins: BTreeMap<usize, usize>,
+    /// The steps that run at a site, and the streams that are read there.
+    pub sites: BTreeMap<usize, &'a str>,
+}
+
 /// A step, or an intake.
+#[derive(Clone)]
 pub struct Place<'a> {
     pub node: usize,
     /// For an intake: the port whose topic it reads, and what that topic speaks.
     pub intake: Option<(PortId, Link)>,
     pub image: &'a str,
     pub tasks: u32,
+    pub site: Option<&'a str>,
+    /// The place whose results it takes, and whose inputs it shares.
+    pub twin_of: Option<usize>,
     /// For each input of a step.
     pub arrivals: Vec<Arrival>,
     /// For each of a step's ports, or an intake's one.
@@ -48,9 +61,12 @@ pub struct Place<'a> {
     depth: usize,
 }
 
+#[derive(Clone)]
 pub struct Arrival {
     pub from: usize,
     pub repartitioned: bool,
+    /// An intake at a site hands it over on a topic of its own, without repartitioning it.
+    pub relayed: bool,
     /// As the step gets it.
     pub partitioning: Option<Partitioning>,
 }
@@ -74,15 +90,27 @@ pub struct Cut<'a> {
     intakes: HashMap<(PortId, Link), usize>,
     tasks: u32,
     fusion: Fusion,
+    sites: BTreeMap<usize, &'a str>,
+}
+
+impl Arrival {
+    /// Whether the edge has a topic to itself.
+    pub fn has_own_topic(&self) -> bool {
+        self.repartitioned || self.relayed
+    }
 }
 
 impl<'a> Cut<'a> {
-    pub fn new(graph: &Graph<'a>, tasks: u32, fusion: Fusion) -> Self {
-        let (steps, intakes) = (HashMap::new(), HashMap::new());
+    pub fn new(graph: &Graph<'a>, tasks: u32, fusion: Fusion, arrangement: &Arrangement<'a>) -> Self {
+        let (places, exporters, earlier, steps, intakes) = Default::default();
         let mut cut =
-            Self { places: Vec::new(), exporters: Vec::new(), earlier: Vec::new(), steps, intakes, tasks, fusion };
+            Self { places, exporters, earlier, steps, intakes, tasks, fusion, sites: arrangement.sites.clone() };
         for (index, node) in graph.nodes.iter().enumerate() {
-            if node.reading().is_none() {
+            if let Some(&first) = arrangement.twins.get(&index).and_then(|first| cut.steps.get(first)) {
+                let place = cut.push(Place { node: index, twin_of: Some(first), ..cut.places[first].clone() });
+                cut.steps.insert(index, place);
+                cut.earlier[place] = first;
+            } else if node.reading().is_none() {
                 cut.add_step(graph, index);
             } else if fusion == Fusion::Everything {
                 cut.source(graph, PortId { node: index, port: 0 }, &Link::Native);
@@ -142,6 +170,8 @@ impl<'a> Cut<'a> {
             intake,
             image: STANDARD_IMAGE,
             tasks,
+            site: self.sites.get(&port.node).copied(),
+            twin_of: None,
             arrivals: Vec::new(),
             partitioning,
             depth,
@@ -180,7 +210,11 @@ impl<'a> Cut<'a> {
             Some(source) if !node.is_stateful() => self.places[*source].tasks,
             _ => 1,
         };
-        let arrivals = self.arrivals(node, &sources, tasks, is_grouped);
+        let (mut arrivals, site) = (self.arrivals(node, &sources, tasks, is_grouped), self.sites.get(&index).copied());
+        for arrival in arrivals.iter_mut().filter(|it| !it.repartitioned && !stands_alone(spec) && !subscribes) {
+            let source = &self.places[arrival.from];
+            arrival.relayed = source.intake.is_some() && source.site.is_some() && source.site != site;
+        }
         let can_fuse = |(edge, arrival): (&Edge, &Arrival)| {
             let source = &self.places[arrival.from];
             self.fusion != Fusion::Never
@@ -189,13 +223,13 @@ impl<'a> Cut<'a> {
                 && !is_aloof(node)
                 && (source.intake.is_some() || !is_aloof(&graph.nodes[source.node]))
                 && (edge.link == Link::Native || source.intake.is_some())
-                && (source.image, source.tasks) == (image, tasks)
+                && (source.image, source.tasks, source.site) == (image, tasks, site)
         };
         let fuses: Vec<_> = node.inputs.iter().zip(&arrivals).map(can_fuse).collect();
         let depths = arrivals.iter().zip(&fuses).map(|(arrival, fuses)| {
             let source = &self.places[arrival.from];
             // A step can read an intake's topic by itself.
-            source.depth + usize::from(!fuses && (source.intake.is_none() || arrival.repartitioned))
+            source.depth + usize::from(!fuses && (source.intake.is_none() || arrival.has_own_topic()))
         });
         let depth = depths.max().unwrap_or(0);
         let fused = arrivals.iter().zip(&fuses).filter(|(it, fuses)| **fuses && self.places[it.from].depth == depth);
@@ -205,7 +239,9 @@ impl<'a> Cut<'a> {
         let keeps_tasks = !stands_alone(spec) && !spec.is_native_only();
         let partitioning =
             (0..node.ports.len()).map(|port| leaving(node, port, &arrivals).filter(|_| keeps_tasks)).collect();
-        let place = self.push(Place { node: index, intake: None, image, tasks, arrivals, partitioning, depth });
+        let (intake, twin_of) = (None, None);
+        let place =
+            self.push(Place { node: index, intake, image, tasks, site, twin_of, arrivals, partitioning, depth });
         self.steps.insert(index, place);
         for other in fused {
             let (ours, theirs) = (self.first_of(place), self.first_of(other));
@@ -238,6 +274,7 @@ impl<'a> Cut<'a> {
             Arrival {
                 from: *from,
                 repartitioned,
+                relayed: false,
                 partitioning: if repartitioned { Some(wanted) } else { offered.cloned() },
             }
         };
@@ -247,7 +284,7 @@ impl<'a> Cut<'a> {
 
 /// Whether a native step has a stage to itself. One that waits for a server must hold up no other, and a sink's
 /// position in its topic is the id of its events. An engine of its own, or a pod that is made for it, serves one step.
-fn is_aloof(node: &Node<'_>) -> bool {
+pub fn is_aloof(node: &Node<'_>) -> bool {
     node.running().is_some_and(|running| {
         let spec = running.spec;
         running.image() == CONNECTORS_IMAGE

@@ -50,11 +50,12 @@ impl<'l, 'a> Wiring<'l, 'a> {
         let mut wiring = Self { layout, brokers, ferries, stages, flows, channels, topics, positions };
         for (index, place) in cut.places.iter().enumerate() {
             let node = &graph.nodes[place.node];
-            let flows = match &place.intake {
-                None => {
+            let flows = match (&place.intake, place.twin_of) {
+                (None, Some(first)) => wiring.share_inputs(first, &node.name),
+                (None, None) => {
                     node.inputs.iter().zip(&place.arrivals).map(|(edge, it)| wiring.edge(index, edge, it)).collect()
                 }
-                Some((port, link)) => {
+                (Some((port, link)), _) => {
                     wiring.intake(index, *port, link);
                     Vec::new()
                 }
@@ -129,6 +130,15 @@ impl<'l, 'a> Wiring<'l, 'a> {
         }
     }
 
+    /// Returns the flows that a place reads, for a twin of its step.
+    fn share_inputs(&mut self, place: usize, twin: &str) -> Vec<String> {
+        let first = &self.layout.graph.nodes[self.layout.cut.places[place].node].name;
+        let shared = self.channels.iter().filter(|channel| channel.to == *first);
+        let shared: Vec<_> = shared.map(|channel| Channel { to: twin.to_owned(), ..channel.clone() }).collect();
+        self.channels.extend(shared);
+        self.flows[place].clone()
+    }
+
     /// Returns the flow that the step reads.
     fn edge(&mut self, place: usize, edge: &'l Edge, arrival: &Arrival) -> String {
         let Layout { graph, cut, names, .. } = self.layout;
@@ -137,14 +147,15 @@ impl<'l, 'a> Wiring<'l, 'a> {
         let mut crossings = Vec::new();
         if source.intake.is_some() || !is_fused && !arrival.repartitioned {
             crossings.push(self.read_port(
-                if arrival.repartitioned { arrival.from } else { place },
+                if arrival.has_own_topic() { arrival.from } else { place },
                 edge.from,
                 &edge.link,
             ));
         }
         let mut flow =
             if is_fused { self.flow_in(arrival.from, edge.from) } else { self.flow_from(edge.from, &edge.link) };
-        if let Some(partitioning) = arrival.partitioning.as_ref().filter(|_| arrival.repartitioned) {
+        if arrival.has_own_topic() {
+            let key = arrival.partitioning.as_ref().filter(|_| arrival.repartitioned).map(|it| it.by.clone());
             let is_bare = node.running().is_some_and(|running| stands_alone(running.spec));
             let grounding = transport(
                 if is_bare { &edge.link } else { &Link::Native },
@@ -152,10 +163,12 @@ impl<'l, 'a> Wiring<'l, 'a> {
             );
             let (tasks, written) = (cut.places[place].tasks, self.flow_in(arrival.from, edge.from));
             self.channel_topic(&grounding, tasks);
-            self.write(arrival.from, written, edge.from, grounding.clone(), partitioning.by.clone(), tasks);
+            self.write(arrival.from, written, edge.from, grounding.clone(), key.unwrap_or_default(), tasks);
             flow = format!("{}:{}", node.name, edge.name);
             let mut input = self.input(flow.clone(), edge.from, grounding.clone());
-            input.time.member.clone_from(&edge.member);
+            if arrival.repartitioned {
+                input.time.member.clone_from(&edge.member);
+            }
             self.read(place, edge.from, input, vec!["in-position", &node.name, &edge.name]);
             crossings.push(grounding);
         }
@@ -191,7 +204,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
             input.stream = Some(reading.reference.clone());
             input.fields = self.layout.in_full(&reading.fields);
             input.reject_out_of_range = reading.spec.out_of_range == OutOfRange::Reject;
-            input.start_from = settings.start_from;
+            input.start_from = if reading.is_read_from_start { StartFrom::Earliest } else { settings.start_from };
             input.message = crate::checks::message_rules(reading.spec);
             let watch = |silent_after| Watch { member: reading.spec.key.clone(), silent_after };
             input.watch = reading.spec.silent_after().map(watch);
@@ -299,7 +312,7 @@ impl<'l, 'a> Wiring<'l, 'a> {
         let Some(stage) = self.stages.get_mut(&cut.stage_of(place)) else { return };
         stage.outputs.entry((from.clone(), grounding.topic.clone())).or_insert_with(|| {
             let fields = self.layout.in_full(&graph.offer(port).fields);
-            OutputStream { from, grounding, fields, key, partitions, transactional }
+            OutputStream { from, grounding, fields, key, partitions, transactional, ..OutputStream::default() }
         });
     }
 
@@ -340,9 +353,8 @@ pub fn transport(link: &Link, topic: String) -> Transport {
 /// The stages that have something to do, each named after its first step that the user wrote.
 fn stage_names(layout: &Layout<'_, '_>) -> BTreeMap<usize, Streams> {
     let Layout { graph, cut, .. } = layout;
-    let repartitioned = cut.places.iter().flat_map(|place| &place.arrivals).filter(|arrival| arrival.repartitioned);
-    let relays: HashSet<usize> =
-        repartitioned.map(|arrival| arrival.from).chain(cut.exporters.iter().copied()).collect();
+    let handed_over = cut.places.iter().flat_map(|place| &place.arrivals).filter(|arrival| arrival.has_own_topic());
+    let relays: HashSet<usize> = handed_over.map(|arrival| arrival.from).chain(cut.exporters.iter().copied()).collect();
     let mut names = BTreeMap::<usize, (u8, String)>::new();
     for (index, place) in cut.places.iter().enumerate() {
         let node = &graph.nodes[place.node];

@@ -1,6 +1,7 @@
 //! The planner through its public interface, with the standard catalog's descriptions.
 
 mod connectors;
+mod contexts;
 mod dependents;
 mod drafts;
 mod errors;
@@ -9,7 +10,11 @@ mod first_release;
 mod independence;
 mod invocations;
 mod limits;
+mod narrowing;
+mod optimiser;
+mod ontologies;
 mod parameters;
+mod patterns;
 mod placement;
 mod properties;
 mod qualities;

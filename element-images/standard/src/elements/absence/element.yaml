@@ -15,7 +15,8 @@ spec:
   parameters:
     - {name: within, type: duration, positive: true, description: How long after a `first` its `second` may come.}
     - {name: key, type: key, optional: true, description: "The fields that must agree; the streams' key unless stated."}
-  state: {groupBy: key}
+  state: {groupBy: key, alarms: true}
   outputs:
     - {name: out, strategy: keep, input: first, emits: atMostOne, description: "Each such `first`, when its wait ends."}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

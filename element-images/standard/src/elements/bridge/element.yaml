@@ -14,4 +14,5 @@ spec:
     - {name: in}
   outputs:
     - {name: out, strategy: keep, emits: one, description: "Each event, unchanged."}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [any], formats: [any]}

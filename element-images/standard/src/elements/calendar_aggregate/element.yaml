@@ -72,4 +72,5 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

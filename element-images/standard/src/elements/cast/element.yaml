@@ -43,4 +43,5 @@ spec:
           cases:
             - {when: {to: [float]}, keeps: [meaning, unit, quality, optional]}
             - {when: {to: [integer]}, keeps: [meaning, unit, optional]}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

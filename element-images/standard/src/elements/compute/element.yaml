@@ -35,4 +35,5 @@ spec:
       strategy: append
       emits: one
       fields: [{forEach: [fields], name: "{fields.name}", like: fields.expression, means: "{fields.means}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -22,4 +22,5 @@ spec:
       strategy: transform
       emits: one
       fields: [{replaces: field, like: field, type: float, unit: "{to}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

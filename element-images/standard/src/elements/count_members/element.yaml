@@ -30,4 +30,5 @@ spec:
         - {name: "{by}", like: by, optional: false}
         - {name: time, type: timestamp}
         - {name: count, type: integer}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -16,4 +16,9 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which it is false or null.}
+  optimiser:
+    deterministic: true
+    independent: events
+    reduces: true
+    selects: {condition: condition}
   groundings: {protocols: [kafka], formats: [any]}

@@ -32,4 +32,5 @@ spec:
       emits: atMostOne
       fields: [{name: "{as}", type: string}]
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The events outside, and those without a position."}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

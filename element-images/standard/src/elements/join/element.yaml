@@ -18,4 +18,5 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `left` and `right`, at the time of the later."}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -32,4 +32,5 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", like: field, keeps: [optional], type: string}]
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -33,4 +33,5 @@ spec:
       fields:
         - {forEach: [add], name: "{add.name}", type: "{add.type}", means: "{add.property}", unit: "{add.unit}"}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which the thing or a fact is unknown.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -29,4 +29,5 @@ spec:
       fields:
         - {name: "{distanceAs}", type: float, unit: m, optional: true}
         - {name: "{speedAs}", type: float, unit: m/s, optional: true}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -19,4 +19,9 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The others, and those whose value is null."}
+  optimiser:
+    deterministic: true
+    independent: events
+    reduces: true
+    selects: {field: field, operator: operator, value: value}
   groundings: {protocols: [kafka], formats: [any]}

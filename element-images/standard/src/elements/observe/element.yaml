@@ -22,7 +22,8 @@ spec:
   rules:
     - {atLeastOne: [min, max]}
     - {ordered: [min, max]}
-  state: {groupBy: groupBy}
+  state: {groupBy: groupBy, alarms: true}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: "Once for each run that lasts so long: its latest event."}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -31,8 +31,10 @@ spec:
       positive: true
       optional: true
       keepsState: true
+  amountsTo: {changesOf: field, deadband: deadband, unless: [heartbeat]}
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -45,4 +45,5 @@ spec:
         - {name: time, type: timestamp, description: The time of the first row.}
         - {forEach: [tags], name: "{tags.name}", type: "{tags.type}", unit: "{tags.unit}", means: "{tags.means}", optional: true}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The rows whose tag is not listed.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

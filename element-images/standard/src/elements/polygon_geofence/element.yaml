@@ -46,4 +46,5 @@ spec:
       fields:
         - {name: place, type: string, description: The area's name or its full IRI.}
         - {name: crossing, type: string, oneOf: [enter, leave], description: Which way it crossed.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -19,4 +19,5 @@ spec:
       strategy: custom
       emits: one
       fields: [{copy: fields}]
+  optimiser: {deterministic: true, independent: events, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -39,4 +39,5 @@ spec:
               - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
               - {name: "{field}", like: field, optional: false}
               - {name: "{show}", forEach: [show], like: show}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -23,4 +23,5 @@ spec:
       strategy: transform
       emits: one
       fields: [{replaces: field, copy: field, name: "{to}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -26,4 +26,5 @@ spec:
   outputs:
     - {name: "{routes.name}", forEach: routes, strategy: keep, emits: atMostOne, description: The events of a route.}
     - {name: unmatched, strategy: keep, emits: atMostOne, description: The events that take no route.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

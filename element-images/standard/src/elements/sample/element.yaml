@@ -16,8 +16,10 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a group; the stream's key unless stated."}
   parameters:
     - {name: every, type: window, positive: true, description: "An interval such as `1m`, or a count such as `10 events`."}
+  amountsTo: {sampling: every}
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The sample.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -17,7 +17,7 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
   parameters:
     - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
-  state: {groupBy: groupBy}
+  state: {groupBy: groupBy, alarms: true}
   outputs:
     - name: out
       description: A member that has gone silent or has come back.
@@ -28,4 +28,5 @@ spec:
         - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
         - {name: status, type: string, oneOf: [silent, back]}
         - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -21,4 +21,5 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", type: string}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -24,4 +24,5 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", type: float, unit: "{unit}", difference: true, optional: true}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

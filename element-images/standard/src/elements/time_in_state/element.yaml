@@ -38,4 +38,5 @@ spec:
         - {name: "{field}", like: field, optional: false}
         - {name: duration, type: float, unit: s, description: The time spent in the state.}
         - {name: share, type: float, unit: "%", description: That time as a share of the window.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

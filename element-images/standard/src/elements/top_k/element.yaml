@@ -37,4 +37,5 @@ spec:
             fields:
               - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
               - {name: count, type: integer}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

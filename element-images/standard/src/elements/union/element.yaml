@@ -21,4 +21,5 @@ spec:
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, description: The events of all inputs.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

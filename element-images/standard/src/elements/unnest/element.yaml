@@ -25,4 +25,5 @@ spec:
         - {replaces: field, itemOf: field, name: "{as}"}
         - {name: "{indexAs}", ifGiven: indexAs, type: integer}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events whose list is empty or null.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}

@@ -41,8 +41,25 @@ spec:
       default: 100
       keepsState: true
     - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+    - name: also
+      description: Further results, each of one field and under a name of its own.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the result.}
+        - {name: field, type: field, description: The field to aggregate.}
+        - name: function
+          description: What to compute. Here `min` and `max` also take timestamps.
+          oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+        - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
   rules:
     - {ordered: [every, window], anyOrder: true, maxRatio: 100000, help: "leave `every` out for windows that do not overlap"}
+    - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+    - forEach: also
+      when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+      field: also.field
+      types: [integer, float]
   state: {groupBy: groupBy}
   outputs:
     - name: out
@@ -65,6 +82,19 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+        - name: "{also.name}"
+          forEach: [also]
+          like: also.field
+          optionalWhen: {emptyWindows: [true]}
+          cases:
+            - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+            - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+            - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+            - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+            - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+            - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+            - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
   runtimes:
     - name: flink
@@ -72,3 +102,4 @@ spec:
       contractVersion: 2
       groundings: {formats: [native]}
       pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+      rules: [{atMostOne: [functions, also], help: "on Flink, list all results under `fields` and `functions`"}]

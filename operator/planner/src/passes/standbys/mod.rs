@@ -52,7 +52,7 @@ impl<'a> Builder<'a, '_> {
         let asking = spec.steps.iter().enumerate().filter(|(_, step)| step.stream.is_some());
         let asking: Vec<_> = asking.filter_map(|(index, step)| Some((index, step, step.standby.as_ref()?))).collect();
         let is_sound = is_whole && self.cx.errors == 0;
-        let liveness = (is_sound && !asking.is_empty()).then(|| Liveness::of(&self.graph, &[]));
+        let liveness = (is_sound && !asking.is_empty()).then(|| Liveness::of(&self.graph, &[], &Default::default()));
         let mut chosen = HashMap::new();
         let mut search = Search { builder: self, spec, effort: limits::STANDBY_EFFORT };
         for (index, step, standby) in asking {
@@ -106,7 +106,9 @@ impl<'a> Search<'_, 'a, '_> {
             let Some(((reading, offer), wanted)) = found.zip(wanted) else { continue };
             self.spend(wanted.effort(&offer), &path)?;
             let (own, knowledge) = (&wanted.reading.reference, self.builder.cx.knowledge);
-            let misfits = match wanted.fit(reading, offer, knowledge, self.builder.may_mediate) {
+            let fit = |knowledge| wanted.fit(reading.clone(), offer.clone(), knowledge, self.builder.may_mediate);
+            let stated = knowledge.as_stated();
+            let misfits = match fit(&stated).or_else(|_| fit(knowledge)) {
                 Ok(fit) => {
                     let misfits = self.trial(wanted, &fit, &path)?;
                     fits.push(fit);
@@ -126,7 +128,7 @@ impl<'a> Search<'_, 'a, '_> {
     fn any(&mut self, wanted: Option<&Wanted<'a>>, path: &Path) -> Option<Vec<Fit<'a>>> {
         self.builder.resolver.dependencies.all_streams = true;
         let wanted = wanted?;
-        let (id, knowledge) = (self.builder.cx.resource, self.builder.cx.knowledge);
+        let (id, knowledge) = (self.builder.cx.resource, &self.builder.cx.knowledge.as_stated());
         let own = &wanted.reading.reference;
         let own_id = ResourceId::of_stream(&id.namespace, own);
         let Some(thing) = self.observed(&own_id.namespace, wanted.reading.spec) else {

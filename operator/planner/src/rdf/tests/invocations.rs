@@ -23,11 +23,13 @@ fn invocation() -> Invocation {
         fields: fields.clone(),
         streams: names(),
         condition: Some(crate::expression::compile("t > 0.0", &fields, Default::default()).unwrap().expression),
+        sieve: vec![crate::expression::compile("t < 9.0", &fields, Default::default()).unwrap().expression],
         group_by: names(),
         member: names(),
     };
     let step = StepInvocation {
         grounding: None,
+        same_as: Some("hot".into()),
         name: "hot one".into(),
         element: "numeric-filter".into(),
         with: serde_json::from_value(json!({"value": 80.0, "@id": [1, null], "table": [["a", 1]]})).unwrap(),

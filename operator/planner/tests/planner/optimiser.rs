@@ -1,0 +1,233 @@
+//! Which moves the optimiser makes, which it must not, and what later edits do.
+
+use penstock_model::resources::{Kind, OnStateChange, SITE_LABEL};
+use penstock_planner::{
+    MoveKind, Options, PipelinePlan, ResourceId, SingleProcess,
+    change::{Applied, Change},
+};
+use serde_json::json;
+
+use crate::support::*;
+
+const OTHER: &str = "name: other, stream: u";
+const JOIN: &str = "name: pair, element: join, from: [src, other], with: {within: 1m, key: id}";
+const WINDOW: &str =
+    "element: window-aggregate, from: [src], with: {fields: v, functions: max, window: 1m, groupBy: id}";
+
+fn plan_of(steps: &[&str], more: &str, options: &Options) -> PipelinePlan {
+    planned_with(&[stream("s", ""), stream("u", ""), pipeline(steps, more)], options)
+}
+
+/// Each as `STEP>PLACE`, without the start of a topic's name.
+fn moves(plan: &PipelinePlan, kind: MoveKind) -> Vec<String> {
+    let moves = plan.moves.iter().filter(|it| it.kind == kind);
+    moves.map(|it| format!("{}>{}", it.step, it.to.trim_start_matches("penstock.default.p."))).collect()
+}
+
+fn filters(steps: &[&str], more: &str) -> Vec<String> {
+    moves(&plan_of(steps, more, &Options::default()), MoveKind::Filter)
+}
+
+fn end(condition: &str) -> String {
+    format!("{LOG}, where: \"{condition}\"")
+}
+
+fn pinned(running: &Applied) -> Options {
+    let pin = (ResourceId::new(Kind::Pipeline, "default", "p"), running.lineage.pin(running.run));
+    Options { pinned_moves: [pin].into(), ..Options::default() }
+}
+
+fn started(steps: &[&str], more: &str) -> Applied {
+    Applied::of(&plan_of(steps, more, &Options::default()))
+}
+
+fn edited(running: &Applied, steps: &[&str], more: &str) -> Applied {
+    let mut plan = plan_of(steps, more, &pinned(running));
+    plan.succeed(&running.lineage, Default::default());
+    Applied { generation: running.generation + 1, ..Applied::of(&plan) }
+}
+
+fn objection(old: &Applied, new: &Applied, policy: OnStateChange) -> String {
+    Change::between(old, new, policy).objection().unwrap_or_default()
+}
+
+#[test]
+fn each_conjunct_goes_to_the_side_of_a_join_that_it_is_about() {
+    let end = end("left.v > 1.0 && left.v < right.v && (right.site == 'a&&b' || right.v > 9.0) && left.id != 'x'");
+    let plan = plan_of(&[OTHER, JOIN, &end], "", &Options::default());
+    let sieves = invoked(&plan, "pair").inputs.iter().map(|it| Vec::from_iter(it.sieve.iter().map(|it| &it.source)));
+    assert_eq!(
+        json!(sieves.collect::<Vec<_>>()),
+        json!([["left.v > 1.0", "left.id != 'x'"], ["(right.site == 'a&&b' || right.v > 9.0)", "left.id != 'x'"]])
+    );
+    assert_eq!(
+        plan.moves[0].message,
+        "`left.v > 1.0` is already applied to `src`, ahead of `pair`; an edit of it counts as a change to the state of `pair`"
+    );
+    assert_eq!(filters(&[OTHER, JOIN, &end], "optimisation: none"), [""; 0]);
+}
+
+#[test]
+fn conditions_and_projections_go_ahead_of_a_repartition() {
+    let plan = plan_of(
+        &[&format!("name: w, where: \"site == 'a'\", {WINDOW}"), &end("id != 'x'")],
+        "tasks: 2",
+        &Options::default(),
+    );
+    assert_eq!(moves(&plan, MoveKind::Filter), ["w>in.w.in", "end>in.w.in"]);
+    let plan =
+        plan_of(&[HOT, &format!("name: w, {}", WINDOW.replace("src", "hot")), LOG], "tasks: 2", &Options::default());
+    assert_eq!(stage_of(&plan, "hot").invocation.outputs[0].unused, ["t", "site"]);
+}
+
+#[test]
+fn a_step_that_remembers_events_is_passed_only_on_its_key() {
+    for (element, side) in [("compose", "left"), ("sequence", "first")] {
+        let pair = JOIN.replace("join", element);
+        assert_eq!(filters(&[OTHER, &pair, &end(&format!("{side}.v > 1.0"))], ""), [""; 0]);
+        assert_eq!(filters(&[OTHER, &pair, &end(&format!("{side}.id == 'a'"))], ""), ["end>pair"; 2]);
+    }
+    assert_eq!(filters(&[SUM, HOT, LOG], ""), [""; 0]);
+    assert_eq!(filters(&[SUM, &end("id == 'a'")], ""), [""; 0]);
+}
+
+#[test]
+fn a_port_keeps_its_events_for_whoever_else_looks_at_them() {
+    let (name, hot) = ("name: named, element: rename, with: {field: site, to: place}", HOT);
+    assert_eq!(filters(&[name, hot, LOG], ""), ["hot>named"]);
+    assert_eq!(filters(&[name, hot, LOG, "name: rest, element: log, from: [hot.rejected]"], ""), [""; 0]);
+    assert_eq!(filters(&[name, hot, LOG, "name: all, element: log, from: [named]"], ""), [""; 0]);
+    assert_eq!(filters(&[name, hot, LOG], "exports: [{step: named, as: named}]"), [""; 0]);
+    for observed in ["named", "hot.rejected"] {
+        let single_process = Some(SingleProcess { observed: vec![observed.to_owned()] });
+        assert_eq!(plan_of(&[name, hot, LOG], "", &Options { single_process, ..Options::default() }).moves, []);
+    }
+}
+
+#[test]
+fn nothing_goes_ahead_of_what_may_fail() {
+    let compute =
+        |expression| format!("name: c, element: compute, with: {{fields: [{{name: x, expression: '{expression}'}}]}}");
+    assert_eq!(filters(&[&compute("v > 2.0"), HOT, LOG], ""), ["hot>c"]);
+    assert_eq!(filters(&[&compute("1.0 / v"), HOT, LOG], ""), [""; 0]);
+    assert_eq!(filters(&["name: b, element: bridge, where: 'int(site) > 1'", HOT, LOG], ""), [""; 0]);
+}
+
+#[test]
+fn only_a_description_allows_a_move() {
+    let kinds = |assumptions: &str| {
+        let outputs = "outputs: [{name: out, strategy: keep}]";
+        let element = probe(&format!(
+            "role: processor, contract: native, contractVersion: 2, {outputs}, optimiser: {{{assumptions}}}"
+        ));
+        let twice = ["name: a, element: probe", HOT, LOG, "name: b, element: probe, from: [src]"];
+        let plan = planned(&[stream("s", ""), element, pipeline(&twice, "")]);
+        plan.moves.iter().map(|it| it.kind).collect::<Vec<_>>()
+    };
+    assert!(kinds("independent: events").contains(&MoveKind::Filter) && !kinds("").contains(&MoveKind::Merge));
+    let selects = "optimiser: {selects: {condition: nothing}}";
+    assert_eq!(codes(&[probe(selects)]), ["invalid-manifest"]);
+}
+
+fn twins(second: &str) -> [String; 4] {
+    let sink = |name| format!("name: {name}, element: log");
+    [format!("name: a, {WINDOW}"), sink("one"), format!("name: b, {second}"), sink("two")]
+}
+
+#[test]
+fn equal_steps_share_a_repartition_and_can_be_parted_with_their_state() {
+    let steps = twins(WINDOW);
+    let steps = steps.each_ref().map(String::as_str);
+    let plan = plan_of(&steps, "tasks: 2", &Options::default());
+    assert_eq!(
+        (outline(&plan), moves(&plan, MoveKind::Merge)),
+        ("src×2[] a×2[a one b two]".into(), vec!["b>a".into()])
+    );
+    assert_eq!(moves(&plan_of(&steps, "fusion: none", &Options::default()), MoveKind::Merge), [""; 0]);
+
+    let (old, other) = (Applied::of(&plan), twins(&format!("where: 'v > 0.0', {WINDOW}")));
+    assert_eq!(edited(&old, &steps, "tasks: 2").stages, old.stages);
+    for new in [
+        edited(&old, &other.each_ref().map(String::as_str), "tasks: 2"),
+        edited(&old, &steps, "tasks: 2, optimisation: none"),
+    ] {
+        let change = Change::between(&old, &new, OnStateChange::Refuse);
+        assert_eq!((change.objection(), change.reset.len(), change.drains.len()), (None, 0, 1));
+        assert_eq!(edited(&new, &steps, "tasks: 2").stages.len(), 3, "they have seen different events since");
+    }
+    let without_first = edited(&old, &steps[2..], "tasks: 2");
+    let change = Change::between(&old, &without_first, OnStateChange::Refuse);
+    assert_eq!((change.objection(), change.removed, change.reset.len()), (None, vec!["a"], 0));
+}
+
+#[test]
+fn an_edit_that_needs_dropped_events_is_a_change_of_state() {
+    let window = format!("name: w, {WINDOW}");
+    let after = |old: &Applied, condition, more| edited(old, &[&window, &end(condition)], more);
+    let old = started(&[&window, &end("id == 'a'")], "");
+    let narrower = after(&old, "id == 'a' && v_max > 1.0", "");
+    let turned_off = after(&narrower, "id == 'a'", "optimisation: none");
+    assert_eq!(objection(&old, &narrower, OnStateChange::Refuse), "");
+    assert_eq!(objection(&narrower, &turned_off, OnStateChange::Refuse), "");
+    for (old, more) in [(&old, ""), (&turned_off, "optimisation: none")] {
+        let new = after(old, "id == 'b'", more);
+        assert!(objection(old, &new, OnStateChange::Refuse).contains("the state of `w` lacks events"));
+        assert_eq!(objection(old, &new, OnStateChange::Rebuild), "");
+        assert_eq!(after(&new, "id == 'b'", more).stages, new.stages, "it is a change only once");
+    }
+    let watched = edited(&old, &[&window, &end("id == 'a'"), "name: all, element: log, from: [w]"], "");
+    assert_eq!(Change::between(&old, &watched, OnStateChange::Reset).reset, ["w"]);
+}
+
+#[test]
+fn state_is_not_rebuilt_from_a_topic_that_lacks_events() {
+    let window = |limit, size| format!("name: w, where: 'v > {limit}.0', {}", WINDOW.replace("1m", size));
+    let old = started(&[&window(5, "1m"), LOG], "tasks: 2");
+    assert_eq!(objection(&old, &edited(&old, &[&window(5, "2m"), LOG], "tasks: 2"), OnStateChange::Rebuild), "");
+    let wider = edited(&old, &[&window(1, "1m"), LOG], "tasks: 2");
+    let change = Change::between(&old, &wider, OnStateChange::Refuse);
+    assert_eq!((change.objection(), change.stop.len()), (None, 0));
+    let longer = edited(&wider, &[&window(1, "2m"), LOG], "tasks: 2");
+    assert!(objection(&wider, &longer, OnStateChange::Rebuild).contains("cannot be rebuilt"));
+}
+
+#[test]
+fn a_run_from_before_the_optimiser_goes_on_as_it_was() {
+    let steps = twins(&format!("where: 'v > 0.0', {WINDOW}"));
+    let steps = steps.each_ref().map(String::as_str);
+    let mut old = started(&steps, "tasks: 2, optimisation: none");
+    old.lineage.optimised = None;
+    assert_eq!(edited(&old, &steps, "tasks: 2"), Applied { generation: 1, ..old.clone() });
+    assert_ne!(plan_of(&steps, "tasks: 2, run: 2", &pinned(&old)).moves, []);
+}
+
+#[test]
+fn what_is_stored_of_the_moves_stays_as_it_is() {
+    let applied = started(&[&format!("name: w, {WINDOW}"), &end("id == 'a'")], "tasks: 2");
+    assert_eq!(json!(applied.lineage.optimised), json!("GOLDEN"));
+}
+
+#[test]
+fn the_steps_that_reduce_a_stream_run_at_its_site() {
+    let at_sites = |steps: &[&str], more| {
+        let plan = planned(&[stream("s", "site: north"), stream("u", "site: south"), pipeline(steps, more)]);
+        let sites = plan.stages.iter().map(|it| it.placement.node_selector.get(SITE_LABEL).map_or("-", String::as_str));
+        format!("{} at {}", outline(&plan), sites.collect::<Vec<_>>().join(" "))
+    };
+    assert_eq!(at_sites(&[HOT, SUM, LOG], ""), "hot×1[hot] sum×1[sum end] at north -");
+    assert_eq!(at_sites(&[SUM, HOT, LOG], ""), "sum×1[sum hot] end×1[end] at north -");
+    assert_eq!(at_sites(&[SUM, LOG], ""), "sum×1[sum end] at -");
+    assert_eq!(at_sites(&[HOT, LOG], "optimisation: none"), "hot×1[hot end] at -");
+    assert_eq!(at_sites(&[&format!("{HOT}, nodeSelector: {{disk: ssd}}"), LOG], ""), "hot×1[hot end] at -");
+    assert_eq!(
+        at_sites(&[OTHER, JOIN, &end("left.id == 'a'")], ""),
+        "src×1[] other×1[] pair×1[pair end] at north south -"
+    );
+}
+
+#[test]
+fn a_stream_is_brought_in_at_its_site() {
+    let fed = plan(&[stream("s", "site: north, grounding: null, adapter: {element: simulator}")]);
+    assert_eq!(fed.adapters[0].stages[0].placement.node_selector[SITE_LABEL], "north");
+    assert_eq!(codes(&[stream("s", "site: north pole")]), ["invalid-manifest"]);
+}
