@@ -3,12 +3,15 @@
 mod aggregate;
 mod areas;
 mod band;
+mod circles;
 mod elements;
 mod example;
 mod extent;
 mod latest;
+mod membership;
 mod ports;
 mod relay;
+mod sparql;
 mod sphere;
 
 pub use elements::{catalog, descriptions};

@@ -40,6 +40,10 @@ codes! {
     "A file for `penstock test` cannot be run as it is written. It has an unknown key, names a stream, step or field \
      that the pipeline lacks, or has a test that gives or expects nothing."
 
+    NotExportable "not-exportable"
+    "`penstock export --epl` writes only what gives the same events in Esper. The message names the step, and the \
+     element, function or option that has no exact form there. The pipeline itself is sound."
+
     DuplicateName "duplicate-name"
     "Two things have one name: two resources of a kind in one namespace, two steps of a pipeline, two fields of an \
      object, or an export and another stream. Rename one of them."
@@ -91,6 +95,9 @@ codes! {
      as [{left: id, right: pump}]; `key: []` matches every event with every other."
     MissingParameter "missing-parameter"
     "A step leaves out a parameter that has no default. `penstock catalog ELEMENT` lists the parameters."
+    InvalidSparql "invalid-sparql"
+    "A SPARQL query cannot be read, is past a limit, or asks for what a step must not do: reach another service or \
+     graph, change data, or draw random numbers. A query sees its events and the namespace's knowledge as one graph."
     UnknownParameter "unknown-parameter"
     "A step's `with` has a key that its element does not ask for. `penstock catalog ELEMENT` lists the keys."
     InvalidParameter "invalid-parameter"
@@ -151,9 +158,18 @@ codes! {
     "The knowledge has axioms that Penstock does not reason with, so what would follow from them is not known to \
      matching, facts or classes. State those consequences yourself, if a pipeline needs them. This is a note, which \
      `--strict` leaves alone."
+    InvalidQuery "invalid-query"
+    "A pipeline's `query` is not valid SQL, is past a limit, or asks for what a stream cannot give: an aggregate needs \
+     a window, and a JOIN a limit in time. Texts take single quotes, and names with spaces double ones."
+    UnsupportedSql "unsupported-sql"
+    "A query has a clause or function that Penstock does not run, such as ORDER BY, DISTINCT or an outer join. An \
+     element often does the job: list it under `steps`, behind the query."
     BareNumber "bare-number"
     "A number without a unit is read in its field's unit, so it would silently mean something else if the stream \
      changed that unit. Write the unit: 80 Cel. This is a warning."
+    UnmatchedTerm "unmatched-term"
+    "A warning: a SPARQL query asks for a property or a class that neither its input nor the knowledge has, so that \
+     pattern never matches. Correct the term, give the field that `means`, or name the field as `field:NAME`."
     UnusedContext "unused-context"
     "A warning: a context is described, but has no effect. Name it under the `onlyIn` or `onlyOutside` of the pipeline \
      or of a step, or under a step's `byContext`."

@@ -89,7 +89,7 @@ impl Resource {
             match kind {
                 Kind::EventStream => strictly(spec, &mut cx).map(Spec::Stream),
                 Kind::PipelineElement | Kind::ClusterPipelineElement => strictly(spec, &mut cx).map(Spec::Element),
-                Kind::Pipeline => strictly(spec, &mut cx).map(Spec::Pipeline),
+                Kind::Pipeline => strictly(&crate::sketch::with_names(spec), &mut cx).map(Spec::Pipeline),
                 Kind::KnowledgeGraph => strictly(spec, &mut cx).map(Spec::Knowledge),
                 Kind::Broker => strictly(spec, &mut cx).map(Spec::Broker),
             }
@@ -102,6 +102,9 @@ impl Resource {
         {
             cx.invalid(&Path::spec(), "`spec` lacks the key `steps`").advise("give it `steps`, or a `query`");
             spec = None;
+        }
+        if let Some(Spec::Stream(stream)) = &mut spec {
+            crate::lifecycle::describe(stream, &mut cx);
         }
         let diagnostics = cx.diagnostics;
         let (spec, draft) = match spec {
@@ -257,12 +260,7 @@ fn read_or_report<T: DeserializeOwned>(spec: &Value, cx: &mut Context<'_>) -> Op
             Ok(read) => return is_as_meant.then_some(read),
             Err(error) => error,
         };
-        let segments = error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(index.to_string()),
-            Segment::Map { key } => Some(key.clone()),
-            Segment::Enum { .. } | Segment::Unknown => None,
-        });
-        let path = Path(Path::spec().0.into_iter().chain(segments).collect());
+        let path = Path(Path::spec().0.into_iter().chain(segments(error.path())).collect());
         let message = error.into_inner().to_string();
         name_step(&spec, &path, cx);
         if let Some(key) = message.strip_prefix("missing field ").map(|key| key.trim_matches('`')) {
@@ -295,6 +293,26 @@ fn stand_in(key: &str) -> Option<Value> {
         "strategy" => Some("keep".into()),
         _ => None,
     }
+}
+
+/// Reads something typed out of a step's `with`.
+pub(crate) fn read_part<T: DeserializeOwned>(value: &Value, path: &Path, cx: &mut Context<'_>) -> Option<T> {
+    let error = match serde_path_to_error::deserialize(value) {
+        Ok(read) => return Some(read),
+        Err(error) => error,
+    };
+    let inside: Vec<_> = segments(error.path()).collect();
+    let path = Path([&path.0[..], &inside].concat());
+    report(&error.into_inner().to_string(), at(&mut value.clone(), &inside).as_deref(), &path, cx);
+    None
+}
+
+fn segments(path: &serde_path_to_error::Path) -> impl Iterator<Item = String> {
+    path.iter().filter_map(|segment| match segment {
+        Segment::Seq { index } => Some(index.to_string()),
+        Segment::Map { key } => Some(key.clone()),
+        Segment::Enum { .. } | Segment::Unknown => None,
+    })
 }
 
 /// Says what serde says, in a manifest's terms. For a misspelt key, returns the one that is meant.

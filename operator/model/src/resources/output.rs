@@ -25,6 +25,9 @@ pub struct Output {
     /// There is one such port for each item of this list parameter.
     #[serde(default, skip_serializing_if = "is_default")]
     pub for_each: Option<String>,
+    /// It exists only if this parameter is left out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unless_given: Option<String>,
     /// `keep`: the input's fields. `append`: those, then `fields`. `fixed`: only `fields`, all computed. `custom`: only
     /// `fields`, which may `copy` from the input. `transform`: the input's, with those that `fields` replace.
     pub strategy: Strategy,
@@ -37,10 +40,10 @@ pub struct Output {
     /// How many events it emits for each that it reads, which decides what is left of the stream's frequency.
     #[serde(default, skip_serializing_if = "is_default")]
     pub emits: Emits,
-    /// The class of its events. Unless stated, events that go on keep theirs.
+    /// The class of its events; a template. Unless stated, events that go on keep theirs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub event_type: Option<String>,
-    /// The requirements whose fields become the stream's key; `[]` for none. Unless stated, the key goes on.
+    /// The requirements or the `key` whose fields become the stream's key; `[]` for none. Unless stated, the key goes on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Option<Vec<String>>,
 }
@@ -88,7 +91,13 @@ pub struct OutputField {
     /// It exists only if this parameter is given or this requirement is bound.
     #[serde(default, skip_serializing_if = "is_default")]
     pub if_given: Option<String>,
-    /// It is the field, or all the fields, bound to this requirement, with their values unchanged.
+    /// It exists only if this parameter is left out, or is an empty list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unless_given: Option<String>,
+    /// It stands for all the fields that this parameter yields, such as the parts of a `pattern`, each computed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fields_of: Option<String>,
+    /// It is the field, or all the fields, bound to this requirement or `key`, with their values unchanged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub copy: Option<String>,
     /// In a `transform`: it takes the place of the field bound to this requirement.

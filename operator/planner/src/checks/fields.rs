@@ -45,6 +45,19 @@ pub fn fields(fields: &[Field], path: &Path, cx: &mut Context<'_>) {
     }
 }
 
+/// One that a step declares for its output.
+pub fn new_field(it: &Field, path: &Path, cx: &mut Context<'_>) {
+    if let Err(excess) = size(std::slice::from_ref(it)) {
+        cx.invalid(path, format!("it has {excess}"));
+    } else if it.name.is_empty() {
+        cx.invalid(path, format!("`{path}` needs a `name`"));
+    } else if it.since.is_some() || it.was.is_some() {
+        cx.invalid(path, format!("field `{}` is new, so it has no `since` or `was`", it.name));
+    } else {
+        field(it, &format!("field `{}`", it.name), path, cx);
+    }
+}
+
 fn field(it: &Field, subject: &str, path: &Path, cx: &mut Context<'_>) {
     let is = |r#type| it.r#type == r#type;
     let is_text_time = is(FieldType::Timestamp) && it.encoding == TimeEncoding::Text;

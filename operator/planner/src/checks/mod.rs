@@ -16,7 +16,7 @@ pub mod wildcards;
 
 pub use broker::{broker, published_topic};
 pub use element::element;
-pub use fields::size;
+pub use fields::{new_field, size};
 pub use message::message_rules;
 pub use pipeline::{Settings, pipeline, state_limit};
 pub use placement::{amount, exceeds};

@@ -78,7 +78,7 @@ pub(crate) fn large_stack() -> thread::Builder {
     thread::Builder::new().stack_size(PARSER_STACK_BYTES)
 }
 
-pub(super) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Problem> {
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Problem> {
     thread::scope(|scope| {
         let worker = large_stack().spawn_scoped(scope, work);
         let worker = worker.map_err(|error| Problem::new(format!("no thread could be started to read it: {error}")))?;
@@ -101,7 +101,7 @@ pub(crate) fn check_nesting(text: &str) -> Result<(), Problem> {
 }
 
 /// Strings, IRIs, comments and escapes whole, and all else byte by byte, each with its offset.
-fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+pub(crate) fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut offset = 0;
     iter::from_fn(move || {
         let rest = &text[offset..];

@@ -143,7 +143,7 @@ impl Prefixes {
         NamedNode::new(iri).map(Term::new).map_err(|_| malformed())
     }
 
-    pub(super) fn unknown(&self, prefix: &str, name: &str) -> TermError {
+    pub(crate) fn unknown(&self, prefix: &str, name: &str) -> TermError {
         let similar = nearest(prefix, self.0.keys()).map(|similar| format!("{similar}:{name}"));
         TermError::UnknownPrefix { text: format!("{prefix}:{name}"), prefix: prefix.into(), similar }
     }

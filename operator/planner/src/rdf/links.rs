@@ -108,10 +108,14 @@ impl Links<'_> {
             self.step(node, step, above);
             above = step["name"].as_str();
         }
-        for stream in items(&spec["steps"]).flat_map(streams_of) {
+        let queried = spec["query"].as_str().map(crate::query::streams).unwrap_or_default();
+        for stream in items(&spec["steps"]).flat_map(streams_of).chain(queried.read.iter().map(String::as_str)) {
             add(node, "epa:readsStream", self.stream(stream));
         }
-        for stream in items(&spec["exports"]).filter_map(|export| export["as"].as_str()) {
+        for stream in items(&spec["exports"])
+            .filter_map(|export| export["as"].as_str())
+            .chain(queried.exported.iter().map(String::as_str))
+        {
             add(node, "epa:produces", self.stream(stream));
         }
     }

@@ -11,7 +11,7 @@ mod shapes;
 mod sparql;
 #[cfg(test)]
 mod tests;
-mod turtle;
+pub(crate) mod turtle;
 mod vocabulary;
 
 use oxigraph::{
@@ -29,7 +29,7 @@ pub use self::{
 };
 use crate::knowledge::{BUILT_IN_PREFIXES, Knowledge, Problem};
 
-const NAMESPACE: &str = "https://penstock.dev/ns/epa#";
+pub(crate) const NAMESPACE: &str = "https://penstock.dev/ns/epa#";
 /// What a description keeps of a manifest's `metadata`. The rest is the API server's.
 const METADATA: [&str; 4] = ["name", "namespace", "labels", "annotations"];
 

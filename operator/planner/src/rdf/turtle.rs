@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 48;
 type Properties = IndexMap<Node, IndexSet<Node>>;
 
 /// The same triples in the same order give the same text, whatever their blank nodes' labels.
-pub(super) fn write(triples: impl IntoIterator<Item = Triple>, prefixes: &Prefixes) -> String {
+pub(crate) fn write(triples: impl IntoIterator<Item = Triple>, prefixes: &Prefixes) -> String {
     let mut writer = Writer {
         prefixes,
         used: BTreeSet::new(),

@@ -7,9 +7,12 @@ use oxrdf::{
     Term, Triple,
     vocab::{rdf, xsd},
 };
-use penstock_model::schema::{FieldType, TimeEncoding};
+use penstock_model::{
+    schema::{FieldType, TimeEncoding},
+    sparql::{EVENT_GRAPH, EVENT_ID},
+};
 
-use super::{EVENT, NULL, Predicates};
+use super::{EVENT, NULL, Predicates, whole::Neighbours};
 use crate::formats::{
     files::Lines,
     shape::{self, Shape},
@@ -21,7 +24,7 @@ type Same<'a> = [(usize, &'a Term)];
 
 pub struct Graph {
     /// In the order of the message.
-    subjects: Vec<Term>,
+    pub(super) subjects: Vec<Term>,
     statements: HashMap<Term, Vec<(String, Term)>>,
     /// Bytes that may still be added.
     room: usize,
@@ -46,18 +49,29 @@ impl Graph {
 
     /// Several events make a list.
     pub fn read(&self, event: &Shape, predicates: &Predicates, json: &mut Transcript<'_>) -> Done {
-        match self.events(predicates)?.as_slice() {
-            [one] => self.object(one, event, predicates, json),
-            all => json.list(|json| all.iter().try_for_each(|one| self.object(one, event, predicates, json))),
+        let events = self.events(predicates)?;
+        let around = self.neighbours(&events, predicates);
+        let read = |one, json: &mut Transcript<'_>| self.object(one, around.as_ref(), event, predicates, json);
+        match events.as_slice() {
+            [one] => read(one, json),
+            all => json.list(|json| all.iter().try_for_each(|one| read(one, json))),
         }
     }
 
     pub fn read_file(&self, size: usize, event: &Shape, predicates: &Predicates, lines: &mut Lines) -> Done {
         let events = if self.subjects.is_empty() { Vec::new() } else { self.events(predicates)? };
-        events.into_iter().try_for_each(|one| lines.add(size, |json| self.object(one, event, predicates, json)))
+        let around = self.neighbours(&events, predicates);
+        events
+            .iter()
+            .try_for_each(|one| lines.add(size, |json| self.object(one, around.as_ref(), event, predicates, json)))
     }
 
-    fn about(&self, subject: &Term) -> &[(String, Term)] {
+    /// Present if a field takes each event's own triples.
+    fn neighbours<'g>(&'g self, events: &[&'g Term], predicates: &Predicates) -> Option<Neighbours<'g>> {
+        predicates.places.contains_key(EVENT_GRAPH).then(|| Neighbours::new(self, events))
+    }
+
+    pub(super) fn about(&self, subject: &Term) -> &[(String, Term)] {
         self.statements.get(subject).map_or(&[], Vec::as_slice)
     }
 
@@ -87,7 +101,14 @@ impl Graph {
         Ok(events)
     }
 
-    fn object(&self, node: &Term, shape: &Shape, predicates: &Predicates, json: &mut Transcript<'_>) -> Done {
+    fn object<'g>(
+        &'g self,
+        node: &'g Term,
+        around: Option<&Neighbours<'g>>,
+        shape: &Shape,
+        predicates: &Predicates,
+        json: &mut Transcript<'_>,
+    ) -> Done {
         let statements = self.about(node);
         json.spend(statements.len() + size(node))?;
         json.object(|json| {
@@ -97,13 +118,15 @@ impl Graph {
                 match predicates.places.get(predicate) {
                     _ if is(object, EVENT) => {}
                     Some(place) => found.push((*place, object)),
-                    None if predicate == rdf::TYPE.as_str() => {}
+                    None if predicate == rdf::TYPE.as_str() || around.is_some() => {}
                     None => json.key(predicate).null()?,
                 }
             }
             let mut members = shape::by_member(&shape.members, &mut found).zip(&predicates.members);
-            members.try_for_each(|((member, same), (_, inner))| {
+            members.try_for_each(|((member, same), (means, inner))| {
                 json.member(member, |json| match same {
+                    [] if let Some(around) = around.filter(|_| means == EVENT_GRAPH) => around.write(self, node, json),
+                    [] if let (Term::NamedNode(id), EVENT_ID) = (node, means.as_str()) => json.text(id.as_str()),
                     [] if member.items.is_none() || member.field.optional => json.null(),
                     _ => self.value(same, member, inner, json),
                 })
@@ -133,7 +156,7 @@ impl Graph {
                     _ => json.text(literal.value()),
                 }
             }
-            (Some(node), None) if shape.is(FieldType::Object) => self.object(node, shape, predicates, json),
+            (Some(node), None) if shape.is(FieldType::Object) => self.object(node, None, shape, predicates, json),
             (Some(Term::NamedNode(iri)), None) => json.text(iri.as_str()),
             (Some(_), None) => json.unreadable("a node; declare an object", Some(shape)),
         }

@@ -3,11 +3,14 @@
 mod graph;
 mod jsonld;
 mod turtle;
+mod whole;
 
 use std::collections::HashMap;
 
-use penstock_model::schema::Field;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use penstock_model::{
+    schema::Field,
+    sparql::{EVENT, field_predicate},
+};
 
 pub use self::{graph::Graph, jsonld::JsonLd};
 pub use self::{
@@ -16,16 +19,12 @@ pub use self::{
 };
 use super::shape::Shape;
 
-const EVENT: &str = "https://penstock.dev/ns/epa#Event";
 /// Keeps the place of a null in a list.
 const NULL: &str = "https://penstock.dev/ns/epa#null";
-/// With a field's name, its predicate if it has no meaning of its own.
-const FIELDS: &str = "https://penstock.dev/ns/field#";
 /// What relative IRIs in a message go by. It is never fetched.
 const BASE: &str = "https://penstock.dev/message";
 /// Abbreviations multiply the length of what they stand for.
 const LONGEST_IRI: usize = 2048;
-const IN_AN_IRI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// The predicates of an object's fields, or of the objects in a list.
 #[derive(Default)]
@@ -46,7 +45,7 @@ impl Predicates {
         shape.members.iter().for_each(|member| *holders.entry(meaning(&member.field)).or_insert(0) += 1);
         let mut predicates = Self::default();
         for (place, member @ Shape { field, .. }) in shape.members.iter().enumerate() {
-            let by_name = |name: &String| format!("{FIELDS}{}", utf8_percent_encode(name, IN_AN_IRI));
+            let by_name = |name: &String| field_predicate(name);
             let own = meaning(field).filter(|_| holders.get(&meaning(field)) == Some(&1));
             let iri = own.as_ref().and(field.means.clone()).unwrap_or_else(|| by_name(&field.name));
             let former = member.former_label.as_ref().and(field.was.as_ref()).and_then(|was| was.name.as_ref());

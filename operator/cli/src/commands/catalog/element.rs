@@ -57,7 +57,11 @@ fn row(name: &str, phrases: impl IntoIterator<Item = Option<String>>, descriptio
 
 fn input_row(input: &Input) -> Vec<String> {
     let phrases = [
-        Some(if input.many { "any number of steps with the same fields" } else { "one step" }.into()),
+        Some(match (input.many, input.separate) {
+            (true, true) => "any number of steps, each an input of its own".into(),
+            (true, false) => "any number of steps with the same fields".into(),
+            (false, _) => "one step".into(),
+        }),
         input.event_type.as_ref().map(|class| format!("with events of the class `{class}`")),
         bounds("frequency", &input.quality.frequency),
         bounds("latency", &input.quality.latency),
@@ -89,7 +93,7 @@ fn bounds(quality: &str, bounds: &Option<Bounds>) -> Option<String> {
 
 /// The parameter and the members of its records, but nothing that the planner fills in.
 fn parameter_rows(prefix: &str, parameter: &Parameter) -> Vec<Vec<String>> {
-    if parameter.table.is_some() {
+    if parameter.is_filled_in() {
         return Vec::new();
     }
     let facts = parameter.properties.iter().chain(parameter.members.iter().flat_map(|member| &member.property));
@@ -129,7 +133,7 @@ fn choices(values: &[Value]) -> String {
 
 fn output_row(output: &Output, inputs: &[Input]) -> Vec<String> {
     let own = listed(output.fields.iter().filter_map(|field| {
-        field.name.clone().or_else(|| Some(format!("{{{}}}", field.copy.as_ref().or(field.replaces.as_ref())?)))
+        field.name.clone().or_else(|| Some(format!("{{{}}}", field.copy.as_ref().or(field.replaces.as_ref()).or(field.fields_of.as_ref())?)))
     }));
     let kept = match (&output.input, inputs) {
         (Some(input), _) => format!("those of `{input}`"),

@@ -5,8 +5,10 @@ use clap::builder::PossibleValuesParser;
 use penstock_model::{formats::FORMATS, invocation::NATIVE_FORMAT, resources::Kind, schema::Field};
 use penstock_planner::{PipelinePlan, Resource, ResourceId, Spec, in_full};
 use penstock_runtime::formats;
+use serde_json::json;
 
 use crate::{
+    manifests::to_yaml,
     output::{Reported, WrongUsage, print},
     project::{Project, Sources},
     report,
@@ -29,6 +31,9 @@ pub struct Events {
     /// The format to describe [default: the stream's or the sink's own, or else json]
     #[arg(long, value_parser = PossibleValuesParser::new(FORMATS), requires = "whose")]
     format: Option<String>,
+    /// Print the fields as an EventStream declares them, also those that are derived from its class
+    #[arg(long, requires = "whose", conflicts_with = "format")]
+    fields: bool,
 }
 
 /// Fields, and the format that they are said to travel in.
@@ -56,6 +61,10 @@ impl Events {
             Some((step, pipeline)) => of_step(pipeline, step)?,
             None => of_stream(&project, &id)?,
         };
+        if self.fields {
+            let declared = project.workspace.resources.get(&id).and_then(Resource::stream).map(|it| &it.fields);
+            return print(to_yaml(&json!({"fields": declared.unwrap_or(&fields)})));
+        }
         let fields = in_full(&fields, project.workspace.resources.knowledge(&id.namespace));
         let format = self.format.as_deref().unwrap_or(if own == NATIVE_FORMAT { "json" } else { &own });
         let schema = formats::schema(format, &fields);

@@ -101,7 +101,7 @@ fn with(element: &ElementSpec) -> Value {
     let parameter =
         |each: &Parameter| key(&each.name, &each.description, each.one_of.iter().chain(&each.any_of).collect());
     let fields = element.inputs.iter().flat_map(|input| &input.fields);
-    let parameters = element.parameters.iter().filter(|each| each.table.is_none()).map(parameter);
+    let parameters = element.parameters.iter().filter(|each| !each.is_filled_in()).map(parameter);
     let keys: Map<_, _> = fields.map(|each| key(&each.name, &each.description, Vec::new())).chain(parameters).collect();
     json!({"with": {"properties": keys, "additionalProperties": false}})
 }

@@ -4,7 +4,7 @@ import { TermPicker } from "../knowledge/TermPicker";
 import type { Value } from "../manifest";
 import { candidatesOf, PickOne, Ticks, type Candidate } from "./controls/picks";
 import { Key, NO_INPUT, Secret } from "./controls/references";
-import { Code, Duration, PlainNumber, Text } from "./controls/texts";
+import { Code, Duration, Pattern, PlainNumber, Text } from "./controls/texts";
 import type { Parameter } from "./description";
 import { choiceLabel } from "./labels";
 import { QuantityField } from "./QuantityField";
@@ -24,7 +24,9 @@ const PROGRAMS = ["query", "statement"];
 export function Control({ parameter, ...props }: ControlProps & { parameter: Parameter }) {
   const { element, inputs } = useOffers();
   const offered = useOffered(props.path);
-  const fields = inputs[Math.max(0, element?.inputs?.findIndex(({ name }) => name === parameter.input) ?? 0)];
+  // An `input` that is none of the element's is a pattern, whose match has other fields.
+  const input = parameter.input ? element?.inputs?.findIndex(({ name }) => name === parameter.input) : 0;
+  const fields = inputs[input ?? 0];
   const [text, words] = [showText(isList(parameter) ? undefined : props.value), wordsOf(props)];
 
   const pick = (candidates: Candidate[], noun?: string, empty?: string) => {
@@ -43,6 +45,7 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
     return pick([...candidatesOf(offered.instances), ...every], "instance", empty);
   }
 
+  const kind = element?.outputs?.some((it) => it.eventType === `{${parameter.name}}`) ? "class" : "property";
   const type = parameter.type === "value" ? offered.type : parameter.type;
   switch (type) {
     case "field":
@@ -68,9 +71,7 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
     case "unit":
       return <UnitPicker {...words} like={offered.like} value={text} onChange={(it) => props.onChange(readText(it))} />;
     case "term":
-      return (
-        <TermPicker {...words} kind="property" allowNew value={text} onChange={(it) => props.onChange(readText(it))} />
-      );
+      return <TermPicker {...words} kind={kind} allowNew value={text} onChange={(it) => props.onChange(readText(it))} />;
     case "expression":
     case "template":
       return <Code {...props} fields={fields} isTemplate={type === "template"} />;
@@ -78,10 +79,17 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
       return <Secret {...props} />;
     case "key":
       return <Key {...props} />;
+    case "pattern":
+      return <Pattern {...props} />;
+    case "graphPattern":
+    case "construct":
+      return <Text {...props} multiline />;
     case "area":
       return <Text {...props} multiline placeholder="POLYGON((8.40 49.00, 8.41 49.00, 8.41 49.01, 8.40 49.00))" />;
     case "timestamp":
       return <Text {...props} placeholder={props.placeholder ?? "2024-04-01 06:00"} />;
+    case "dates":
+      return <Text {...props} placeholder={props.placeholder ?? "12-24 to 01-02"} />;
     case "timeOfDay":
       return <Text {...props} placeholder={props.placeholder ?? "06:00"} />;
     default: {

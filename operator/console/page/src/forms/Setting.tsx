@@ -10,7 +10,7 @@ import { Group } from "./controls/Group";
 import { candidatesOf, PickOne } from "./controls/picks";
 import { Fact, NO_INPUT } from "./controls/references";
 import { Yaml } from "./controls/texts";
-import type { Parameter, Rule } from "./description";
+import { inForm, isFilledIn, type Parameter, type Rule } from "./description";
 import styles from "./forms.module.css";
 import { choiceLabel, hintOf, labelOf } from "./labels";
 import { isTicked, wayOf, type Way } from "./shapes";
@@ -22,6 +22,7 @@ import {
   sentenceOf,
   useOffered,
   useOffers,
+  usePorts,
   wordsOf,
   type ControlProps,
   type Slot,
@@ -38,7 +39,7 @@ interface Props extends Slot {
 }
 
 export function Setting({ parameter, label = labelOf(parameter.name), actions, ...slot }: Props) {
-  const inputs = useOffers().element?.inputs?.map((input) => input.name) ?? [];
+  const inputs = usePorts();
   const offered = useOffered(slot.path);
   const found = wayOf(parameter, slot.value, inputs);
   // A way that was asked for holds until a value of another way comes from elsewhere, as by undo.
@@ -66,7 +67,7 @@ export function Setting({ parameter, label = labelOf(parameter.name), actions, .
     return other === way ? [] : [{ id: other, label, icon, onAction }];
   };
   const clear = () => (ask(undefined), slot.onChange(undefined));
-  const isPlain = !parameter.many && !["record", "secret", "key", "field"].includes(parameter.type ?? "");
+  const isPlain = !parameter.many && !["record", "secret", "key", "field", "pattern"].includes(parameter.type ?? "");
   const items = [
     ...to("value", way === "yaml" ? "Use the form" : "Use a fixed value", Pencil),
     ...(parameter.unitOf && parameter.type !== "unit" && isPlain ? to("field", "Use another field", Columns3) : []),
@@ -178,7 +179,7 @@ function calledFor(rules: Rule[], { path, value }: Slot): string[] {
 export function Settings({ parameters, ...slot }: Slot & { parameters: Parameter[] }) {
   const needed = calledFor(useOffers().element?.rules ?? [], slot);
   const given = isMapping(slot.value) ? entriesOf(slot.value).map(([name]) => name) : [];
-  const described = parameters.filter((it) => !it.table);
+  const described = parameters.filter((it) => !isFilledIn(it)).map(inForm);
   const unknown = given.filter((name) => described.every((it) => it.name !== name));
   const mayBeLeftOut = (it: Parameter) => (it.optional || it.default !== undefined) && !needed.includes(it.name);
   const rest = described.length > FEW ? described.filter(mayBeLeftOut) : [];

@@ -1,6 +1,7 @@
 // Descriptions of elements and fields, as the server sends them. What is at its default is left out.
 
 import type { Json } from "../api";
+import type { AgentKind } from "../graph/kinds";
 
 export type FieldType = "boolean" | "integer" | "float" | "string" | "timestamp" | "object" | "list";
 
@@ -32,6 +33,8 @@ export interface Input {
   description?: string;
   /** It takes any number of sources. */
   many?: boolean;
+  /** Each of them is an input of its own. */
+  separate?: boolean;
   fields?: Requirement[];
 }
 
@@ -40,6 +43,9 @@ export interface Output {
   name: string;
   description?: string;
   forEach?: string;
+  unlessGiven?: string;
+  /** A template. */
+  eventType?: string;
   strategy: "keep" | "append" | "fixed" | "custom" | "transform";
   emits?: "one" | "atMostOne";
 }
@@ -54,10 +60,13 @@ export type ParameterType =
   | "duration"
   | "window"
   | "timestamp"
+  | "dates"
   | "timeOfDay"
   | "timeZone"
   | "unit"
   | "term"
+  | "classes"
+  | "constraints"
   | "area"
   | "secret"
   | "volumeClaim"
@@ -66,6 +75,11 @@ export type ParameterType =
   | "template"
   | "field"
   | "key"
+  | "pattern"
+  | "graphPattern"
+  | "construct"
+  | "background"
+  | "newField"
   | "record";
 
 export interface Parameter {
@@ -91,6 +105,22 @@ export interface Parameter {
   input?: string;
 }
 
+/** No step gives it: the planner fills it from the knowledge. */
+export const isFilledIn = (it: Parameter) => Boolean(it.table) || it.type === "background";
+
+const FIELD_TYPES = ["string", "float", "integer", "boolean", "timestamp", "list", "object"];
+const NEW_FIELD: Parameter[] = [
+  { name: "name", type: "string" },
+  { name: "type", oneOf: FIELD_TYPES },
+  { name: "means", type: "term", optional: true },
+  { name: "unit", type: "unit", optional: true },
+  { name: "optional", type: "boolean", optional: true },
+];
+
+/** A new field is filled in as a record of a field's everyday keys. */
+export const inForm = (it: Parameter): Parameter =>
+  it.type === "newField" ? { ...it, type: "record", members: NEW_FIELD } : it;
+
 export interface Rule {
   when?: Record<string, Json[]>;
   ifGiven?: string;
@@ -101,6 +131,8 @@ export interface ElementSpec {
   title?: string;
   description?: string;
   category?: string;
+  /** No key of a description: the catalog adds it. */
+  kind?: AgentKind;
   role: "source" | "processor" | "sink";
   image?: string;
   inputs?: Input[];

@@ -28,6 +28,8 @@ function fitsOne(parameter: Parameter, value: Value, inputs: readonly string[]):
       return hasOnlyTexts(value, ["name", "key"]);
     case "key":
       return isText(value) || hasOnlyTexts(value, inputs);
+    case "pattern":
+      return true;
     case "boolean":
       return typeof value === "boolean";
     default:

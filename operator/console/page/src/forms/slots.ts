@@ -29,10 +29,17 @@ export interface Offers {
   element?: ElementSpec;
   offered: Record<string, Offered>;
   inputs: (Choice[] | null)[];
+  ports?: string[];
 }
 
 export const OffersContext = createContext<Offers>({ offered: {}, inputs: [] });
 export const useOffers = () => useContext(OffersContext);
+
+/** The names of the step's inputs. */
+export function usePorts(): string[] {
+  const { element, ports } = useOffers();
+  return ports ?? element?.inputs?.filter((input) => !input.separate).map((input) => input.name) ?? [];
+}
 
 export const referenceOf = (path: Slot["path"]) => path.filter((key) => typeof key === "string").join(".");
 

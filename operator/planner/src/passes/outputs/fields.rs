@@ -13,7 +13,7 @@ use crate::{
     passes::{
         matching::converted_range,
         offer::{Bound, give_quality_its_unit},
-        parameters::Scope,
+        parameters::{Arg, Scope},
     },
     wording::a,
 };
@@ -47,7 +47,7 @@ impl Expander {
         for it in described {
             // A `copy` of several fields is one entry for each.
             let lists = it.for_each.iter().chain(it.copy.iter().filter(|copy| !it.for_each.contains(copy)));
-            let count = lists.clone().map(|list| scope.all(list).len()).fold(1, usize::saturating_mul);
+            let count = lists.clone().map(|list| scope.opened(list).len()).fold(1, usize::saturating_mul);
             self.room = self
                 .room
                 .checked_sub(count)
@@ -56,9 +56,15 @@ impl Expander {
                 scopes.iter().flat_map(|scope| scope.for_each(Some(list))).collect()
             });
             for scope in scopes {
-                if scope.holds(&it.when) && it.if_given.as_ref().is_none_or(|name| scope.first(name).is_some()) {
-                    entries.extend(self.entry(it, &scope)?);
+                let given = |name: &Option<String>| name.as_ref().map(|name| scope.first(name).is_some());
+                if !scope.holds(&it.when) || given(&it.if_given) == Some(false) || given(&it.unless_given) == Some(true) {
+                    continue;
                 }
+                if let Some(Arg::Yields { fields, .. }) = it.fields_of.as_ref().and_then(|name| scope.first(name)) {
+                    let entry = |field: &Field| Entry { field: field.clone(), copy: None, replaces: None, described: it };
+                    entries.extend(fields.iter().map(entry));
+                }
+                entries.extend(self.entry(it, &scope)?);
             }
         }
         Ok(entries)

@@ -47,7 +47,8 @@ impl<'r> Resolved<'r> {
             return Some(vec![Port { name: OUT.to_owned(), origins: kept_origins(0, "", &offer.fields), offer }]);
         }
         let mut ports: Vec<Port> = Vec::new();
-        for output in &self.spec.outputs {
+        let exists = |output: &&Output| output.unless_given.as_ref().is_none_or(|name| self.scope.first(name).is_none());
+        for output in self.spec.outputs.iter().filter(exists) {
             for scope in self.scope.for_each(output.for_each.as_deref()) {
                 let Some(name) = scope.fill(Some(&output.name)) else { continue };
                 let path = self.blame(Some(&output.name));
@@ -60,7 +61,7 @@ impl<'r> Resolved<'r> {
                     cx.error(Code::NameClash, &path, format!("it would have two ports named `{name}`"));
                 } else {
                     let (fields, origins) = self.fields(output, &scope, cx)?;
-                    ports.push(Port { name, offer: self.offer(output, fields, &origins), origins });
+                    ports.push(Port { name, offer: self.offer(output, &scope, fields, &origins), origins });
                     continue;
                 }
                 return None;
@@ -80,13 +81,18 @@ impl<'r> Resolved<'r> {
         let inputs = &self.spec.inputs;
         match &output.input {
             Some(name) => inputs.iter().position(|input| input.name == *name),
-            None => (inputs.len() == 1).then_some(0),
+            None => (inputs.len() == 1 && !self.spec.has_separate_inputs()).then_some(0),
         }
+    }
+
+    /// Whether several sources count as one input.
+    fn is_merged(&self) -> bool {
+        self.incoming.len() > self.spec.inputs.len() && !self.spec.has_separate_inputs()
     }
 
     fn input_fields(&self, input: usize) -> Option<Arc<[Field]>> {
         let fields = &self.incoming.get(input)?.offer.fields;
-        if self.incoming.len() == self.spec.inputs.len() {
+        if !self.is_merged() {
             return Some(fields.clone());
         }
         let mut merged = fields.to_vec();
@@ -133,7 +139,11 @@ impl<'r> Resolved<'r> {
 
         let is_new: HashMap<_, _> = named.iter().map(|(name, described)| (name.as_str(), *described)).collect();
         if let Some(name) = clash(&tree.fields, |name| is_new.contains_key(name)) {
-            let path = self.blame(is_new.get(name.as_str()).and_then(|described| described.name.as_ref()));
+            let described = is_new.get(name.as_str());
+            let path = match described.and_then(|it| it.fields_of.as_ref()) {
+                Some(parameter) => self.path.join("with").join(parameter),
+                None => self.blame(described.and_then(|it| it.name.as_ref())),
+            };
             cx.error(Code::NameClash, &path, format!("it would emit two fields named `{name}`"))
                 .advise("choose another name, or `rename` the field that is in the way in an earlier step");
             return None;
@@ -189,16 +199,16 @@ impl<'r> Resolved<'r> {
         place.map_or_else(|| Origin::Field { input, name: name.to_owned() }, Origin::Group)
     }
 
-    fn offer(&self, output: &Output, fields: Arc<[Field]>, origins: &[Origin]) -> Offer {
+    fn offer(&self, output: &Output, scope: &Scope<'_>, fields: Arc<[Field]>, origins: &[Origin]) -> Offer {
         let main = self.incoming.get(self.main_input(output).unwrap_or(0)).map(|from| &from.offer);
         let mut offer = Offer { fields, ..main.cloned().unwrap_or_default() };
         let all = || self.incoming.iter().map(|from| &from.offer);
-        let is_merged = self.incoming.len() > self.spec.inputs.len();
+        let is_merged = self.is_merged();
         let is_same_event = self.main_input(output).is_some()
             && (output.emits != Emits::Any || !matches!(output.strategy, Strategy::Fixed | Strategy::Custom))
             && output.strategy != Strategy::Fixed
             && (!is_merged || all().all(|other| other.event_type == offer.event_type));
-        offer.event_type = output.event_type.clone().or(offer.event_type.take().filter(|_| is_same_event));
+        offer.event_type = scope.fill(output.event_type.as_ref()).or(offer.event_type.take().filter(|_| is_same_event));
         offer.filtered |= output.emits == Emits::AtMostOne || self.edges.iter().any(|edge| edge.condition.is_some());
         if output.emits == Emits::Any || is_merged || self.main_input(output).is_none() {
             (offer.frequency, offer.latency) = (None, None);
@@ -243,7 +253,7 @@ impl<'r> Resolved<'r> {
             if lost.is_empty() { Key::Fields(followed.into_iter().flatten().collect()) } else { Key::Lost(lost) }
         };
         if let Some(references) = &output.key {
-            let bound = references.iter().flat_map(|reference| self.scope.all(reference)).filter_map(|arg| arg.bound());
+            let bound = references.iter().flat_map(|reference| self.scope.opened(reference)).filter_map(|arg| arg.bound());
             return follow_all(bound.map(|bound| (bound.input, &bound.name)).collect());
         }
         let inputs = self.main_input(output).map_or(0..self.incoming.len(), |input| input..input + 1);

@@ -24,6 +24,17 @@ pub enum Arg {
     Key {
         json: Value,
         fields: Vec<Vec<String>>,
+        /// Those of the first input, with what is true of them in all.
+        shared: Vec<Arg>,
+    },
+    /// It reads fields of several inputs, and yields fields for an output's `fieldsOf`.
+    Yields {
+        json: Value,
+        /// For each input.
+        uses: Vec<Vec<String>>,
+        fields: Vec<Field>,
+        /// Those of them that hold a whole event, with its event type.
+        classes: Vec<(String, Option<String>)>,
     },
     Record(Args),
     List(Vec<Arg>),
@@ -35,6 +46,7 @@ impl Arg {
     pub fn json(&self) -> Value {
         match self {
             Self::Value(json) | Self::Reads { json, .. } | Self::Key { json, .. } => json.clone(),
+            Self::Yields { json, .. } => json.clone(),
             Self::Field(bound) => bound.name.clone().into(),
             Self::Record(members) => members.iter().map(|(name, member)| (name.clone(), member.json())).collect(),
             Self::List(items) => items.iter().map(Self::json).collect(),
@@ -79,6 +91,7 @@ impl Arg {
             Self::Field(bound) if bound.input == of => vec![bound.name.clone()],
             Self::Reads { input, uses, .. } if *input == of => uses.clone(),
             Self::Key { fields, .. } => fields.get(of).cloned().unwrap_or_default(),
+            Self::Yields { uses, .. } => uses.get(of).cloned().unwrap_or_default(),
             Self::Record(members) => members.values().flat_map(|member| member.uses(of)).collect(),
             Self::List(items) => items.iter().flat_map(|item| item.uses(of)).collect(),
             _ => Vec::new(),
@@ -106,7 +119,7 @@ impl<'s> Scope<'s> {
     pub fn for_each(&self, list: Option<&'s str>) -> Vec<Self> {
         list.map_or_else(
             || vec![self.clone()],
-            |list| self.all(list).into_iter().map(|item| self.with(list, item)).collect(),
+            |list| self.opened(list).into_iter().map(|item| self.with(list, item)).collect(),
         )
     }
 
@@ -128,6 +141,12 @@ impl<'s> Scope<'s> {
             found = found.into_iter().filter_map(member).flat_map(Arg::items).collect();
         }
         found
+    }
+
+    /// Like [`Self::all`], with a key opened into its fields.
+    pub fn opened(&self, reference: &str) -> Vec<&'s Arg> {
+        let open = |arg: &'s Arg| if let Arg::Key { shared, .. } = arg { shared } else { std::slice::from_ref(arg) };
+        self.all(reference).into_iter().flat_map(open).collect()
     }
 
     pub fn first(&self, reference: &str) -> Option<&'s Arg> {

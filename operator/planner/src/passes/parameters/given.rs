@@ -20,7 +20,7 @@ impl Given {
     pub fn read(with: &With, element: Element<'_>, path: Path, cx: &mut Context<'_>) -> Self {
         let spec = element.spec;
         let requirements = spec.inputs.iter().flat_map(|input| &input.fields).map(|it| &it.name);
-        let keys = requirements.chain(spec.parameters.iter().filter(|it| it.table.is_none()).map(|it| &it.name));
+        let keys = requirements.chain(spec.parameters.iter().filter(|it| !it.is_filled_in()).map(|it| &it.name));
         let known: BTreeSet<_> = keys.clone().collect();
         let (mut values, mut broken) = (With::new(), BTreeSet::new());
         for (key, value) in with.iter().filter(|(_, value)| !value.is_null()) {

@@ -1,6 +1,9 @@
 //! The key by which the events of several inputs meet.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    slice::{from_mut, from_ref},
+};
 
 use penstock_model::invocation::KeyParts;
 use serde_json::{Value, json};
@@ -9,13 +12,21 @@ use super::{Arg, Resolver, Site, as_list};
 use crate::{
     Code,
     context::unit_of,
-    passes::{binding::stream_key, offer::Bound},
+    passes::{binding::stream_key, merging::weaken, offer::Bound},
     wording::{a, list},
 };
 
-impl Resolver<'_, '_> {
+impl<'r> Resolver<'r, '_> {
+    /// The names of the inputs. Separate ones are known only once their sources are.
+    pub(super) fn ports(&self) -> Option<Vec<&'r str>> {
+        match self.spec.has_separate_inputs() {
+            true => Some(self.incoming?.iter().map(|from| from.port.as_str()).collect()),
+            false => Some(self.spec.inputs.iter().map(|input| input.name.as_str()).collect()),
+        }
+    }
+
     pub(super) fn key(&mut self, value: &Value, site: &Site) -> Option<Arg> {
-        let ports: Vec<&str> = self.spec.inputs.iter().map(|input| input.name.as_str()).collect();
+        let ports = self.ports()?;
         let mut parts = Vec::new();
         for (index, entry) in as_list(value).iter().enumerate() {
             let site = site.item(index);
@@ -49,8 +60,8 @@ impl Resolver<'_, '_> {
                 .code = Code::KeyMismatch;
             return None;
         }
-        let parts =
-            first.iter().map(|name| self.key_part(&vec![name.as_str(); self.spec.inputs.len()], site)).collect();
+        let inputs = self.ports()?.len();
+        let parts = first.iter().map(|name| self.key_part(&vec![name.as_str(); inputs], site)).collect();
         self.key_of(parts)
     }
 
@@ -78,11 +89,19 @@ impl Resolver<'_, '_> {
 
     fn key_of(&self, parts: Vec<Option<Vec<Bound>>>) -> Option<Arg> {
         let parts: Vec<Vec<Bound>> = parts.into_iter().collect::<Option<_>>()?;
-        let ports = || self.spec.inputs.iter().map(|input| input.name.clone());
+        let names = self.ports()?;
+        let ports = || names.iter().map(|name| (*name).to_owned());
         let json: KeyParts =
             parts.iter().map(|part| ports().zip(part.iter().map(|it| it.name.clone())).collect()).collect();
         let of_input =
             |input| parts.iter().filter_map(|part| part.get(input)).map(|it: &Bound| it.name.clone()).collect();
-        Some(Arg::Key { json: json!(json), fields: (0..self.spec.inputs.len()).map(of_input).collect() })
+        let shared = |part: &Vec<Bound>| {
+            let mut first = part.first()?.clone();
+            first.field.optional = part.iter().any(|it| it.field.optional);
+            part.iter().for_each(|it| weaken(from_mut(&mut first.field), from_ref(&it.field)));
+            Some(Arg::Field(first.into()))
+        };
+        let (fields, shared) = ((0..names.len()).map(of_input).collect(), parts.iter().filter_map(shared).collect());
+        Some(Arg::Key { json: json!(json), fields, shared })
     }
 }

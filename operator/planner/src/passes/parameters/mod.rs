@@ -9,6 +9,7 @@ mod numbers;
 mod outside;
 mod pattern;
 mod rules;
+mod sparql;
 mod texts;
 
 use std::{collections::HashSet, fmt::Display};
@@ -104,10 +105,10 @@ pub fn json(spec: &ElementSpec, args: &Args) -> With {
 /// Those that others may refer to come first.
 fn in_order(parameters: &[Parameter]) -> Vec<&Parameter> {
     let rank = |it: &&Parameter| match it.r#type {
-        _ if it.table.is_some() => 4,
+        _ if it.is_filled_in() => 4,
         Some(ParameterType::Record) => 3,
         _ if it.unit_of.is_some() || it.type_of.is_some() => 2,
-        Some(ParameterType::Expression) => 1,
+        Some(ParameterType::Expression | ParameterType::Construct) => 1,
         _ => u8::from(it.unit.as_deref().is_some_and(|unit| !template::is_literal(unit))),
     };
     let mut ordered: Vec<_> = parameters.iter().collect();
@@ -166,6 +167,7 @@ impl<'r> Resolver<'r, '_> {
     fn entry(&mut self, parameter: &Parameter, value: Option<&Value>, site: &Site, scope: &Scope<'_>) -> Option<Arg> {
         let arg = match (value, &parameter.default, &parameter.table) {
             (_, _, Some(table)) => self.table(table, site, scope),
+            _ if parameter.is_filled_in() => self.background(site, scope),
             (Some(value), ..) => self.whole(parameter, value, site, scope),
             (None, Some(default), _) => self.whole(parameter, default, &Site { typed: false, ..site.clone() }, scope),
             _ if parameter.r#type == Some(ParameterType::Key) => self.stream_keys(site),
@@ -263,6 +265,8 @@ impl<'r> Resolver<'r, '_> {
             ParameterType::VolumeClaim => self.volume("PersistentVolumeClaim", value, site),
             ParameterType::ConfigMap => self.volume("ConfigMap", value, site),
             ParameterType::String if !parameter.schemes.is_empty() => self.url(&parameter.schemes, value, site),
+            ParameterType::GraphPattern | ParameterType::Construct => self.sparql(parameter, value, site, scope),
+            ParameterType::NewField => self.new_field(value, site, scope),
             ParameterType::Key => self.key(value, site),
             ParameterType::Pattern => self.pattern(value, site),
             ParameterType::Classes | ParameterType::Constraints => self.classes(parameter, Some(value), site, scope),

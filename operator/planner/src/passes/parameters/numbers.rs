@@ -236,6 +236,13 @@ impl Resolver<'_, '_> {
         let converted = || Duration::from_nanos((seconds()? * 1e9).round() as i64).map(Window::Time);
         let window = match text.parse::<Window>().or_else(|error| converted().ok_or(error)) {
             Ok(window @ Window::Time(_)) => window,
+            Ok(Window::Events(count))
+                if let Some(Ok(most @ Window::Events(limit))) = parameter.max.as_ref().and_then(Value::as_str).map(str::parse)
+                    && count > limit =>
+            {
+                self.must_be(site, format!("at most {most}"), value);
+                return None;
+            }
             Ok(window @ Window::Events(1..)) if takes_events => return Some(Arg::Value(window.to_string().into())),
             Err(error @ DurationError::TooLong(_)) => {
                 self.cx.error(Code::InvalidParameter, &site.path, error);

@@ -1,4 +1,4 @@
-import type { ElementSpec, Parameter } from "../../forms/description";
+import { isFilledIn, type ElementSpec, type Parameter } from "../../forms/description";
 import styles from "../../forms/forms.module.css";
 import { Fold, Setting, Settings } from "../../forms/Setting";
 import { OffersContext, remarksAt, type Slot } from "../../forms/slots";
@@ -86,7 +86,7 @@ export function StepForm({ draft, step, value, onChange }: Props) {
   const folded = folds.flatMap(([, parameters]) => parameters.map(({ name }) => name));
   const hasControl = ([key = "", name = ""]: string[]) =>
     key === "with" && element
-      ? parameters.some((it) => it.name === name && !it.table) || getIn(value, [key, name]) !== undefined
+      ? parameters.some((it) => it.name === name && !isFilledIn(it)) || getIn(value, [key, name]) !== undefined
       : folded.includes(key);
   const general = diagnostics.filter(({ at }) => !hasControl(at));
 

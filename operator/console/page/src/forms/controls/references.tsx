@@ -9,7 +9,7 @@ import { entriesOf, getIn, isMapping, textOf, withValue, type Value } from "../.
 import { Button, IconButton, ProblemNote } from "../../ui";
 import styles from "../forms.module.css";
 import { labelOf } from "../labels";
-import { inside, itemsOf, useOffered, useOffers, wordsOf, type ControlProps } from "../slots";
+import { inside, itemsOf, useOffered, useOffers, usePorts, wordsOf, type ControlProps } from "../slots";
 import { Group } from "./Group";
 import { candidatesOf, PickOne } from "./picks";
 import { Text } from "./texts";
@@ -63,9 +63,9 @@ export function Fact(props: ControlProps) {
 
 /** Each part is a field that all inputs have, or a field for each of them. */
 export function Key(props: ControlProps) {
-  const { element, inputs } = useOffers();
+  const { inputs } = useOffers();
   const { implied = [] } = useOffered(props.path);
-  const ports = element?.inputs?.map((input) => input.name) ?? [];
+  const ports = usePorts();
   const parts = props.value === undefined ? implied : itemsOf(props.value);
   const nameIn = (part: Value, port: string) => textOf(part) ?? textOf(getIn(part, [port]));
   const choose = (index: number, part: Value, port: string, chosen: Value | undefined) => {

@@ -3,10 +3,10 @@
 import { useRef, useState } from "react";
 
 import type { Choice } from "../../editor/planning";
-import { getIn, inline, parse, type Value } from "../../manifest";
+import { getIn, inline, parse, toYaml, type Value } from "../../manifest";
 import { Button, Select, TextField } from "../../ui";
 import styles from "../forms.module.css";
-import { wordsOf, type ControlProps } from "../slots";
+import { usePorts, wordsOf, type ControlProps } from "../slots";
 import { joinDuration, readNumber, readText, showText, splitDuration, useTyped, type Measure } from "../typing";
 
 const OFFERED_FIELDS = 24;
@@ -104,11 +104,17 @@ export function Code({
 }
 
 /** Any value. Text that is no YAML yet changes nothing. */
-export function Yaml(props: ControlProps) {
-  const show = (value: Value | undefined) => (value === undefined ? "" : inline(value));
+export function Pattern(props: ControlProps) {
+  const [first = "STEP", second = first] = usePorts();
+  const placeholder = `sequence:\n  - {event: ${first}, as: a}\n  - {event: ${second}, as: b}`;
+  return <Yaml {...props} placeholder={placeholder} isBlock />;
+}
+
+export function Yaml({ isBlock, ...props }: ControlProps & { isBlock?: boolean }) {
+  const show = (value: Value | undefined) => (value === undefined ? "" : (isBlock ? toYaml : inline)(value));
   const read = (text: string) => (parse(text).flaw ? props.value : (getIn(parse(text).documents, [0]) ?? undefined));
   const [text, type] = useTyped(props.value, props.onChange, show, read);
   const flaw = parse(text).flaw;
   const error = flaw ? `This is not YAML yet: ${flaw.message}.` : props.error;
-  return <TextField {...wordsOf(props)} multiline mono rows={2} error={error} value={text} onChange={type} />;
+  return <TextField {...wordsOf(props)} multiline mono rows={isBlock ? 10 : 2} error={error} value={text} onChange={type} />;
 }

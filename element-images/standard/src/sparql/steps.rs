@@ -1,0 +1,92 @@
+//! The steps of a query, each of which takes rows and gives rows.
+
+use foldhash::{HashSet, HashSetExt};
+use penstock_sdk::model::sparql::{Filter, Step, Variable};
+
+use super::{Node, Row, Solved, Solver, Stop};
+
+impl Solver<'_> {
+    /// What `seed` binds is bound throughout.
+    pub(super) fn run(&self, steps: &[Step], seed: &Row) -> Solved<Vec<Row>> {
+        steps.iter().try_fold(vec![seed.clone()], |rows, step| {
+            self.spend_on_rows(1 + rows.len())?;
+            self.step(step, rows, seed)
+        })
+    }
+
+    fn step(&self, step: &Step, mut rows: Vec<Row>, seed: &Row) -> Solved<Vec<Row>> {
+        match step {
+            Step::Group(by, aggregates) => return self.group(by, aggregates, rows, seed),
+            _ if rows.is_empty() => {}
+            Step::Join(join) => return self.join(join, rows, seed),
+            Step::Optional(nested, filters) => {
+                let source = self.union(std::slice::from_ref(nested), seed)?.indexed_for(&rows);
+                for row in std::mem::take(&mut rows) {
+                    let found = self.passing(self.extensions(&source, &row)?, filters.iter())?;
+                    if found.is_empty() { rows.push(row) } else { rows.extend(found) }
+                }
+            }
+            Step::Minus(nested) => {
+                let source = self.union(std::slice::from_ref(nested), seed)?.indexed_for(&rows);
+                for row in std::mem::take(&mut rows) {
+                    let is_apart = nested.mentions.iter().all(|variable| row[*variable].is_none());
+                    if is_apart || self.extensions(&source, &row)?.is_empty() {
+                        rows.push(row);
+                    }
+                }
+            }
+            Step::Bind(variable, expression) => {
+                for mut row in std::mem::take(&mut rows) {
+                    let value = Self::bindable(self.value(expression, &row))?;
+                    if value.is_none_or(|value| bind(&mut row, *variable, &value)) {
+                        rows.push(row);
+                    }
+                }
+            }
+            Step::Order(keys) => return self.order(keys, rows),
+            Step::Project(selected) => {
+                for row in &mut rows {
+                    let mut projected = seed.clone();
+                    selected.iter().for_each(|variable| projected[*variable] = row[*variable].take());
+                    *row = projected;
+                }
+            }
+            Step::Distinct => distinct(&mut rows),
+            Step::Slice(offset, limit) => {
+                return Ok(rows.into_iter().skip(*offset).take(limit.unwrap_or(usize::MAX)).collect());
+            }
+        }
+        Ok(rows)
+    }
+
+    /// A row that one filter refuses is not missed, even if another cannot read it.
+    pub(super) fn passing<'f>(
+        &self,
+        rows: Vec<Row>,
+        filters: impl Iterator<Item = &'f Filter> + Clone,
+    ) -> Solved<Vec<Row>> {
+        let mut passed = Vec::new();
+        for row in rows {
+            let each = filters.clone().map(|filter| match self.holds(&filter.condition, &row) {
+                Err(Stop::Error) => Ok(false),
+                other => other,
+            });
+            if Stop::settle(super::expressions::decided_by(false, each))? == Some(true) {
+                passed.push(row);
+            }
+        }
+        Ok(passed)
+    }
+}
+
+/// False if the variable has another value.
+pub(super) fn bind(row: &mut Row, variable: Variable, value: &Node) -> bool {
+    *row[variable].get_or_insert_with(|| value.clone()) == *value
+}
+
+pub(super) fn distinct(rows: &mut Vec<Row>) {
+    let mut seen = HashSet::new();
+    let is_first: Vec<bool> = rows.iter().map(|row| seen.insert(row)).collect();
+    let mut is_first = is_first.into_iter();
+    rows.retain(|_| is_first.next() == Some(true));
+}
