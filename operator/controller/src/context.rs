@@ -15,6 +15,7 @@ pub struct Context {
     pub graphs: Graphs,
     pub wakeups: Arc<Wakeups>,
     pub health: Monitor,
+    pub journal: crate::journal::Journal,
     pub telemetry: Telemetry,
     pub upgrades: crate::rollout::Upgrades,
 }

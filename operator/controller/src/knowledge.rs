@@ -24,7 +24,7 @@ use crate::{
 
 /// By namespace. Each has its own lock, so that a large graph is parsed once and holds up no other namespace.
 #[derive(Default)]
-pub struct Graphs(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Shelf>>>>);
+pub struct Graphs(Mutex<HashMap<String, Arc<tokio::sync::Mutex<(Shelf, Knowledge)>>>>);
 
 /// By uid: a graph that is deleted and applied again has no past.
 type Shelf = HashMap<String, Entry>;
@@ -64,13 +64,13 @@ impl Graphs {
     ) -> Result<Loaded, Error> {
         depend(Dependency::Knowledge(namespace.to_owned()));
         let shelf = lock(&self.0).entry(namespace.to_owned()).or_default().clone();
-        let mut shelf = shelf.lock().await;
+        let (shelf, served) = &mut *shelf.lock().await;
         let graphs = oldest_first(context, namespace);
         shelf.retain(|uid, _| graphs.iter().any(|graph| graph.uid == *uid));
 
         let last_good = |shelf: &Shelf, graph: &Stored| Some(shelf.get(&graph.uid)?.good.clone()?.0);
         let specs =
-            graphs.iter().filter_map(|it| Some((it.name.as_str(), it.spec.clone().or_else(|| last_good(&shelf, it))?)));
+            graphs.iter().filter_map(|it| Some((it.name.as_str(), it.spec.clone().or_else(|| last_good(shelf, it))?)));
         let specs: Vec<_> = specs.collect();
         let (prefixes, mut problems) = Prefixes::declared(specs.iter().map(|(name, spec)| (*name, &**spec)));
         let declarations: Vec<_> = specs.iter().map(|(_, spec)| spec.prefixes.clone()).collect();
@@ -100,7 +100,12 @@ impl Graphs {
             }
             problems.extend(entry.problems.iter().cloned());
         }
-        Ok(Loaded { diagnostics: diagnose(namespace, problems), ..serve(&graphs, &shelf) })
+        let loaded = serve(&graphs, shelf);
+        // What was reasoned out stays with the knowledge that was served before.
+        if !served.is_same(&loaded.knowledge) {
+            *served = loaded.knowledge.clone();
+        }
+        Ok(Loaded { knowledge: served.clone(), diagnostics: diagnose(namespace, problems), ..loaded })
     }
 
     /// Frees what is held for a namespace that has no graph any more.

@@ -119,6 +119,7 @@ async fn operate(
     tasks.spawn("reading the pods' metrics", health::poll(context.clone(), source));
     tasks.spawn("following the streams' topics", health::poll_topics(context.clone()));
     tasks.spawn("following the stages' consumer groups", health::poll_groups(context.clone()));
+    tasks.spawn("writing lifecycle events", crate::journal::write(context.clone()));
     tasks.spawn("the gateways", crate::gateway::run(context.clone()));
     for kind in Kind::ALL {
         tasks.spawn(kind.name(), reconcile::run(kind, context.clone()).map(Ok));
@@ -134,6 +135,7 @@ fn connect(client: Client, settings: Settings) -> anyhow::Result<(Arc<Context>, 
         kafka: Kafka::new(&settings)?,
         telemetry: Telemetry::register()?,
         health: Default::default(),
+        journal: Default::default(),
         graphs: Default::default(),
         upgrades: Default::default(),
         client,

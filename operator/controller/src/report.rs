@@ -15,6 +15,7 @@ use crate::{
     apply::{self, MANAGER},
     build::labels::Owner,
     context::Context,
+    journal,
     object::{Key, Object},
     status::{Finding, READY, RECONCILING, Reason, STALLED, Status},
     wakeups::Dependency,
@@ -113,8 +114,10 @@ impl<'a> Report<'a> {
             let api = self.key.api(&self.context.client);
             let written = api.patch_status(&self.key.name, &parameters, &Patch::Apply(patch)).await?;
             self.follow(written);
+            journal::record(self.context, &self.key, journal::of_conditions(&self.stored, &self.status));
             self.stored = self.status.clone();
         }
+        journal::record(self.context, &self.key, self.events.iter().map(journal::of_finding).collect());
         for finding in std::mem::take(&mut self.events) {
             self.publish(finding).await;
         }

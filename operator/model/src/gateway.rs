@@ -79,6 +79,9 @@ pub fn writable_topic(stream: &EventStreamSpec) -> Result<Option<&str>, String> 
     if let Some(export) = &stream.export {
         return Err(format!("only the pipeline `{}` writes it; send to a stream that this reads", export.pipeline));
     }
+    if stream.lifecycle.is_some() {
+        return Err("only the operator writes it".into());
+    }
     let grounding = stream.grounding.as_ref().ok_or("only its adapter writes it")?;
     let lands = grounding.broker.is_some() || grounding.protocol.as_ref().is_some_and(|protocol| protocol != "kafka");
     Ok((!lands).then_some(&grounding.topic))

@@ -1,5 +1,8 @@
 //! Elements, brokers and knowledge graphs: they run nothing, and their status says whether they can be used.
 
+use penstock_planner::Severity;
+use tokio::task::spawn_blocking;
+
 use super::{Error, refusal};
 use crate::{
     build::summary,
@@ -22,7 +25,10 @@ pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
             return Err(Error::Behind);
         }
         let loaded = context.graphs.load(context, &key.namespace, &depend).await?;
-        diagnostics.extend(loaded.diagnostics.into_iter().filter(|diagnostic| diagnostic.resource == key.id()));
+        let (knowledge, namespace) = (loaded.knowledge, key.namespace.clone());
+        let review = spawn_blocking(move || knowledge.review(&namespace, |_| None)).await?;
+        let contradictions = review.into_iter().filter(|it| it.severity != Severity::Note);
+        diagnostics.extend(loaded.diagnostics.into_iter().chain(contradictions).filter(|it| it.resource == key.id()));
         if let Some(&triples) = loaded.triples.get(&key.name) {
             report.status.triples = Some(triples as u64);
             fallback = "; its last good version goes on serving";

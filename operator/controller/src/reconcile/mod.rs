@@ -93,6 +93,7 @@ pub async fn run(kind: Kind, context: Arc<Context>) {
             lock(&shared.failures).remove(&key);
             shared.context.wakeups.forget(&key);
             shared.context.health.forget(&key);
+            shared.context.journal.forget(&key);
             shared.context.graphs.tidy(&shared.context, &key.namespace);
             // It may have come back, and been reconciled, since it was found missing.
             if shared.context.caches.get(&key).is_some() {

@@ -47,6 +47,7 @@ pub async fn reconcile(report: &mut Report<'_>) -> Result<Finding, Error> {
         (controls.suspend == true).then(|| Reason::Suspended.because("`suspend` is set; topics and state are kept"));
     let withdrawn = access::withdrawn(report);
     let mut live = Workloads::read(&report.context.client, report.owner()).await?;
+    crate::journal::note_runs(report, &live);
     let progress = match wanted {
         Ok(Wanted::Version(blueprint, standbys)) if suspended.is_none() => {
             let policy = OnStateChange::deserialize(&controls.on_state_change).unwrap_or_default();
@@ -151,8 +152,8 @@ async fn plan(report: &mut Report<'_>) -> Result<Wanted, Error> {
     if key.kind == Kind::Pipeline && listed.is_none() {
         return Err(kafka::Error::Unreachable(context.settings.kafka.clone()).into());
     }
-    // The rollout goes by this reconciliation's one listing, which a stream needs only if it has pods.
-    if key.kind == Kind::EventStream && !plan.stages.is_empty() {
+    // The rollout goes by this reconciliation's one listing, which a stream needs only if it has topics.
+    if key.kind == Kind::EventStream && !plan.topics.is_empty() {
         context.kafka.topics().await?;
     }
     let origin = Origin { owner: report.owner(), generation, started_at };

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use kube::ResourceExt;
+use penstock_model::lifecycle::OperatorEvent;
 
 use super::{Workloads, exports, jobs, retire::has_passed, topics, upgrades};
 use crate::{
     build::Blueprint,
-    kafka,
+    journal, kafka,
     reconcile::Error,
     report::{Report, quoted},
     status::{Finding, Reason, TopicState},
@@ -54,6 +55,8 @@ pub async fn clean_up(report: &mut Report<'_>) -> Result<Option<Finding>, Error>
     }
     report.flush().await.or_else(|error| if is_overdue { Ok(()) } else { Err(error) })?;
     report.set_finalizer(false).await?;
+    let deleted = journal::of_finding(&Reason::Deleting.because("it is deleted"));
+    journal::record(report.context, &report.key, vec![OperatorEvent { reason: "Deleted".to_owned(), ..deleted }]);
     Ok(None)
 }
 

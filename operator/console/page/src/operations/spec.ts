@@ -36,6 +36,7 @@ export function sourceOf(stream: unknown): string | undefined {
     text("grounding", "topic"),
   ];
   if (pipeline) return `Pipeline \`${pipeline}\``;
+  if (text("lifecycle")) return "The operator's own events";
   if (adapter) return `Adapter \`${adapter}\``;
   const protocol = text("grounding", "protocol") ?? "kafka";
   return topic && `${protocol === "kafka" ? "Kafka" : protocol.toUpperCase()} topic \`${topic}\``;

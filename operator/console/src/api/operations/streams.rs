@@ -52,7 +52,7 @@ pub async fn describe(visit: Visit, Path((_, name)): Path<(String, String)>) -> 
         Err(_) => None,
     };
     blocking(move || {
-        let spec = stored.map_or_else(|| planned(&project, &name), Ok)?;
+        let spec = stored.map_or_else(|| planned(&project, &name), Ok)?.with_lifecycle_schema();
         let knowledge = project.workspace.resources.knowledge(&project.namespace);
         let name = |term: &Option<String>| term.clone().map(|term| Named { label: label(&term, knowledge), term });
         let described = |(path, field): (String, &Field)| {

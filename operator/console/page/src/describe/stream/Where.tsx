@@ -46,6 +46,9 @@ export function Where() {
       [["spec", to], other ?? (to === "adapter" ? { element: "" } : { topic: "" })],
     );
   }
+  if (form.at(["spec", "lifecycle"]) !== undefined) {
+    return <p className="muted">The operator writes its events, and says what their fields are.</p>;
+  }
   return (
     <Stack gap={3}>
       <div>
