@@ -115,6 +115,14 @@ fn readings(pipeline: &Resource, outcome: &Outcome) -> BTreeSet<(ResourceId, Str
         let listed = step.standby.iter().flat_map(|standby| standby.listed());
         all.extend(listed.map(|stream| reading(stream, &step.name, Reliance::Standby)));
     }
+    for context in pipeline.pipeline().or(pipeline.draft.as_ref()).into_iter().flat_map(|spec| &spec.contexts) {
+        all.extend(context.stream().map(|stream| reading(stream, &context.reader(), Reliance::Reads)));
+    }
+    let planned = outcome.plan.iter().flat_map(|plan| &plan.steps).filter(|step| !step.inserted);
+    for stream in &pipeline.queried {
+        let step = planned.clone().filter(|step| step.stream.as_ref() == Some(stream)).last();
+        all.insert(reading(stream, step.map_or("query", |step| &step.name), Reliance::Reads));
+    }
     for standbys in outcome.plan.iter().flat_map(|plan| &plan.standbys) {
         all.extend(standbys.streams.iter().skip(1).map(|it| reading(&it.stream, &standbys.step, Reliance::Standby)));
     }

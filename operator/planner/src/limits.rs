@@ -28,9 +28,25 @@ pub const TASKS: u32 = 1_024;
 pub const PLACEMENT: usize = 100;
 /// Copies of a topic's partition.
 pub const REPLICATION: u32 = 9;
+/// Contexts of one pipeline.
+pub const CONTEXTS: usize = 32;
+/// Steps of all the readers of a stream whose adapter collects only what they need.
+pub const READERS_STEPS: usize = 20_000;
 /// Standbys of one stream step.
 pub const STANDBYS: usize = 8;
 /// The work of checking a pipeline's standbys: each costs about as much as the pipeline has steps.
 pub const STANDBY_EFFORT: usize = 100_000;
 /// The other runtimes of one element.
 pub const RUNTIMES: usize = 8;
+/// Bytes in a query.
+pub const QUERY_BYTES: usize = 65_536;
+/// Words and signs in a query.
+pub const QUERY_TOKENS: usize = 10_000;
+/// Subqueries, operators and calls inside one another in a query.
+pub const QUERY_NESTING: usize = 64;
+/// Columns of one SELECT.
+pub const QUERY_COLUMNS: usize = 1_000;
+/// Steps to which a query compiles.
+pub const QUERY_STEPS: usize = 500;
+/// Errors and warnings that are reported about a query.
+pub const QUERY_ERRORS: usize = 100;

@@ -40,6 +40,7 @@ impl Workspace {
         let (_, resources) = self.plan_pipelines(options);
         let spec = resources.get(pipeline).and_then(Resource::pipeline);
         let spec = spec.ok_or_else(|| format!("{pipeline} is missing, or cannot be read"))?;
+        let spec = &*resources.lowered(pipeline, spec, options);
         let (name, port) = after.split_once('.').unwrap_or((after, OUT));
         let step = spec.steps.iter().find(|step| step.name == name);
         let step = step.ok_or_else(|| unknown("step", name, spec.steps.iter().map(|step| &step.name)))?;
@@ -118,7 +119,7 @@ impl Workspace {
     }
 }
 
-fn unknown<'n>(what: &str, name: &str, known: impl Iterator<Item = &'n String> + Clone) -> String {
+pub(crate) fn unknown<'n>(what: &str, name: &str, known: impl Iterator<Item = &'n String> + Clone) -> String {
     match nearest(name, known.clone()) {
         Some(near) => format!("there is no {what} `{name}`; did you mean `{near}`?"),
         None => format!("there is no {what} `{name}`, only {}", list(known, "and")),

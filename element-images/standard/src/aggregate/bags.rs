@@ -25,7 +25,7 @@ impl Bags {
     /// Adds the value of the queue's item `number`.
     #[inline]
     pub fn enter(&mut self, aggregation: &Aggregation, column: usize, number: u64, value: &Value) {
-        let needs = aggregation.needs;
+        let needs = aggregation.needs(column);
         if !needs.values() || value.is_null() {
             return;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use penstock_sdk::{Value, model::schema::FieldType};
+use penstock_sdk::{Value, model::schema::FieldType, time_of, timestamp_of};
 
 /// An integer that sorts as the number does among those of its type. Inverting its bits reverses the order.
 #[inline]
@@ -11,6 +11,7 @@ pub fn ordinal(value: &Value) -> i64 {
         Value::Integer(number) => number,
         // Adding zero turns -0 into 0.
         Value::Float(number) => flip_if_negative((number + 0.0).to_bits() as i64),
+        Value::Timestamp(time) => time_of(time),
         _ => 0,
     }
 }
@@ -20,6 +21,7 @@ pub fn ordinal(value: &Value) -> i64 {
 pub fn from_ordinal(ordinal: i64, r#type: FieldType) -> Value {
     match r#type {
         FieldType::Integer => Value::Integer(ordinal),
+        FieldType::Timestamp => timestamp_of(ordinal).into(),
         _ => Value::Float(f64::from_bits(flip_if_negative(ordinal) as u64)),
     }
 }

@@ -4,7 +4,7 @@ use penstock_sdk::{Failure, Time, Value, model::schema::FieldType};
 use serde::Deserialize;
 
 use super::{
-    Aggregation, Column, Computed,
+    Column, Computed,
     bags::Bag,
     exact::{Exact, Sign, Term},
     extreme::from_ordinal,
@@ -42,16 +42,16 @@ pub struct Contents<'a> {
     pub end: Time,
 }
 
-impl Aggregation {
-    /// Appends the result of each function for one field.
+impl Column {
+    /// Appends the result of each function.
     #[inline]
-    pub(super) fn finish(&self, column: &Column, contents: &Contents<'_>, into: &mut Computed) -> Result<(), Failure> {
-        for &function in &self.functions {
+    pub(super) fn finish(&self, contents: &Contents<'_>, into: &mut Computed) -> Result<(), Failure> {
+        for &(function, percent) in &self.results {
             into.push(match function {
                 Function::Count => Value::Integer(contents.summary.count as i64),
                 Function::CountDistinct => Value::Integer(contents.bag.map_or(0, |bag| bag.distinct.len() as i64)),
                 _ if contents.summary.count == 0 => Value::Null,
-                _ => self.result(function, column, contents)?,
+                _ => self.result(function, percent, contents)?,
             });
         }
         Ok(())
@@ -59,20 +59,20 @@ impl Aggregation {
 
     /// The result over a window that has values.
     #[inline]
-    fn result(&self, function: Function, column: &Column, contents: &Contents<'_>) -> Result<Value, Failure> {
+    fn result(&self, function: Function, percent: f64, contents: &Contents<'_>) -> Result<Value, Failure> {
         let Summary { count, sum, extremes, squares, course } = contents.summary;
         Ok(match (function, course.as_deref()) {
-            (Function::Min, _) => from_ordinal(extremes.0, column.r#type),
-            (Function::Max, _) => from_ordinal(extremes.1, column.r#type),
-            (Function::Sum, _) => column.total(sum, "sum")?,
+            (Function::Min, _) => from_ordinal(extremes.0, self.r#type),
+            (Function::Max, _) => from_ordinal(extremes.1, self.r#type),
+            (Function::Sum, _) => self.total(sum, "sum")?,
             (Function::Avg, _) => sum.over(*count).into(),
             (Function::Stddev, _) => squares.as_ref().map(|squares| Exact::deviation(*count, sum, squares)).into(),
-            (Function::Median, _) => percentile(column, contents, 50.0).into(),
-            (Function::Percentile, _) => percentile(column, contents, self.percentile).into(),
+            (Function::Median, _) => percentile(self, contents, 50.0).into(),
+            (Function::Percentile, _) => percentile(self, contents, percent).into(),
             (Function::First, Some(course)) => course.first.value.clone(),
             (Function::Last, Some(course)) => course.last.value.clone(),
             (Function::TimeAvg, Some(course)) => time_average(course, contents).into(),
-            (Function::Delta, Some(course)) => column.total(&self.rise(course, contents).0, "delta")?,
+            (Function::Delta, Some(course)) => self.total(&self.rise(course, contents).0, "delta")?,
             (Function::Rate, Some(course)) => {
                 let (rise, nanos) = self.rise(course, contents);
                 (nanos > 0).then(|| rise.times(NANOS_PER_SECOND).over(nanos)).into()
@@ -88,9 +88,7 @@ impl Aggregation {
         whole.add_step(Sign::Plus, from, &course.first, self.needs);
         (whole.rise, course.last.time.abs_diff(from.time))
     }
-}
 
-impl Column {
     /// A sum in the field's own type.
     fn total(&self, sum: &Exact, function: &str) -> Result<Value, Failure> {
         let total = match self.r#type {

@@ -28,18 +28,18 @@ use self::functions::Function;
 /// The values that an element computes for one event.
 pub type Computed = SmallVec<[Value; 8]>;
 
-/// The `fields` and `functions` of a step.
+/// The `fields`, `functions` and `also` of a step.
 pub struct Aggregation {
     columns: Vec<Column>,
-    functions: Vec<Function>,
-    percentile: f64,
-    needs: Needs,
 }
 
 struct Column {
     name: String,
     slot: Slot,
     r#type: FieldType,
+    /// Each function, with the percentile that it may ask for.
+    results: Vec<(Function, f64)>,
+    needs: Needs,
 }
 
 /// What has to be kept up for the chosen functions.
@@ -57,6 +57,22 @@ pub struct Needs {
 }
 
 impl Needs {
+    fn of(results: &[(Function, f64)]) -> Self {
+        use Function::*;
+        let any = |these: &[Function]| results.iter().any(|(function, _)| these.contains(function));
+        Self {
+            sum: any(&[Sum, Avg, Stddev]),
+            squares: any(&[Stddev]),
+            min: any(&[Min]),
+            max: any(&[Max]),
+            course: any(&[First, Last, TimeAvg, Delta, Rate]),
+            area: any(&[TimeAvg]),
+            rise: any(&[Delta, Rate]),
+            ranks: any(&[Median, Percentile]),
+            distinct: any(&[CountDistinct]),
+        }
+    }
+
     fn values(self) -> bool {
         self.ranks || self.distinct
     }
@@ -72,31 +88,39 @@ struct Parameters {
     fields: Vec<String>,
     functions: Vec<Function>,
     percentile: f64,
+    #[serde(default)]
+    also: Vec<Further>,
+}
+
+/// One more result, of one field.
+#[derive(Deserialize)]
+struct Further {
+    field: String,
+    function: Function,
+    percentile: Option<f64>,
 }
 
 impl Aggregation {
     pub fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
-        use Function::*;
-
-        let Parameters { fields, functions, percentile } = setup.parameters()?;
+        let Parameters { fields, functions, percentile, also } = setup.parameters()?;
         if fields.is_empty() {
             return Err(SetupError::Invalid("`fields` is empty; name at least one field to aggregate".to_owned()));
         }
-        let column =
-            |name: String| Ok(Column { slot: setup.slot(0, &name)?, r#type: setup.field(0, &name)?.r#type, name });
-        let columns = fields.into_iter().map(column).collect::<Result<_, SetupError>>()?;
-        let any = |these: &[Function]| these.iter().any(|function| functions.contains(function));
-        let needs = Needs {
-            sum: any(&[Sum, Avg, Stddev]),
-            squares: any(&[Stddev]),
-            min: any(&[Min]),
-            max: any(&[Max]),
-            course: any(&[First, Last, TimeAvg, Delta, Rate]),
-            area: any(&[TimeAvg]),
-            rise: any(&[Delta, Rate]),
-            ranks: any(&[Median, Percentile]),
-            distinct: any(&[CountDistinct]),
+        let all = || functions.iter().map(|function| (*function, percentile)).collect();
+        let further = also.chunk_by(|one, next| one.field == next.field).filter_map(|run| {
+            let results = run.iter().map(|it| (it.function, it.percentile.unwrap_or(percentile)));
+            Some((run.first()?.field.clone(), results.collect()))
+        });
+        let column = |(name, results): (String, Vec<(Function, f64)>)| {
+            let (slot, r#type) = (setup.slot(0, &name)?, setup.field(0, &name)?.r#type);
+            Ok(Column { name, slot, r#type, needs: Needs::of(&results), results })
         };
-        Ok(Self { columns, functions, percentile, needs })
+        let columns = fields.into_iter().map(|name| (name, all())).chain(further).map(column);
+        Ok(Self { columns: columns.collect::<Result<_, SetupError>>()? })
+    }
+
+    #[inline]
+    fn needs(&self, column: usize) -> Needs {
+        self.columns[column].needs
     }
 }

@@ -43,7 +43,7 @@ impl Moving {
                 let number = queue.first();
                 let Some(sample) = queue.pop_front() else { return };
                 let staying = (width - 1..).step_by(width).map_while(|at| queue.get(at)).map(Part::One);
-                sliding.leave(Part::One(&sample), staying, aggregation.needs);
+                sliding.leave(Part::One(&sample), staying, aggregation.needs(index));
                 self.bags.leave(index, number, &sample.value);
             }
         }
@@ -54,7 +54,7 @@ impl Moving {
     pub fn finish(&self, aggregation: &Aggregation, now: Time, into: &mut Computed) -> Result<(), Failure> {
         aggregation.columns.iter().zip(&self.columns).enumerate().try_for_each(|(index, (column, sliding))| {
             let contents = Contents { summary: &sliding.summary, bag: self.bags.get(index), earlier: None, end: now };
-            aggregation.finish(column, &contents, into)
+            column.finish(&contents, into)
         })
     }
 
@@ -70,7 +70,7 @@ impl Moving {
         if self.columns.is_empty() {
             self.columns = aggregation.columns.iter().map(|_| Sliding::default()).collect();
         }
-        self.columns[index].enter(Part::One(sample), aggregation.needs);
+        self.columns[index].enter(Part::One(sample), aggregation.needs(index));
         self.bags.enter(aggregation, index, number, &sample.value);
     }
 }

@@ -62,7 +62,6 @@ impl Tally {
     /// Adds an event to the open pane. If time has stepped back, it counts as of the newest event's time.
     #[inline]
     pub fn push(&mut self, aggregation: &Aggregation, queue: &mut Queue<Held>, event: Event<'_>) {
-        let needs = aggregation.needs;
         if self.events == 0 {
             let since = if self.remembers() { self.newest.max(event.time) } else { event.time };
             (self.since, self.newest, self.first_item) = (since, since, queue.end());
@@ -71,6 +70,7 @@ impl Tally {
         self.events += 1;
         self.newest = self.newest.max(event.time);
         for (index, (column, summary)) in aggregation.columns.iter().zip(&mut self.open).enumerate() {
+            let needs = column.needs;
             let sample = Sample { time: self.newest, value: event.get(&column.slot).clone() };
             summary.append(Part::One(&sample), needs);
 
@@ -100,7 +100,7 @@ impl Tally {
                 Held::Pane { summaries, .. } => {
                     for (index, (sliding, summary)) in self.panes.iter_mut().zip(&summaries).enumerate() {
                         let staying = queue.iter().filter_map(|held| held.part(index));
-                        sliding.leave(Part::Many(summary), staying, aggregation.needs);
+                        sliding.leave(Part::Many(summary), staying, aggregation.needs(index));
                     }
                     self.remember(aggregation, summaries);
                 }
@@ -136,7 +136,7 @@ impl Tally {
                 self.open.get(index).or(self.panes.get(index).map(|panes| &panes.summary)).unwrap_or(&nothing);
             let earlier = self.earlier.get(index).and_then(Option::as_ref);
             let earlier = earlier.map(|sample| (sample, start.unwrap_or(sample.time)));
-            aggregation.finish(column, &Contents { summary, bag: self.bags.get(index), earlier, end }, into)
+            column.finish(&Contents { summary, bag: self.bags.get(index), earlier, end }, into)
         })
     }
 
@@ -167,14 +167,14 @@ impl Tally {
         if self.panes.is_empty() {
             self.panes = summaries.iter().map(|_| Sliding::default()).collect();
         }
-        for (sliding, summary) in self.panes.iter_mut().zip(summaries) {
-            sliding.enter(Part::Many(summary), aggregation.needs);
+        for ((sliding, summary), column) in self.panes.iter_mut().zip(summaries).zip(&aggregation.columns) {
+            sliding.enter(Part::Many(summary), column.needs);
         }
     }
 
     /// Keeps the last values of a pane that leaves.
     fn remember(&mut self, aggregation: &Aggregation, summaries: impl IntoIterator<Item = Summary>) {
-        if !aggregation.needs.earlier_value() {
+        if !aggregation.columns.iter().any(|column| column.needs.earlier_value()) {
             return;
         }
         if self.earlier.is_empty() {

@@ -47,6 +47,9 @@ pub struct Resource {
     managed_by: Option<Manager>,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
+    /// The streams that a pipeline's query names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queried: Option<penstock_planner::query::Streams>,
 }
 
 #[derive(Debug, Serialize)]
@@ -125,6 +128,7 @@ impl std::fmt::Display for Address {
 
 impl Resource {
     fn new(manifest: Value) -> Self {
-        Self { name: manifest["metadata"]["name"].as_str().unwrap_or_default().into(), manifest, ..Self::default() }
+        let name = manifest["metadata"]["name"].as_str().unwrap_or_default().into();
+        Self { name, queried: manifest["spec"]["query"].as_str().map(penstock_planner::query::streams), manifest, ..Self::default() }
     }
 }

@@ -20,6 +20,7 @@ use penstock_model::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use self::choices::instances;
 pub use self::{
     choices::{Choice, facts},
     fitting::{Connection, Verdict},
@@ -63,6 +64,8 @@ pub struct Readable {
     pub origin: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exported_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_type: Option<String>,
     pub fields: Vec<Field>,
 }
 
@@ -70,6 +73,8 @@ pub struct Readable {
 pub struct Unfinished {
     resource: Resource,
     spec: PipelineSpec,
+    /// How many of the steps and of the exports the user wrote. The others are those of the query.
+    written: (usize, usize),
 }
 
 /// An unfinished pipeline with its graph.
@@ -77,6 +82,7 @@ pub struct Draft<'a> {
     library: &'a Library,
     resource: &'a Resource,
     spec: &'a PipelineSpec,
+    written: (usize, usize),
     builder: Builder<'a, 'a>,
     /// For each of the spec's steps.
     places: Vec<Place<'a>>,
@@ -110,10 +116,11 @@ impl Library {
                 Some(_) => (id.name.clone(), "exported"),
                 None => (id.name.clone(), "declared"),
             };
-            let fields = resolver.stream(&name, &Path::spec(), &mut cx)?.1.fields.to_vec();
+            let offer = resolver.stream(&name, &Path::spec(), &mut cx)?.1;
+            let (event_type, fields) = (offer.event_type, offer.fields.to_vec());
             let (title, description) = (spec.title.clone(), spec.description.clone());
             let exported_by = spec.export.as_ref().map(|export| export.pipeline.clone());
-            Some(Readable { name, title, description, origin, exported_by, fields })
+            Some(Readable { name, title, description, origin, exported_by, event_type, fields })
         };
         let mut streams: Vec<_> = self.resources.iter().filter_map(readable).collect();
         streams.sort_by_key(|stream| stream.origin == "shared");
@@ -130,10 +137,12 @@ impl Library {
         if spec.steps.len() > limits::DRAFT_STEPS {
             return Err(format!("it has {} steps, and the editor takes {}", spec.steps.len(), limits::DRAFT_STEPS));
         }
-        Ok(Unfinished { resource, spec })
+        let written = (spec.steps.len(), spec.exports.len());
+        let spec = self.resources.lowered(&resource.id, &spec, &self.options).into_owned();
+        Ok(Unfinished { resource, spec, written })
     }
 
-    pub fn draft<'a>(&'a self, Unfinished { resource, spec }: &'a Unfinished) -> Draft<'a> {
+    pub fn draft<'a>(&'a self, Unfinished { resource, spec, written }: &'a Unfinished) -> Draft<'a> {
         let knowledge = self.resources.knowledge(&resource.id.namespace);
         let mut builder = Builder::new(Context::lenient(&resource.id, knowledge), &self.resources, &self.options);
         builder.pipeline(spec);
@@ -150,7 +159,7 @@ impl Library {
         };
         let places = spec.steps.iter().enumerate().map(place).collect();
         let numbers = spec.steps.iter().enumerate().rev().map(|(index, step)| (step.name.as_str(), index)).collect();
-        Draft { library: self, resource, spec, builder, places, numbers }
+        Draft { library: self, resource, spec, written: *written, builder, places, numbers }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use penstock_model::schema::Field;
+use penstock_model::{resources::Step, schema::Field};
 use serde::Serialize;
 
 use super::{Draft, UNCONNECTED, words};
@@ -18,9 +18,20 @@ pub struct DraftStep {
     /// Why the planner put it in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inserted: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compiled: Option<Compiled>,
     /// Each `STEP.PORT` that it reads. Like `outputs`, it is empty while an input is not known.
     pub from: Vec<String>,
     pub outputs: Vec<DraftPort>,
+}
+
+/// A step that the query comes to.
+#[derive(Clone, Debug, Serialize)]
+pub struct Compiled {
+    /// As a manifest would have it.
+    pub step: Step,
+    /// The stream that an INSERT INTO makes of it.
+    pub exported: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -55,6 +66,7 @@ impl Draft<'_> {
             element: step.element.clone(),
             stream: step.stream.clone(),
             inserted: step.inserted.then(|| words::why_inserted(step)),
+            compiled: self.compiled(&step.name),
             from: step.from.clone(),
             outputs: (step.outputs.iter())
                 .map(|(name, output)| DraftPort {
@@ -70,15 +82,25 @@ impl Draft<'_> {
             element: step.element.clone(),
             stream: step.stream.clone(),
             inserted: None,
+            compiled: self.compiled(&step.name),
             from: Vec::new(),
             outputs: Vec::new(),
         });
         (planned.iter().map(known).chain(dark).collect(), self.remarks(outcome.diagnostics))
     }
 
+    fn compiled(&self, name: &str) -> Option<Compiled> {
+        let step = self.spec.steps[self.written.0..].iter().find(|step| step.name == name)?.clone();
+        let exported = self.spec.exports[self.written.1..].iter().find(|export| export.step == name);
+        Some(Compiled { step, exported: exported.map(|export| export.r#as.clone()) })
+    }
+
     /// A plan says nothing about the input of a step behind a broken one, so the lenient graph adds that.
     fn remarks(&self, of_plan: Vec<Diagnostic>) -> Vec<Remark> {
         let further = self.builder.cx.diagnostics.iter().filter(|it| !self.may_follow_from_gap(it)).cloned();
+        // Of a query's steps, and of all behind a broken one, the plan has said what there is to say.
+        let is_broken = self.spec.query.is_some() && self.spec.steps.len() == self.written.0;
+        let further = further.filter(|it| !is_broken && self.place_of(it).is_none_or(|(at, _)| at < self.written.0));
         let mut seen = HashSet::new();
         let all = of_plan.into_iter().chain(further).filter(|it| seen.insert((it.path.clone(), it.message.clone())));
         all.map(|diagnostic| self.remark(diagnostic)).collect()
@@ -113,6 +135,7 @@ impl Draft<'_> {
                     named.map(|it| format!(" `{}`", it.name)).unwrap_or_default()
                 ))
             }
+            Code::Sketch => Some("it is only a sketch, so the pipeline cannot run yet".to_owned()),
             Code::NoSink => Some("nothing comes out of it yet: add a sink, or save a step as a stream".to_owned()),
             Code::AmbiguousField => at.last().map(|name| format!("choose a field for `{name}`")),
             _ => None,

@@ -79,7 +79,9 @@ impl Row {
     pub fn all_of(object: &DynamicObject, mut figures: BTreeMap<String, Figures>) -> Vec<Self> {
         let (stages, status) = (stages(object), &object.data["status"]);
         let mut steps = declared(&object.data["spec"]);
-        steps.extend(undeclared(&steps, &stages, status));
+        // A query's steps come before those that take its results.
+        let place = if object.data["spec"]["query"].is_string() { 0 } else { steps.len() };
+        steps.splice(place..place, undeclared(&steps, &stages, status));
         for row in &mut steps {
             row.stage = stages.iter().find(|stage| stage.steps.contains(&row.name)).map(|stage| stage.name.clone());
             row.figures = figures.remove(&row.name).unwrap_or_default();
@@ -114,7 +116,7 @@ fn declared(spec: &Value) -> Vec<Row> {
     rows
 }
 
-/// The steps that the planner inserted, and those that only the running version has.
+/// The steps that the planner inserted or made of a query, and those that only the running version has.
 fn undeclared(declared: &[Row], stages: &[AppliedStage], status: &Value) -> Vec<Row> {
     let inputs = stages.iter().flat_map(|stage| &stage.inputs).filter(|input| input.stream.is_some());
     let streams = inputs.map(|input| (&input.step, input.stream.clone()));
@@ -126,6 +128,8 @@ fn undeclared(declared: &[Row], stages: &[AppliedStage], status: &Value) -> Vec<
             let element = inserted.and_then(|step| step["element"].as_str()).filter(|_| stream.is_none());
             let ferry = stages.iter().find(|stage| stage.name == *name && is_ferry(stage, status));
             let element = element.or(ferry.map(|stage| if stage.ingest { "ingest" } else { "bridge" }));
+            let mut running = stages.iter().flat_map(|stage| stage.steps.iter().zip(&stage.elements));
+            let element = element.or_else(|| running.find(|(step, _)| *step == name).map(|(_, element)| &**element));
             let (name, inserted) = (name.clone(), inserted.is_some() || ferry.is_some());
             rows.push(Row { name, element: element.map(str::to_owned), stream, inserted, ..Row::default() });
         }

@@ -140,8 +140,10 @@ pub fn identity(document: &Value, namespace: &str) -> Identity {
 
 /// The namespace and name of each stream that a pipeline names as `NAMESPACE/NAME`.
 fn foreign_streams(pipeline: &Value) -> Vec<(String, String)> {
+    let queried = pipeline["spec"]["query"].as_str().map(penstock_planner::query::streams).unwrap_or_default().read;
     let steps = pipeline["spec"]["steps"].as_array().into_iter().flatten();
     let streams = steps.flat_map(|step| step["standby"].as_array().into_iter().flatten().chain([&step["stream"]]));
-    let names = streams.filter_map(|stream| stream.as_str()?.split_once('/'));
+    let names = streams.filter_map(Value::as_str).chain(queried.iter().map(String::as_str));
+    let names = names.filter_map(|stream| stream.split_once('/'));
     names.filter(|(home, _)| is_resource_name(home)).map(|(home, name)| (home.into(), name.into())).collect()
 }

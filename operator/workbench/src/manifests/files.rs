@@ -35,6 +35,12 @@ pub struct Source {
 
 /// Each file once, in the order given. Folders are searched in the order of their names, hidden entries aside.
 pub fn find(paths: &[PathBuf]) -> Vec<Found> {
+    find_by(paths, has_manifest_ending)
+}
+
+/// The same, for the files in folders that have such a name.
+pub fn find_by(paths: &[PathBuf], has_name: impl Fn(&Path) -> bool) -> Vec<Found> {
+    let is_wanted = |path: &Path| !is_hidden(path) && (has_name(path) || path.is_dir());
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     let mut waiting: Vec<_> = paths.iter().rev().map(|path| Found { path: path.clone(), is_named: true }).collect();
@@ -54,9 +60,8 @@ pub fn find(paths: &[PathBuf]) -> Vec<Found> {
     found
 }
 
-fn is_wanted(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && (has_manifest_ending(path) || path.is_dir())
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 pub fn has_manifest_ending(path: &Path) -> bool {
@@ -95,6 +100,12 @@ impl Source {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let inner_bytes = (0..text.len()).filter(|&at| !text.is_char_boundary(at)).collect();
         Self { name, text, line_starts, inner_bytes }
+    }
+
+    /// Whether it is for `penstock test`. This goes by the text, so that one with broken YAML disturbs nothing else.
+    pub fn holds_tests(&self) -> bool {
+        let has_key = |key| self.text.lines().any(|line| line.trim_start_matches(['{', '"']).starts_with(key));
+        has_key("tests") && !has_key("apiVersion") && ["given", "expect"].iter().any(|key| self.text.contains(key))
     }
 
     /// The line and the column of a byte, both from 1.

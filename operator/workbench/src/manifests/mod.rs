@@ -1,11 +1,12 @@
 //! Reads manifests as kubectl does, and remembers where each value was written.
 
-mod files;
-mod node;
+pub(crate) mod files;
+mod inside;
+pub(crate) mod node;
 mod origin;
 mod scalar;
 mod write;
-mod yaml;
+pub(crate) mod yaml;
 
 use std::{
     path::{Path, PathBuf},
@@ -52,6 +53,7 @@ impl Manifests {
         match Source::read(path) {
             // Sample events are often kept beside the manifests.
             Ok(source) if !is_named && is_json && !source.text.contains("apiVersion") => {}
+            Ok(source) if source.holds_tests() => {}
             Ok(source) => self.add(&Arc::new(source), is_named),
             Err(error) => self.add_gap(Finding::of_file(path, format!("{error:#}"), None)),
         }
@@ -125,7 +127,7 @@ impl Manifests {
 }
 
 impl Flaw {
-    fn in_source(self, source: &Source) -> Finding {
+    pub(crate) fn in_source(self, source: &Source) -> Finding {
         Finding { severity: self.severity, ..Finding::error(self.message, self.help) }.at(source, self.span)
     }
 }

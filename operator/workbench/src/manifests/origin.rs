@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use penstock_planner::Diagnostic;
 
-use super::{Source, node::Node, scalar};
+use super::{Source, inside, node::Node, scalar};
 use crate::report::Finding;
 
 /// Where a document was written.
@@ -36,6 +36,7 @@ impl Origin {
         let (key, value) = self.follow(&diagnostic.path.0);
         let span = match key {
             Some(key) if diagnostic.at_key => key.span.clone(),
+            _ if let Some(span) = self.inside(value, &diagnostic) => span,
             _ => self.span(key, value, diagnostic.inner_line),
         };
         let mut finding = Finding::from(diagnostic).at(&self.source, span);
@@ -58,6 +59,12 @@ impl Origin {
             };
         }
         reached
+    }
+
+    fn inside(&self, value: &Node, diagnostic: &Diagnostic) -> Option<Range<usize>> {
+        let written = self.source.text.get(value.span.clone())?;
+        let found = inside::locate(written, value.scalar()?.as_str()?, diagnostic.inner_span.as_ref()?)?;
+        Some(value.span.start + found.start..value.span.start + found.end)
     }
 
     fn span(&self, key: Option<&Node>, value: &Node, inner_line: Option<u32>) -> Range<usize> {

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use penstock_model::{duration::Duration, invocation::Invocation, resources::Kind};
-use penstock_planner::{PipelinePlan, Plan, Resource, ResourceId, Spec};
+use penstock_planner::{PipelinePlan, Plan, Resource, ResourceId};
 use penstock_workbench::run::{self, Obstacle, Origin, Subscription, Supply};
 
 use super::guests::LocalElement;
@@ -79,7 +79,7 @@ pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, local: &[LocalEl
 /// What the runtime is to print: the steps named, or else the sinks, or else what is exported.
 pub fn taps(project: &Project, pipeline: &PipelinePlan, named: &[String], live: bool) -> Result<Vec<String>> {
     let sinks: Vec<_> = pipeline.sinks.iter().map(|sink| sink.step.clone()).collect();
-    let exports = exported_steps(project, pipeline);
+    let exports = run::exported_steps(project, pipeline);
     let steps: HashMap<_, _> = pipeline.steps.iter().map(|step| (step.name.as_str(), step)).collect();
     let mut taps = Vec::new();
     for wanted in [named, &sinks, &exports].into_iter().find(|names| !names.is_empty()).unwrap_or_default() {
@@ -100,14 +100,6 @@ pub fn taps(project: &Project, pipeline: &PipelinePlan, named: &[String], live: 
         }
     }
     Ok(taps)
-}
-
-fn exported_steps(project: &Project, pipeline: &PipelinePlan) -> Vec<String> {
-    let id = ResourceId { kind: Kind::Pipeline, namespace: pipeline.namespace.clone(), name: pipeline.name.clone() };
-    match project.workspace.resources.get(&id).and_then(|resource| resource.spec.as_ref()) {
-        Some(Spec::Pipeline(spec)) => spec.exports.iter().map(|export| export.step.clone()).collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// Finds the events of each stream that the pipeline reads.
