@@ -10,7 +10,8 @@ use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, ValueHint};
 use penstock_model::resources::{ElementSpec, Kind};
 use penstock_planner::{
-    Code, Diagnostic, Options, Plan, ResourceId, Severity, Spec, Workspace, draft::Library, knowledge::Graph,
+    Code, Diagnostic, Options, PipelinePlan, Plan, ResourceId, Severity, SingleProcess, Spec, Workspace,
+    draft::Library, knowledge::Graph,
 };
 use serde_json::Value;
 
@@ -162,13 +163,23 @@ impl Project {
 
     /// The plan, and all that is wrong with the files or the resources, in the order of the files.
     pub fn plan(&self, options: &Options) -> (Plan, Vec<Finding>) {
+        self.plan_with(Vec::new(), options)
+    }
+
+    /// The same, and what there is to say about the knowledge as a whole.
+    pub fn check(&self, options: &Options) -> (Plan, Vec<Finding>) {
+        self.plan_with(self.workspace.review(), options)
+    }
+
+    fn plan_with(&self, remarks: Vec<Diagnostic>, options: &Options) -> (Plan, Vec<Finding>) {
         let mut plan = self.workspace.plan(options);
-        let diagnostics = std::mem::take(&mut plan.diagnostics).into_iter();
+        let diagnostics = std::mem::take(&mut plan.diagnostics).into_iter().chain(remarks);
         let sure = diagnostics.filter(|diagnostic| !(diagnostic.waiting && self.manifests.has_gaps));
         let mut findings: Vec<_> =
             self.manifests.findings.iter().cloned().chain(sure.map(|d| self.locate(d))).collect();
         if options.strict {
-            findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+            let warnings = findings.iter_mut().filter(|finding| finding.severity == Severity::Warning);
+            warnings.for_each(|finding| finding.severity = Severity::Error);
         }
         let mut file_order = HashMap::new();
         for (index, origin) in self.manifests.origins.iter().enumerate() {
@@ -179,6 +190,26 @@ impl Project {
             (order, finding.file.clone(), finding.line, finding.column)
         });
         (plan, findings)
+    }
+
+    /// One pipeline as a single stage, the plan of the others, and the findings that are not theirs alone.
+    /// `observed` are the steps whose events will be looked at.
+    pub fn plan_alone(
+        &self,
+        chosen: Option<&ResourceId>,
+        observed: Vec<String>,
+        strict: bool,
+    ) -> (Option<PipelinePlan>, Plan, Vec<Finding>) {
+        let single_process = Some(SingleProcess { observed });
+        let (mut plan, mut findings) = self.plan(&Options { strict, single_process, ..self.options() });
+        let place = chosen.and_then(|id| {
+            plan.pipelines.iter().position(|each| each.name == id.name && each.namespace == id.namespace)
+        });
+        if let (Some(chosen), Some(_)) = (chosen, place) {
+            let is_other_pipeline = |id: &ResourceId| id.kind == chosen.kind && id != chosen;
+            findings.retain(|finding| !finding.resource.as_ref().is_some_and(is_other_pipeline));
+        }
+        (place.map(|place| plan.pipelines.remove(place)), plan, findings)
     }
 
     pub fn locate(&self, diagnostic: Diagnostic) -> Finding {

@@ -21,11 +21,18 @@ jobs:
           key: penstock-${{ env.PENSTOCK_TAG }}
       - if: steps.cache.outputs.cache-hit != 'true'
         run: cargo install --git "$PENSTOCK_REPOSITORY" --tag "$PENSTOCK_TAG" --locked penstock
-      - name: Check, and compare with the target branch
+      - name: Check, test, and compare with the target branch
         env:
+          REPORTS: ${{ runner.temp }}/junit
           ACCEPTED: ${{ contains(github.event.pull_request.labels.*.name, 'loses-state') }}
         run: |
           status=0
           ./check "origin/$GITHUB_BASE_REF" >"$RUNNER_TEMP/report" 2>&1 || status=$?
           sed 's/^/    /' "$RUNNER_TEMP/report" | tee -a "$GITHUB_STEP_SUMMARY"
           [[ $status == 0 || $status == 3 && $ACCEPTED == true ]]
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: junit
+          path: ${{ runner.temp }}/junit
+          if-no-files-found: ignore

@@ -192,6 +192,16 @@ impl Clocks {
         }
     }
 
+    /// In place of what the events show, announces that the partitions and all their members have come this far.
+    pub fn promise(&mut self, time: Time, out: &mut Vec<Progress>) {
+        self.announce(time, &mut Vec::new());
+        let (mark, total, peers) = (Mark::Active(time), self.total, self.partitions.len() as u32);
+        for (&origin, _) in self.partitions.iter().filter(|(_, partition)| partition.fixed.is_none()) {
+            let members = self.recall(origin).1.into_iter().map(|(member, _)| (member, mark)).collect();
+            out.push(Progress { origin, total, peers, mark, listened: time, reported: time, members });
+        }
+    }
+
     /// Announcing costs for each member, and not announcing keeps events waiting.
     pub fn is_worth_announcing(&self) -> bool {
         self.unannounced >= (4 * self.members.len()).clamp(1000, 50_000)

@@ -9,14 +9,18 @@ mod simulation;
 use indexmap::IndexMap;
 use penstock_model::{
     invocation::Invocation,
-    resources::{ElementSpec, Role},
+    resources::{ElementSpec, Kind, Role},
 };
-use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, STANDARD_IMAGE, is_built_in};
+use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
 use penstock_runtime::Catalog;
 
 pub use self::{
     feed::{Feed, Origin, Sample, Supply, push},
-    messages::{Subscription, payloads},
+    messages::{Subscription, payloads, push as push_message},
+};
+use crate::{
+    project::Project,
+    words::{advice, listed},
 };
 
 /// Why a step cannot simply run here.
@@ -54,4 +58,32 @@ pub fn readers(invocation: &Invocation) -> IndexMap<&str, Vec<usize>> {
 /// What feeds a stream, if it makes its events up.
 pub fn simulator(adapter: &PipelinePlan) -> Option<&Invocation> {
     adapter.stages.first().filter(|stage| stage.image == STANDARD_IMAGE).map(|stage| &stage.invocation)
+}
+
+pub fn exported_steps(project: &Project, pipeline: &PipelinePlan) -> Vec<String> {
+    let id = ResourceId { kind: Kind::Pipeline, namespace: pipeline.namespace.clone(), name: pipeline.name.clone() };
+    match project.workspace.resources.get(&id).and_then(|resource| resource.spec.as_ref()) {
+        Some(Spec::Pipeline(spec)) => {
+            let spec = project.workspace.resources.lowered(&id, spec, &project.options());
+            spec.exports.iter().map(|export| export.step.clone()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The sink or the flow that `STEP` or `STEP.PORT` stands for. An error says what is wrong, and the fix.
+pub fn source_of<'a>(pipeline: &'a PipelinePlan, wanted: &'a str) -> Result<&'a str, [String; 2]> {
+    let find = |name: &str| pipeline.steps.iter().find(|step| step.name == name);
+    let (name, port) = wanted.split_once('.').filter(|_| find(wanted).is_none()).unwrap_or((wanted, "out"));
+    let Some(step) = find(name) else {
+        let help = advice(name, pipeline.steps.iter().map(|step| step.name.as_str()));
+        return Err([format!("the pipeline `{}` has no step `{name}`", pipeline.name), help]);
+    };
+    if pipeline.sinks.iter().any(|sink| sink.step == wanted) {
+        return Ok(wanted);
+    }
+    step.flows.get(port).map(String::as_str).ok_or_else(|| {
+        let help = format!("write {name}.PORT, with one of {}", listed(step.flows.keys()));
+        [format!("the step `{name}` has no port `{port}`"), help]
+    })
 }

@@ -4,7 +4,3 @@ namespace: plant
 resources:
   - ../../../base/plant
   - limits.yaml
-patches:
-  - target: {kind: EventStream, name: pump}
-    patch: |
-      - {op: add, path: /spec/grounding, value: {topic: plant.pump}}

@@ -7,4 +7,5 @@ resources:
 patches:
   - target: {kind: EventStream, name: pump}
     patch: |
+      - {op: remove, path: /spec/grounding}
       - {op: add, path: /spec/adapter, value: {element: simulator}}

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 use penstock_model::duration::Duration;
-use penstock_planner::{Options, PipelinePlan, Plan, ResourceId, SingleProcess};
+use penstock_planner::{PipelinePlan, Plan};
 use penstock_runtime::{
     connect::mounts::Folders,
     local::{self, Local},
@@ -116,23 +116,14 @@ impl Run {
 
     /// The chosen pipeline as one stage, and the plan of the others. Errors in those do not stop it.
     fn plan(&self, project: &Project) -> Result<(PipelinePlan, Plan)> {
-        let single_process = Some(SingleProcess { observed: self.print.clone() });
-        let (mut plan, mut findings) =
-            project.plan(&Options { strict: self.strict, single_process, ..project.options() });
         let chosen = project.pipeline(self.pipeline.as_deref());
-        let place = chosen.as_ref().ok().and_then(|id| {
-            plan.pipelines.iter().position(|each| each.name == id.name && each.namespace == id.namespace)
-        });
-        if let (Ok(chosen), Some(_)) = (&chosen, place) {
-            let is_other_pipeline = |id: &ResourceId| id.kind == chosen.kind && id != chosen;
-            findings.retain(|finding| !finding.resource.as_ref().is_some_and(is_other_pipeline));
-        }
+        let (pipeline, plan, findings) = project.plan_alone(chosen.as_ref().ok(), self.print.clone(), self.strict);
         report::show(&findings);
         if report::has_errors(&findings) {
             bail!(Reported);
         }
         chosen?;
-        Ok((plan.pipelines.remove(place.ok_or(Reported)?), plan))
+        Ok((pipeline.ok_or(Reported)?, plan))
     }
 }
 

@@ -42,7 +42,8 @@ pub fn describe(summary: &Summary, feeds: &Feeds, are_dead_letters_kept: bool) -
     if dead > 0 && !are_dead_letters_kept {
         lines.push("  To see them all, add --dead-letters FILE.".into());
     }
-    for ((step, port), &count) in &summary.unread {
+    // No step of the user's can read an inserted one.
+    for ((step, port), &count) in summary.unread.iter().filter(|((step, _), _)| !step.contains(':')) {
         let events = counted(count, "event");
         lines
             .push(format!("{events} went to `{step}.{port}`, which nothing reads; to look, add --print {step}.{port}"));

@@ -1,6 +1,6 @@
 // What the tests of edits share: seeded chance, and real manifests.
 
-const files = import.meta.glob<string>("../../../../../deploy/examples/**/*.yaml", {
+const files = import.meta.glob<string>(["../../../../../deploy/examples/**/*.yaml", "!**/tests/**"], {
   query: "?raw",
   import: "default",
   eager: true,

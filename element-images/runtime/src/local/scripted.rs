@@ -1,0 +1,59 @@
+//! Lets the caller decide what time it is, as a pipeline's tests do.
+
+use penstock_model::{
+    invocation::{self, OutputStream, Transport},
+    schema::Field,
+};
+use penstock_sdk::Time;
+
+use super::{Local, PASS};
+use crate::Error;
+
+/// A step that goes by members tells the next one a nanosecond less than it was told, so each takes one of these.
+const MARGIN: Time = 1_000;
+
+impl Local {
+    /// From now on, the wall clock shows this.
+    pub fn hold_clock(&mut self, now: Time) {
+        (self.now, self.is_clock_held) = (now, true);
+    }
+
+    /// The time of the input's newest event that was not from the future.
+    pub fn newest(&self, input: usize) -> Option<Time> {
+        self.engine.inputs.get(input)?.clocks.newest(0)
+    }
+
+    /// Keeps what a flow carries or a sink gets, as JSON. Returns the number for [`Self::take_records`], and the fields.
+    pub fn observe(&mut self, name: &str) -> Result<(usize, Vec<Field>), Error> {
+        let inputs = self.invocation.inputs.iter().map(|input| (input.name.clone(), &input.fields));
+        let ports = self.invocation.steps.iter().flat_map(|step| step.outputs.iter().map(move |port| (step, port)));
+        let found = ports.map(|(step, port)| (step, invocation::flow(&step.name, &port.name), &port.fields));
+        let mut found = found.filter(|(step, flow, _)| flow == name || step.element == PASS && step.name == name);
+        let found =
+            found.next().map(|(_, flow, fields)| (flow, fields)).or_else(|| inputs.clone().find(|it| it.0 == name));
+        let (from, fields) = found.ok_or_else(|| Error::Invocation(format!("nothing emits `{name}`")))?;
+        let grounding = Transport { format: "json".to_owned(), ..Transport::default() };
+        let output = OutputStream { from, grounding, fields: fields.clone(), ..OutputStream::default() };
+        Ok((self.relay(&output)?, output.fields))
+    }
+
+    /// Processes what was pushed, and all that is due up to and at this time. [`Time::MAX`] ends the inputs.
+    pub fn pass_time(&mut self, time: Time) -> Result<(), Error> {
+        // As after a silence, time first steps back, so that having let it pass makes no event late.
+        self.promise(Time::MIN)?;
+        if time < Time::MAX - MARGIN {
+            return self.promise(time + MARGIN);
+        }
+        (0..self.engine.inputs.len()).for_each(|input| self.end(input));
+        self.process(self.now)
+    }
+
+    fn promise(&mut self, time: Time) -> Result<(), Error> {
+        for index in 0..self.engine.inputs.len() {
+            if let Some((input, outlet, _)) = self.engine.entry(index) {
+                input.clocks.promise(time, &mut outlet.progress);
+            }
+        }
+        self.process(self.now)
+    }
+}
