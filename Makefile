@@ -28,7 +28,7 @@ demo: cluster-up ## start the local cluster, apply an example, show its alerts a
 test: PROFILE := dev
 test: export PENSTOCK_BIN := $(TARGET)/debug
 test: lint unit-test check-generated ## lint, types, unit tests, and a short form of every end-to-end suite
-	$(WITH_TOOLS) pytest -m "not full" e2e/rdf e2e/examples e2e/package
+	$(WITH_TOOLS) pytest -m "not full" e2e/rdf e2e/epl e2e/examples e2e/package
 	cd e2e && $(WITH_TOOLS) python -m bench --brief
 	e2e/run --short
 

@@ -3,6 +3,9 @@
 pub mod cluster;
 pub mod comparison;
 pub mod descriptions;
+pub mod diagram;
+pub mod goal;
+pub mod epl;
 pub mod import;
 pub mod infer;
 pub mod manifests;
@@ -13,4 +16,5 @@ pub mod run;
 pub mod scaffold;
 pub mod sheet;
 pub mod shipped;
+pub mod testing;
 pub mod words;

@@ -5,7 +5,9 @@ mod check;
 mod completions;
 mod dead_letters;
 mod diff;
+mod draw;
 mod element;
+mod epl;
 mod explain;
 mod generate;
 mod infer;
@@ -17,6 +19,7 @@ mod send;
 mod status;
 mod suggest;
 mod tail;
+mod test;
 
 use anyhow::Result;
 
@@ -27,7 +30,9 @@ pub enum Command {
     Check(check::Check),
     Plan(plan::Plan),
     Run(run::Run),
+    Test(test::Test),
     Diff(diff::Diff),
+    Draw(draw::Draw),
     Status(status::Status),
     Tail(tail::Tail),
     DeadLetters(dead_letters::DeadLetters),
@@ -57,7 +62,7 @@ pub enum Command {
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 if all is well, warnings and dead letters included; \
-                           1 if the manifests or an input cannot be used; 2 for wrong usage; \
+                           1 if the manifests or an input cannot be used, or a test fails; 2 for wrong usage; \
                            3 if `diff` finds a change that is not safe.";
 
 impl Command {
@@ -66,7 +71,9 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Run(command) => command.run(),
+            Self::Test(command) => command.run(),
             Self::Diff(command) => command.run(),
+            Self::Draw(command) => command.run(),
             Self::Status(command) => command.run(),
             Self::Tail(command) => command.run(),
             Self::DeadLetters(command) => command.run(),

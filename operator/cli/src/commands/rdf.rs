@@ -23,13 +23,16 @@ use crate::{
 pub struct Sparql {
     /// A SPARQL query, or `@FILE` for the query in a file. The namespace's prefixes need not be declared
     query: String,
+    /// Also see the facts and classes that follow from the knowledge's axioms
+    #[arg(long)]
+    inferred: bool,
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
     output: Output,
 }
 
-/// Write streams, elements and pipelines as RDF
+/// Write streams, elements and pipelines as RDF, or one pipeline for Esper
 #[derive(Debug, clap::Args)]
 pub struct Export {
     #[command(flatten)]
@@ -43,6 +46,12 @@ pub struct Export {
     /// The syntax
     #[arg(short, long, value_enum, default_value = "turtle", value_name = "SYNTAX")]
     output: RdfForm,
+    /// Write a pipeline as a module of Esper's EPL, in place of RDF
+    #[arg(long, conflicts_with_all = ["invocations", "catalog", "output"])]
+    epl: bool,
+    /// With --epl: the pipeline, if there are several
+    #[arg(long, value_name = "NAME", requires = "epl")]
+    pipeline: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -70,6 +79,7 @@ impl Sparql {
         };
         let project = self.sources.load()?.readable()?;
         let knowledge = project.workspace.resources.knowledge(&project.namespace);
+        let knowledge = if self.inferred { &knowledge.written_out()? } else { knowledge };
         match rdf::query(&query, &documents(&project, true), knowledge).map_err(with_help)? {
             Answer::Rows { variables, rows, json } => {
                 self.output.print(&json, || aligned(&[vec![variables], rows].concat(), ""))
@@ -85,6 +95,9 @@ impl Sparql {
 impl Export {
     pub fn run(self) -> Result<()> {
         let project = if self.catalog { self.sources.load() } else { self.sources.load_some() }?;
+        if self.epl {
+            return super::epl::export(&project, self.pipeline.as_deref());
+        }
         let (plan, findings) = project.plan(&project.options());
         report::show(&findings);
         ensure!(!report::has_errors(&findings), Reported);

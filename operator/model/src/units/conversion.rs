@@ -30,6 +30,11 @@ impl Conversion {
         (times.is_normal() && plus.is_finite() && over.is_normal()).then_some(Self { times, plus, over })
     }
 
+    /// `times`, `plus` and `over`, for whoever converts in another language.
+    pub fn terms(&self) -> [f64; 3] {
+        [self.times, self.plus, self.over]
+    }
+
     pub fn is_identity(&self) -> bool {
         *self == Self::IDENTITY
     }
