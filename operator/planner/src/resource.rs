@@ -303,7 +303,12 @@ pub(crate) fn read_part<T: DeserializeOwned>(value: &Value, path: &Path, cx: &mu
     };
     let inside: Vec<_> = segments(error.path()).collect();
     let path = Path([&path.0[..], &inside].concat());
-    report(&error.into_inner().to_string(), at(&mut value.clone(), &inside).as_deref(), &path, cx);
+    let message = error.into_inner().to_string();
+    if let Some(key) = message.strip_prefix("missing field ") {
+        cx.invalid(&path, format!("`{path}` lacks the key {key}"));
+    } else {
+        report(&message, at(&mut value.clone(), &inside).as_deref(), &path, cx);
+    }
     None
 }
 

@@ -5,8 +5,10 @@
 mod authoring;
 mod connectors;
 mod diff;
+mod draw;
 mod element;
 mod errors;
+mod goals;
 mod infer;
 mod json_files;
 mod manifests;
@@ -14,6 +16,7 @@ mod messages;
 mod remote;
 mod run;
 mod tables;
+mod testing;
 
 use std::{
     fs,

@@ -91,7 +91,7 @@ fn exports(spec: &PipelineSpec, path: &Path, cx: &mut Context<'_>) {
 }
 
 fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
-    if !names::is_step_name(&step.name) {
+    if !names::is_step_name(&step.name) && step.sketched().is_none() {
         cx.invalid(&path.join("name"), "its name is not valid").advise(names::STEP_NAME_RULE);
     }
     count(step.replicas, "replicas", path, cx);
@@ -106,6 +106,7 @@ fn step(step: &Step, path: &Path, cx: &mut Context<'_>) {
             .advise("write it like 64Mi, 1.5Gi or 500M");
     }
     match (&step.stream, &step.element) {
+        (None, None) if step.kind.is_some() => {}
         (None, None) => {
             cx.invalid(path, "it needs a `stream` or an `element`");
         }

@@ -20,7 +20,7 @@ use penstock_model::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::choices::instances;
+pub(crate) use self::{choices::instances, words::label_of};
 pub use self::{
     choices::{Choice, facts},
     fitting::{Connection, Verdict},

@@ -6,7 +6,10 @@ use penstock_model::{resources::Step, schema::Field};
 use serde::Serialize;
 
 use super::{Draft, UNCONNECTED, words};
-use crate::{Code, Diagnostic, PlannedStep, passes::summary};
+use crate::{
+    Code, Diagnostic, PlannedStep,
+    passes::{lowering::is_settings, summary},
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct DraftStep {
@@ -90,7 +93,10 @@ impl Draft<'_> {
     }
 
     fn compiled(&self, name: &str) -> Option<Compiled> {
-        let step = self.spec.steps[self.written.0..].iter().find(|step| step.name == name)?.clone();
+        let index = self.numbers.get(name).filter(|_| self.spec.steps.len() > self.written.0)?;
+        let written = self.resource.pipeline().or(self.resource.draft.as_ref()).and_then(|it| it.steps.get(*index));
+        let step =
+            (*index >= self.written.0 || written.is_some_and(is_settings)).then(|| self.spec.steps[*index].clone())?;
         let exported = self.spec.exports[self.written.1..].iter().find(|export| export.step == name);
         Some(Compiled { step, exported: exported.map(|export| export.r#as.clone()) })
     }

@@ -22,6 +22,7 @@ use crate::{
     CONNECTORS_IMAGE, Code, Diagnostic, Path, PlannedStep, ResourceId,
     checks::{self, transport::JSON},
     context::{Context, unit_of},
+    sketch,
     wording::a,
 };
 
@@ -30,6 +31,7 @@ impl<'a> Builder<'a, '_> {
     pub fn pipeline(&mut self, spec: &'a PipelineSpec) -> bool {
         self.may_mediate = spec.mediation == Automatic::Auto;
         let steps = Steps::new(&spec.steps, &mut self.cx);
+        let contexts = self.contexts(spec);
         let mut elements = Vec::new();
         let mut sources = Vec::new();
         for (index, step) in spec.steps.iter().enumerate() {
@@ -37,8 +39,13 @@ impl<'a> Builder<'a, '_> {
             let name = step.element.as_ref().filter(|_| step.stream.is_none());
             let element =
                 name.and_then(|name| self.resolver.element(name, &step_path(index).join("element"), &mut self.cx));
-            sources
-                .push(name.map(|_| steps.sources(index, element.map(|it| it.spec), &mut self.cx)).unwrap_or_default());
+            sketch::report(step, &step_path(index), self.resolver.resources, &mut self.cx);
+            let reads = name.is_some() || step.sketched().is_some();
+            sources.push(if reads {
+                steps.sources(index, element.map(|it| it.spec), &mut self.cx)
+            } else {
+                Vec::new()
+            });
             elements.push(element);
         }
 
@@ -47,12 +54,15 @@ impl<'a> Builder<'a, '_> {
             let (step, path) = (&spec.steps[index], step_path(index));
             self.cx.step = Some(step.name.clone());
             let ports: Vec<_> = sources[index].iter().map(|source| self.port(source.as_ref()?, &nodes)).collect();
-            nodes[index] = match (&step.stream, elements[index]) {
+            let node = match (&step.stream, elements[index]) {
                 _ if !self.has_room() => None,
                 (Some(stream), _) if step.element.is_none() => self.stream_step(step, stream, &path),
-                (_, Some(element)) => self.element_step(step, element, ports.into_iter().collect(), &path),
+                (_, Some(element)) => {
+                    self.step_in_context(&contexts, step, element, ports.into_iter().collect(), &path)
+                }
                 _ => None,
             };
+            nodes[index] = node.and_then(|node| self.gate_outputs(&contexts, step, node, &path));
         }
         self.cx.step = None;
 
@@ -84,10 +94,10 @@ impl<'a> Builder<'a, '_> {
             let message = format!("step `{}` has no port `{}`", it.name, source.port);
             self.cx.error(Code::UnknownStep, &source.path, message).with_help(help);
         }
-        Some(PortId { node, port: port? })
+        Some(self.graph.relayed(PortId { node, port: port? }))
     }
 
-    fn stream_step(&mut self, step: &Step, stream: &str, path: &Path) -> Option<usize> {
+    pub fn stream_step(&mut self, step: &Step, stream: &str, path: &Path) -> Option<usize> {
         let (reading, own) = self.resolver.stream(stream, &path.join("stream"), &mut self.cx)?;
         let offer = self.stand_ins.on_trial.take_if(|(name, _)| *name == step.name).map_or(own, |(_, offer)| offer);
         let node = self.read(&step.name, false, step, (reading, offer), path)?;
@@ -134,7 +144,7 @@ impl<'a> Builder<'a, '_> {
         (errors, inserted)
     }
 
-    fn element_step(
+    pub fn element_step(
         &mut self,
         step: &Step,
         element: Element<'a>,
@@ -149,6 +159,7 @@ impl<'a> Builder<'a, '_> {
             element,
             with: &step.with,
             condition: step.r#where.as_deref(),
+            from: &step.from,
             path,
             replicas: step.replicas.unwrap_or(1),
             state_limit: checks::state_limit(step).unwrap_or_default(),
@@ -211,6 +222,7 @@ impl<'a> Builder<'a, '_> {
             element,
             with,
             condition: None,
+            from: &[],
             path: &path,
             replicas: 1,
             state_limit: 0,

@@ -42,7 +42,8 @@ pub async fn catalog(visit: Visit) -> Answer<Json<Value>> {
         let (mut elements, mut adapters) = (Vec::new(), Vec::new());
         for resource in library.resources.elements(&project.namespace) {
             let Some(spec) = resource.element() else { continue };
-            let entry = json!({"name": resource.id.name, "own": !resource.id.namespace.is_empty(), "spec": spec});
+            let mut entry = json!({"name": resource.id.name, "own": !resource.id.namespace.is_empty(), "spec": spec});
+            entry["spec"]["kind"] = json!(spec.kind());
             let has_own_fields = spec.outputs.iter().all(|output| !output.fields.is_empty());
             if spec.role != Role::Source || has_own_fields && spec.image != CONNECTORS_IMAGE {
                 elements.push(entry.clone());

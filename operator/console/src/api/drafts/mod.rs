@@ -1,6 +1,7 @@
 //! What the editor asks the planner about a pipeline that is not saved.
 
 mod catalog;
+mod goals;
 mod preview;
 mod question;
 
@@ -37,6 +38,7 @@ pub fn routes() -> Router<Console> {
         .route("/drafts/connections", post(connections))
         .route("/drafts/next", post(next))
         .route("/drafts/form", post(form))
+        .route("/drafts/goal", post(goals::reach))
         .route("/preview", post(preview::preview))
         .route("/streams/{name}/recent", post(preview::recent))
 }

@@ -4,6 +4,10 @@ unknown names:
     - {name: foreign, stream: sales/orders}
     - {name: hot, element: numeric-filtr}
     - {name: end, element: log, from: [scr]}
+sketch:
+  steps:
+    - {kind: input, label: Pumps}
+    - {name: end, element: log}
 ports:
   steps:
     - {name: hot, element: numeric-filter, with: {field: v, operator: ">", value: 1 K}}
