@@ -12,6 +12,8 @@ use crate::{Code, ResourceId, knowledge::Problem};
 pub enum Severity {
     Error,
     Warning,
+    /// Worth knowing, and no fault: `--strict` leaves it alone.
+    Note,
 }
 
 /// One error or warning, with the place in a manifest that causes it.
@@ -90,7 +92,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity = if self.is_error() { "error" } else { "warning" };
+        let severity = format!("{:?}", self.severity).to_lowercase();
         write!(f, "{severity}[{}]: {}", self.code, self.message)?;
         self.help.iter().try_for_each(|help| write!(f, "; {help}"))
     }

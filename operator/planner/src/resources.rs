@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use penstock_model::resources::{Kind, PipelineSpec, Standby};
+use penstock_model::resources::{EventStreamSpec, Kind, NamedContext, PipelineSpec, Standby};
 
 use crate::{
     Code, Dependencies, Diagnostic, Options, Outcome, Resource, ResourceId, Severity, Spec, checks,
@@ -23,6 +23,8 @@ pub struct Resources {
     exporters: BTreeMap<ResourceId, BTreeSet<ResourceId>>,
     knowledge: BTreeMap<String, Knowledge>,
     built_in: Knowledge,
+    /// The streams that take their fields from their class, as they are written.
+    derived: BTreeMap<ResourceId, Arc<Resource>>,
 }
 
 impl Resources {
@@ -33,10 +35,22 @@ impl Resources {
         for export in exports(&resource) {
             self.exporters.entry(export).or_default().insert(resource.id.clone());
         }
-        self.all.insert(resource.id.clone(), resource);
+        let derived = self.with_derived_fields(&resource).map(Arc::new);
+        self.derived.extend(derived.as_ref().map(|_| (resource.id.clone(), resource.clone())));
+        self.all.insert(resource.id.clone(), derived.unwrap_or(resource));
+    }
+
+    /// A stream that leaves its fields to its class, with those that the knowledge has.
+    fn with_derived_fields(&self, resource: &Resource) -> Option<Resource> {
+        let (stream, knowledge) = (resource.stream()?, self.knowledge(&resource.id.namespace));
+        let class = stream.event_type.as_ref().filter(|_| stream.fields.is_empty())?;
+        let fields = knowledge.term(class).map(|class| knowledge.fields_of(&class)).unwrap_or_default();
+        let spec = Spec::Stream(EventStreamSpec { fields, ..stream.clone() }.into());
+        Some(Resource { spec: Some(spec), ..resource.clone() })
     }
 
     pub fn remove(&mut self, id: &ResourceId) {
+        self.derived.remove(id);
         for export in self.all.remove(id).iter().flat_map(|removed| exports(removed)) {
             if self.exporters.get_mut(&export).is_some_and(|pipelines| pipelines.remove(id) && pipelines.is_empty()) {
                 self.exporters.remove(&export);
@@ -75,6 +89,12 @@ impl Resources {
 
     pub fn set_knowledge(&mut self, namespace: &str, knowledge: Knowledge) {
         self.knowledge.insert(namespace.to_owned(), knowledge);
+        let streams: Vec<_> = self.derived.values().filter(|it| it.id.namespace == namespace).cloned().collect();
+        streams.into_iter().for_each(|stream| self.insert(stream));
+    }
+
+    pub(crate) fn all_knowledge(&self) -> impl Iterator<Item = (&String, &Knowledge)> {
+        self.knowledge.iter()
     }
 
     /// Where none was set, only the built-in prefixes.
@@ -87,8 +107,8 @@ impl Resources {
         self.exporters.get(stream).into_iter().flatten()
     }
 
-    /// A pipeline with all the steps that it comes to: the user's own in their places, then those of its query and its
-    /// contexts. Where these have errors, it is as it was written.
+    /// A pipeline with all the steps that it comes to: the user's own in their places, then those of its query.
+    /// If that has errors, it is as it was written.
     pub fn lowered<'r>(&self, id: &ResourceId, spec: &'r PipelineSpec, options: &Options) -> Cow<'r, PipelineSpec> {
         let mut builder = Builder::new(Context::new(id, self.knowledge(&id.namespace)), self, options);
         passes::lowering::lower(spec, &mut builder).map_or(Cow::Borrowed(spec), |lowered| lowered.spec)
@@ -97,6 +117,8 @@ impl Resources {
     /// Checks a resource, which need not be one of these, and plans what it would run. Of a KnowledgeGraph only the
     /// form is checked here; building its [`Graph`](crate::knowledge::Graph) checks the content.
     pub fn plan(&self, resource: &Resource, options: &Options) -> Outcome {
+        let derived = self.with_derived_fields(resource);
+        let resource = derived.as_ref().unwrap_or(resource);
         let mut cx = Context::new(&resource.id, self.knowledge(&resource.id.namespace));
         let mut outcome = match &resource.spec {
             Some(Spec::Pipeline(spec)) => passes::plan_pipeline(spec, cx, self, options),
@@ -146,7 +168,9 @@ pub(crate) fn exports(resource: &Resource) -> impl Iterator<Item = ResourceId> {
 
 /// The streams that a pipeline names, as its own or as standbys.
 pub(crate) fn streams_read(resource: &Resource) -> impl Iterator<Item = ResourceId> {
-    let steps = resource.pipeline().or(resource.draft.as_ref()).into_iter().flat_map(|pipeline| &pipeline.steps);
+    let pipeline = resource.pipeline().or(resource.draft.as_ref());
+    let steps = pipeline.into_iter().flat_map(|pipeline| &pipeline.steps);
+    let states = pipeline.into_iter().flat_map(|pipeline| &pipeline.contexts).filter_map(NamedContext::stream);
     let named = steps.flat_map(|step| step.stream.iter().chain(step.standby.iter().flat_map(Standby::listed)));
-    named.chain(&resource.queried).map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
+    named.chain(&resource.queried).map(String::as_str).chain(states).map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
 }

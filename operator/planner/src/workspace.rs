@@ -96,7 +96,8 @@ impl Workspace {
             }
         }
         self.diagnostics.extend(problems.into_iter().map(|problem| Diagnostic::of_knowledge(namespace, problem)));
-        self.resources.set_knowledge(namespace, Knowledge::new(prefixes, graphs));
+        let (knowledge, known) = (Knowledge::new(prefixes, graphs), earlier.resources.knowledge(namespace));
+        self.resources.set_knowledge(namespace, if known.is_same(&knowledge) { known.clone() } else { knowledge });
     }
 
     pub fn plan(&self, options: &Options) -> Plan {
@@ -126,6 +127,22 @@ impl Workspace {
             diagnostic.document = diagnostic.document.or_else(|| self.documents.get(&diagnostic.resource).copied());
         }
         plan
+    }
+
+    /// What each namespace's knowledge contradicts or leaves unused. No plan depends on it.
+    pub fn review(&self) -> Vec<Diagnostic> {
+        let mut found: Vec<Diagnostic> = Vec::new();
+        for (namespace, knowledge) in self.resources.all_knowledge() {
+            let spec = |name: &str| self.resources.get(&ResourceId::new(Kind::KnowledgeGraph, namespace, name))?.knowledge();
+            for diagnostic in knowledge.review(namespace, spec) {
+                let document = self.documents.get(&diagnostic.resource).copied();
+                // A file that is known in every namespace is spoken of once.
+                if !found.iter().any(|it| it.document == document && it.message == diagnostic.message) {
+                    found.push(Diagnostic { document, ..diagnostic });
+                }
+            }
+        }
+        found
     }
 
     /// Plans each pipeline after those whose exports it reads. The resources that it returns include the exports.

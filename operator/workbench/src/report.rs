@@ -87,7 +87,11 @@ impl Finding {
     }
 
     pub fn render(&self, renderer: &Renderer) -> String {
-        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
         let mut group = Group::with_title(level.primary_title(&self.message).id(self.code.as_str()));
         group = match (&self.file, self.line.zip(self.column), &self.excerpt) {
             (Some(file), Some((number, _)), Some(Excerpt { line, marked })) => {
@@ -125,8 +129,8 @@ pub fn show(findings: &[Finding]) {
 
 /// `2 errors, 1 warning`.
 pub fn tally(findings: &[Finding]) -> String {
-    let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    format!("{}, {}", counted(errors, "error"), counted(findings.len() - errors, "warning"))
+    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    format!("{}, {}", counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"))
 }
 
 /// Why a valid plan cannot run on a cluster. A Broker that is missing from the files may well be there.

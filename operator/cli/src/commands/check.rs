@@ -24,7 +24,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<()> {
         let project = self.sources.load_some()?;
-        let (plan, findings) = project.plan(&Options { strict: self.strict, ..project.options() });
+        let (plan, findings) = project.check(&Options { strict: self.strict, ..project.options() });
         match self.output.form {
             Form::Json => print_json(&json!({"diagnostics": findings}))?,
             Form::Text => report::show(&findings),

@@ -22,6 +22,7 @@ use penstock_model::{
 };
 
 pub use self::{
+    syntax::MAX_BYTES,
     classes::{Events, class_test, class_tests, compile_for, constraints},
     templates::{compile_template, compile_template_for},
 };

@@ -7,7 +7,7 @@ use cel::{
 
 use super::{Checked, Problem};
 
-const MAX_BYTES: usize = 8192;
+pub const MAX_BYTES: usize = 8192;
 const MAX_BRACKETS: usize = 32;
 /// Operators and calls inside one another; `a + b + c` has two.
 pub const MAX_DEPTH: u16 = 96;

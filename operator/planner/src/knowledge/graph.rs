@@ -4,7 +4,7 @@ use std::{fmt, ops::Range, sync::Arc};
 
 use indexmap::IndexSet;
 use oxigraph::model::{
-    BlankNode, Literal, Term as Node, Triple,
+    BlankNode, Literal, NamedOrBlankNode, Term as Node, Triple,
     vocab::{rdf, rdfs},
 };
 use penstock_model::resources::{Instance, KnowledgeGraphSpec};
@@ -105,6 +105,26 @@ impl Graph {
 
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// A graph of these triples.
+    pub(super) fn of_triples(name: &str, triples: Vec<[Node; 3]>) -> Result<Self, Problem> {
+        let mut loader = Loader::default();
+        for [subject, predicate, object] in triples {
+            if let (Ok(subject), Node::NamedNode(predicate)) = (NamedOrBlankNode::try_from(subject), predicate) {
+                loader.add(Triple::new(subject, predicate, object))?;
+            }
+        }
+        Ok(Self::index(name, loader, &[]))
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// How many other nodes it mentions before this one.
+    pub(super) fn place(&self, node: &Node) -> Option<usize> {
+        self.0.nodes.get_index_of(node)
     }
 
     /// How many triples it holds.

@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{
-    Direction, Knowledge, Node, Role, TYPE, Term,
-    limits::QUESTION_EFFORT,
+    Direction, Graph, Knowledge, Node, Problem, Role, TYPE, Term,
+    limits::{MAX_TRIPLES, QUESTION_EFFORT},
     logic::{Claim, Effort},
     node,
     ontology::Ontology,
@@ -143,6 +143,13 @@ impl Knowledge {
             }
         }
         Some(found)
+    }
+
+    /// The same knowledge with all that follows written out, for those who read only what is stated.
+    pub fn written_out(&self) -> Result<Self, Problem> {
+        let too_many = || Problem::new(format!("more than {MAX_TRIPLES} triples follow from the knowledge"));
+        let triples = self.triples(None, None, None, MAX_TRIPLES).ok_or_else(too_many)?;
+        Ok(Self::new((*self.prefixes).clone(), vec![Graph::of_triples("inferred", triples)?]))
     }
 
     fn properties(&self) -> &[Node] {

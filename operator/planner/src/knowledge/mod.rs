@@ -3,6 +3,7 @@
 //! Each KnowledgeGraph is parsed by itself into a [`Graph`], so that it can be cached, and a broken one harms no other.
 //! [`Knowledge`] answers questions over several without copying them.
 
+mod contradictions;
 mod document;
 mod forms;
 mod graph;
@@ -13,7 +14,9 @@ mod naming;
 mod ontology;
 mod problem;
 mod ranges;
+mod review;
 mod roles;
+mod schema;
 mod term;
 #[cfg(test)]
 mod tests;
@@ -79,6 +82,12 @@ impl Knowledge {
 
     pub fn graphs(&self) -> &[Graph] {
         &self.graphs
+    }
+
+    /// Whether it has the very graphs of another, whose reasoning it could then have too.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let mut pairs = self.graphs.iter().zip(other.graphs.iter());
+        self.prefixes == other.prefixes && self.graphs.len() == other.graphs.len() && pairs.all(|(a, b)| a.is_same(b))
     }
 
     /// Reads `prefix:name` or a full IRI.

@@ -1,6 +1,6 @@
 //! Forms and axioms, said in words.
 
-use penstock_model::schema::FieldType;
+use penstock_model::{schema::FieldType, units::Unit};
 
 use super::{
     Id, Knowledge, Node, Role,
@@ -10,7 +10,7 @@ use super::{
 use crate::wording::shown;
 
 /// Of an expression, so many levels and so many parts at each are said.
-const LEVELS: usize = 4;
+const LEVELS: usize = 5;
 const PARTS: usize = 6;
 
 impl Knowledge {
@@ -28,19 +28,29 @@ impl Knowledge {
 
     /// What follows "it is", such as "road:Reading and with some road:speed that is below 20 km/h".
     pub(crate) fn words(&self, form: Id) -> String {
-        self.words_to(form, LEVELS)
+        self.words_to(form, LEVELS, None)
     }
 
-    fn words_to(&self, form: Id, levels: usize) -> String {
+    /// What a restriction asks of a value, with the property's unit behind bare numbers.
+    pub(crate) fn value_words(&self, restriction: &Restriction) -> String {
+        self.value_words_to(restriction, LEVELS)
+    }
+
+    fn value_words_to(&self, Restriction { role, of }: &Restriction, levels: usize) -> String {
+        let unit = self.unit_of_property(&role.property).and_then(|unit| Unit::parse(&unit).ok());
+        self.words_to(self.ontology().spelt_out(*of), levels, unit.as_ref())
+    }
+
+    fn words_to(&self, form: Id, levels: usize, unit: Option<&Unit>) -> String {
         let forms = &self.ontology().forms;
         let Some(levels) = levels.checked_sub(1) else { return "…".to_owned() };
         let part = |id: &Id| match &forms[*id] {
-            Form::AllOf(_) | Form::AnyOf(_) => format!("({})", self.words_to(*id, levels)),
-            _ => self.words_to(*id, levels.max(1)),
+            Form::AllOf(_) | Form::AnyOf(_) => format!("({})", self.words_to(*id, levels, unit)),
+            _ => self.words_to(*id, levels, unit),
         };
-        let with = |amount: &str, Restriction { role, of }: &Restriction| match *of {
-            ANYTHING => format!("with {amount} {}", self.role_name(role)),
-            _ => format!("with {amount} {} that is {}", self.role_name(role), self.words_to(*of, levels)),
+        let with = |amount: &str, it: &Restriction| match it.of {
+            ANYTHING => format!("with {amount} {}", self.role_name(&it.role)),
+            _ => format!("with {amount} {} that is {}", self.role_name(&it.role), self.value_words_to(it, levels)),
         };
         match &forms[form] {
             Form::Anything => "anything".to_owned(),
@@ -67,7 +77,8 @@ impl Knowledge {
                     (false, true) => "at most",
                     (false, false) => "below",
                 };
-                format!("{relation} {}", shown(value))
+                let unit = unit.filter(|_| value.is_number()).map(|unit| format!(" {}", unit.symbol()));
+                format!("{relation} {}{}", shown(value), unit.unwrap_or_default())
             }
             Form::Length(side, length) => {
                 format!("at {} {length} characters long", if side.is_lower { "least" } else { "most" })

@@ -13,7 +13,7 @@ const FACTS: &str = r#"
     ex:moon geo:lat 100 ; geo:long 0 .
     ex:pump a ex:Pump ; ex:tag "a" ; ex:maker "m" ; ex:limit "3 bar" . ex:fan ex:maker "m" ; ex:limit "2 bar" ."#;
 
-/// A case gives the `steps` that follow `src`, what differs in the `pipeline`, the streams `s` (`stream`) and `u`
+/// A case gives the `steps` that follow `src` or a `query`, what differs in the `pipeline`, the streams `s` (`stream`) and `u`
 /// (`other`) and the `element` `probe`, `more` documents, and the topic `grants`.
 fn documents(case: &Value) -> Vec<Value> {
     let inside = |key: &str| {
@@ -27,6 +27,7 @@ fn documents(case: &Value) -> Vec<Value> {
         pipeline["spec"]["steps"] = [json!({"name": "src", "stream": "s"})].iter().chain(steps).cloned().collect();
         documents.push(pipeline);
     }
+    documents.extend(case.get("query").map(|query| resource("Pipeline", "p", json!({"query": query}))));
     documents.extend(case.get("more").and_then(Value::as_array).into_iter().flatten().cloned());
     documents
 }
@@ -35,7 +36,9 @@ fn report(cases: &str) -> String {
     let mut report = String::new();
     for (name, case) in yaml(cases).as_object().into_iter().flatten() {
         let topic_grants = serde_json::from_value(case["grants"].clone()).unwrap_or_default();
-        let diagnostics = workspace(&documents(case)).plan(&Options { topic_grants, ..Options::default() }).diagnostics;
+        let workspace = workspace(&documents(case));
+        let mut diagnostics = workspace.plan(&Options { topic_grants, ..Options::default() }).diagnostics;
+        diagnostics.extend(workspace.review());
         assert!(!diagnostics.is_empty(), "nothing is said about {name}");
         _ = writeln!(report, "# {name}");
         for it in diagnostics {
@@ -53,9 +56,12 @@ fn every_code_has_its_wording_pinned() {
         ("graphs", report(include_str!("errors/graphs.yaml"))),
         ("matching", report(include_str!("errors/matching.yaml"))),
         ("parameters", report(include_str!("errors/parameters.yaml"))),
+        ("contexts", report(include_str!("errors/contexts.yaml"))),
+        ("queries", report(include_str!("errors/queries.yaml"))),
         ("brokers", report(include_str!("errors/brokers.yaml"))),
         ("messages", report(include_str!("errors/messages.yaml"))),
         ("formats", report(include_str!("errors/formats.yaml"))),
+        ("ontologies", report(include_str!("errors/ontologies.yaml"))),
         ("operations", report(include_str!("errors/operations.yaml"))),
     ];
     for code in Code::ALL {

@@ -18,6 +18,7 @@ mod patterns;
 mod placement;
 mod properties;
 mod qualities;
+mod queries;
 mod runtimes;
 mod schemas;
 mod slips;

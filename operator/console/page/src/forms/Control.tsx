@@ -72,6 +72,9 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
       return <UnitPicker {...words} like={offered.like} value={text} onChange={(it) => props.onChange(readText(it))} />;
     case "term":
       return <TermPicker {...words} kind={kind} allowNew value={text} onChange={(it) => props.onChange(readText(it))} />;
+    case "classes":
+    case "constraints":
+      return <TermPicker {...words} kind="class" value={text} onChange={(it) => props.onChange(readText(it))} />;
     case "expression":
     case "template":
       return <Code {...props} fields={fields} isTemplate={type === "template"} />;

@@ -49,8 +49,8 @@ impl Tester<'_, '_> {
             Form::Only(it) => {
                 let of = if class == ANYTHING { String::new() } else { format!(" of {whom}") };
                 let known = self.ontology.name(it.of).filter(|_| !self.ontology.is_data(it.of)).map(|_| "a known ");
-                let (property, range) = (knowledge.role_name(&it.role), self.ontology.spelt_out(it.of));
-                format!("the {property}{of} must be {}{}", known.unwrap_or_default(), knowledge.words(range))
+                let property = knowledge.role_name(&it.role);
+                format!("the {property}{of} must be {}{}", known.unwrap_or_default(), knowledge.value_words(it))
             }
             _ => match words.strip_prefix("with ") {
                 Some(values) => format!("{whom} must have {values}"),

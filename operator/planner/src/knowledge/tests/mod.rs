@@ -1,4 +1,5 @@
 mod documents;
+mod reasoning;
 
 use penstock_model::resources::KnowledgeGraphSpec;
 use serde_json::json;

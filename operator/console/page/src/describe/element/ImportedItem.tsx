@@ -31,7 +31,7 @@ export function ImportedItem({ yaml, manifest: { kind, metadata, spec } }: { yam
         {verb} {name}…
       </Button>
     );
-  const fields = kind === "EventStream" ? (spec.fields as Field[]) : [];
+  const fields = kind === "EventStream" ? ((spec.fields as Field[] | undefined) ?? []) : [];
   return (
     <Card
       title={`${NOUNS[kind] ?? kind} ${name}`}

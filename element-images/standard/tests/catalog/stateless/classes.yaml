@@ -1,0 +1,86 @@
+- about: A null is of neither a class nor its complement, and a count goes by the values that are there.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:speed qudt:hasUnit unit:KiloM-PER-HR .
+      x:Slow owl:equivalentClass [owl:onProperty x:speed ;
+        owl:someValuesFrom [owl:onDatatype xsd:double ; owl:withRestrictions ([xsd:maxExclusive 36])]] .
+      x:Brisk owl:complementOf x:Slow .
+      x:Mute owl:equivalentClass [owl:onProperty x:speed ; owl:maxCardinality 0] .
+  streams:
+    s: {fields: [{name: v, type: float, unit: m/s, optional: true, means: "x:speed"}]}
+  steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
+  input: {s: [{v: 9.9}, {v: 10}, {}]}
+  output:
+    typed: [{v: 9.9, types: ["urn:x:Slow"]}, {v: 10.0, types: ["urn:x:Brisk"]}, {v: null, types: ["urn:x:Mute"]}]
+
+- about: Lists have a value for each item, and an object is a thing with properties of its own.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:Flat owl:equivalentClass [owl:onProperty x:state ; owl:someValuesFrom [owl:oneOf ("flat" "burst")]] .
+      x:Stranded owl:equivalentClass [owl:onProperty x:wheel ; owl:minQualifiedCardinality 2 ; owl:onClass x:Flat] .
+      x:Sound owl:equivalentClass [owl:onProperty x:wheel ; owl:allValuesFrom [owl:complementOf x:Flat]] .
+  streams:
+    s:
+      fields:
+        - {name: w, type: list, means: "x:wheel", items: {type: object, fields: [{name: s, type: string, means: "x:state"}]}}
+  steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
+  input: {s: [{w: [{s: ok}]}, {w: [{s: flat}, {s: ok}]}, {w: [{s: flat}, {s: burst}]}]}
+  output:
+    typed:
+      - {w: [{s: ok}], types: ["urn:x:Sound"]}
+      - {w: [{s: flat}, {s: ok}], types: []}
+      - {w: [{s: flat}, {s: burst}], types: ["urn:x:Stranded"]}
+
+- about: A field names a thing, whose facts follow a transitive property. What is left of a disjoint union is its last class.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:partOf a owl:TransitiveProperty ; owl:inverseOf x:hasPart .
+      x:boiler x:hasPart x:line . x:pump x:partOf x:line ; dc:identifier "P-1" . x:fan a x:Machine .
+      x:Alarm owl:disjointUnionOf (x:Major x:Minor) .
+      x:Major owl:equivalentClass [owl:intersectionOf (x:Alarm
+        [owl:onProperty x:about ; owl:someValuesFrom [owl:onProperty x:partOf ; owl:hasValue x:boiler]])] .
+  streams:
+    s: {eventType: "x:Alarm", fields: [{name: id, type: string, means: "x:about"}]}
+  steps:
+    - {name: s, stream: s}
+    - {name: typed, element: classify, with: {classes: ["x:Major", "x:Minor"]}}
+    - {name: machines, element: filter, from: [s], with: {condition: 'id.isA("x:Machine") && !isA("x:Major")'}}
+    - {name: end, element: log}
+  input: {s: [{id: P-1}, {id: "x:line"}, {id: fan}]}
+  output:
+    typed:
+      - {id: P-1, types: ["urn:x:Major"]}
+      - {id: "x:line", types: ["urn:x:Major"]}
+      - {id: fan, types: ["urn:x:Minor"]}
+    machines: [{id: fan}]
+
+- about: The classes that an event names combine, and bring their own constraints.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:Crash rdfs:subClassOf x:Accident .
+      x:Accident owl:disjointWith x:Patrol ; rdfs:subClassOf [owl:onProperty x:plate ;
+        owl:someValuesFrom [owl:onDatatype xsd:string ; owl:withRestrictions ([xsd:pattern "[A-Z]+"])]] .
+      x:Emergency owl:intersectionOf (x:Accident x:Fire) .
+  streams:
+    s:
+      fields:
+        - {name: kinds, type: list, items: {type: string}, means: "rdf:type"}
+        - {name: plate, type: string, optional: true, means: "x:plate"}
+  steps:
+    - {name: s, stream: s}
+    - {name: checked, element: validate}
+    - {name: urgent, element: filter, with: {condition: 'isA("x:Emergency")'}}
+    - {name: end, element: log}
+  input: {s: [{kinds: [Crash, "x:Fire"], plate: AB}, {kinds: [Patrol]}, {kinds: [Crash, Patrol], plate: AB1}]}
+  output:
+    urgent: [{kinds: [Crash, "x:Fire"], plate: AB}]
+    checked.invalid:
+      - kinds: [Crash, Patrol]
+        plate: AB1
+        violations:
+          - plate is "AB1", but every x:Accident must have some x:plate that is of the form [A-Z]+
+          - it is x:Accident and x:Patrol, but these classes are disjoint

@@ -1,0 +1,65 @@
+//! What inference adds to a plan, and that it takes nothing from one that did without it.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn with_of(turtle: &str, fields: &str, tested: &str) -> Value {
+    let documents = [knowledge(turtle), stream("s", &format!("fields: [{fields}]")), pipeline(&[tested, LOG], "")];
+    json!(step(&planned(&documents), "x").with)
+}
+
+#[test]
+fn a_field_that_meets_a_meaning_by_a_chain_goes_before_one_that_does_by_a_union() {
+    let model = knowledge("ex:Heat owl:unionOf (ex:Oil ex:Water) . ex:Air rdfs:subClassOf ex:Heat .");
+    let needy = probe("inputs: [{name: in, fields: [{name: level, means: 'ex:Heat'}]}]");
+    let (oil, air) = ("{name: oil, type: float, means: 'ex:Oil'}", "{name: air, type: float, means: 'ex:Air'}");
+    for (fields, bound) in [(oil.to_owned(), "oil"), (format!("{oil}, {air}"), "air")] {
+        let documents =
+            [model.clone(), needy.clone(), stream("s", &format!("fields: [{fields}]")), pipeline(&[PROBE], "")];
+        assert_eq!(step(&planned(&documents), "end").with["level"], bound);
+    }
+}
+
+#[test]
+fn a_lookup_keeps_its_stated_rows_and_gains_the_inferred_ones_that_it_can_use() {
+    let turtle = r#"ex:on owl:inverseOf ex:has . ex:line1 ex:has ex:a, ex:b, ex:c, ex:twin . ex:line2 ex:has ex:c .
+        ex:a ex:tag "a" ; ex:on ex:line2 . ex:b ex:tag "b" . ex:c ex:tag "c" . ex:twin ex:tag "a" ."#;
+    let lookup =
+        "name: x, element: lookup, with: {field: id, by: 'ex:tag', add: {name: line, property: 'ex:on', type: string}}";
+    let rows = json!([["a", "https://example.org/plant#line2"], ["b", "https://example.org/plant#line1"]]);
+    assert_eq!(with_of(turtle, "{name: id, type: string}", lookup)["table"], rows);
+}
+
+#[test]
+fn an_inferred_instance_counts_only_if_the_step_can_use_it() {
+    let turtle = "ex:deliversTo rdfs:range ex:Depot . ex:van ex:deliversTo ex:b, ex:nowhere .
+        ex:a a ex:Depot ; geo:lat 1 ; geo:long 2 . ex:b geo:lat 3 ; geo:long 4 .";
+    let fields =
+        "{name: y, type: float, unit: deg, means: 'geo:lat'}, {name: x, type: float, unit: deg, means: 'geo:long'}";
+    let fence = "name: x, element: geofence, with: {center: {allOf: 'ex:Depot'}, radius: 1 km, operation: enter}";
+    let with = with_of(turtle, fields, fence);
+    let latitudes: Vec<_> =
+        with["center"].as_array().unwrap().iter().map(|it| it["latitude"].as_f64().unwrap()).collect();
+    assert_eq!(latitudes, [1.0, 3.0]);
+}
+
+#[test]
+fn a_contradiction_stops_no_pipeline() {
+    let model = knowledge("owl:Thing rdfs:subClassOf owl:Nothing . ex:Crash rdfs:subClassOf ex:Problem .");
+    let documents = [
+        model,
+        probe("inputs: [{name: in, eventType: 'ex:Problem'}]"),
+        stream("s", "eventType: 'ex:Crash'"),
+        pipeline(&[PROBE], ""),
+    ];
+    assert_eq!(plan(&documents).diagnostics, []);
+    assert_eq!(workspace(&documents).review()[0].code.as_str(), "contradiction");
+}
+
+#[test]
+fn a_class_test_makes_the_plan_depend_on_the_knowledge() {
+    let documents = [stream("s", ""), pipeline(&["name: end, element: log, where: 'isA(\"ex:Hot\")'"], "")];
+    let outcome = workspace(&documents).resources.plan(&parse(&documents[1]), &Default::default());
+    assert!(outcome.diagnostics.iter().all(|it| it.waiting) && outcome.dependencies.knowledge.contains("default"));
+}
