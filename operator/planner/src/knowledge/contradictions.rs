@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{
     ANYTHING, Effort, Form, Id, Knowledge, Node, Restriction, Role, TYPE, built_in, logic::Answer, ontology::Axiom,
-    ranges::equal,
+    ranges::Ranges,
 };
 
 /// So many of each sort are looked into.
@@ -121,13 +121,13 @@ impl Knowledge {
             if found.len() == REPORTED || !ontology.is_data(*of) && !(is_count && *of == ANYTHING) {
                 continue;
             }
-            let relation = self.relation(role);
+            let (relation, ranges) = (self.relation(role), Ranges::new(ontology, self, role, effort));
             let holders: IndexSet<_> = match ontology.logic.universal.contains(&id) {
                 true => relation.pairs().map(|(thing, _)| thing).collect(),
                 false => things.members(id).collect(),
             };
             let mut faults = holders.into_iter().take_while(|_| effort.spend(1).is_some()).filter_map(|thing| {
-                let wrong = self.wrong_values(form, relation.near(thing), effort);
+                let wrong = self.wrong_values(form, relation.near(thing), &ranges);
                 Some((thing, *wrong.first()?, wrong))
             });
             let Some((thing, value, wrong)) = faults.next() else { continue };
@@ -145,17 +145,17 @@ impl Knowledge {
         found
     }
 
-    fn wrong_values<'v>(&self, form: &Form, values: IndexSet<&'v Node>, effort: &Effort) -> Vec<&'v Node> {
+    fn wrong_values<'v>(&self, form: &Form, values: IndexSet<&'v Node>, ranges: &Ranges<'_>) -> Vec<&'v Node> {
         let values = values.into_iter().filter(|it| !it.is_named_node()).filter_map(|it| Some((it, self.value(it)?)));
-        let admits = |value| self.ontology().admits(form.restriction()?.of, value, effort);
+        let admits = |value| ranges.admits(form.restriction()?.of, value);
         let values: Vec<_> = values.collect();
         let Form::AtMost(_, most) = form else {
             return values.iter().filter(|(_, value)| admits(value) == Some(false)).map(|it| it.0).collect();
         };
         let mut different: Vec<&(&Node, _)> = Vec::new();
         for next in values.iter().filter(|(_, value)| admits(value) == Some(true)) {
-            if effort.spend(different.len()).is_some()
-                && different.iter().all(|it| equal(&it.1, &next.1) == Some(false))
+            if ranges.effort.spend(different.len()).is_some()
+                && different.iter().all(|it| ranges.equal(&it.1, &next.1) == Some(false))
             {
                 different.push(next);
             }

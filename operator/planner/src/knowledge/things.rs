@@ -10,6 +10,7 @@ use super::{
     limits::{EFFORT, ROUNDS},
     logic::{Effort, Id},
     ontology::Ontology,
+    ranges::Ranges,
 };
 
 #[derive(Debug, Default)]
@@ -79,7 +80,8 @@ impl Things {
                 (*of, knowledge.relation(role).all(self.members(id)).into_iter().collect())
             }
             Form::AtLeast(Restriction { role, of }, least) if *of == ANYTHING || ontology.is_data(*of) => {
-                let admits = |value| knowledge.value(value).and_then(|it| ontology.admits(*of, &it, effort));
+                let ranges = Ranges::new(ontology, knowledge, role, effort);
+                let admits = |value| knowledge.value(value).and_then(|it| ranges.admits(*of, &it));
                 let relation = knowledge.relation(role);
                 let pairs = relation.pairs().take_while(|_| is_first && effort.spend(1).is_some());
                 (id, having(pairs.filter(|(_, value)| *of == ANYTHING || admits(value) == Some(true)), *least))

@@ -28,9 +28,9 @@ fn classes_follow_from_their_axioms() {
         ex:Patrol owl:disjointWith ex:Accident, ex:Jam, ex:Works .
         ex:Planned rdfs:subClassOf ex:Problem, [owl:complementOf [owl:unionOf (ex:Accident ex:Jam)]] .
         ex:Absurd rdfs:subClassOf ex:Jam, ex:Works .
-        ex:speed a owl:FunctionalProperty ; rdfs:domain ex:Reading .
+        ex:speed a owl:FunctionalProperty ; rdfs:domain ex:Reading ; qudt:hasUnit unit:KiloM-PER-HR .
         ex:Slow owl:equivalentClass {} . ex:Crawling owl:equivalentClass {} . ex:Fast owl:equivalentClass {} .",
-        speed("maxExclusive", "40 km/h"),
+        speed("maxExclusive", "40"),
         speed("maxInclusive", "10 mph"),
         speed("minInclusive", "40 km/h"),
     ));
