@@ -131,6 +131,7 @@ pub fn meet(all: &mut Vec<Sieve>, other: &[Sieve]) {
 
 /// One step, and what may go ahead of it.
 struct Crossing<'g, 'a> {
+    graph: &'g Graph<'a>,
     index: usize,
     node: &'g Node<'a>,
     independent: Option<Independent>,
@@ -150,7 +151,7 @@ impl<'g, 'a> Crossing<'g, 'a> {
         let running = node.running().filter(|_| cooperates(node));
         let independent =
             running.and_then(|it| it.spec.optimiser.independent.filter(|_| !conditions::any_may_fail(&it.with)));
-        Self { index, node, independent, feeds_state }
+        Self { graph, index, node, independent, feeds_state }
     }
 
     fn selection(&self) -> Option<Expression> {
@@ -170,9 +171,16 @@ impl<'g, 'a> Crossing<'g, 'a> {
         parts.into_iter().filter(has_field).take(CONDITIONS).map(sieve)
     }
 
+    /// Whether its results may become dead letters in a step that the sieve has passed: it goes by its members'
+    /// clocks, and that one mixes them.
+    fn may_be_late_for(&self, sieve: &Sieve) -> bool {
+        let goes_by_members = |node: &Node<'_>| node.inputs.iter().any(|edge| !edge.member.is_empty());
+        goes_by_members(self.node) && sieve.stateful.iter().any(|later| !goes_by_members(&self.graph.nodes[*later]))
+    }
+
     /// A port's sieve as it reads on an input, if it holds there too.
     fn trace(&self, port: usize, input: usize, sieve: &Sieve) -> Option<Sieve> {
-        let independent = self.independent.filter(|_| self.where_is_safe(input))?;
+        let independent = self.independent.filter(|_| self.where_is_safe(input) && !self.may_be_late_for(sieve))?;
         let port = &self.node.ports[port];
         let by_group = || conditions::renamed(&sieve.condition, |name| self.key_part(port, input, name, independent));
         let by_event = || conditions::renamed(&sieve.condition, |name| self.own_field(port, input, name));

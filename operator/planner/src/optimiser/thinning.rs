@@ -85,7 +85,7 @@ impl Thinning<'_, '_, '_> {
         let mut common = sieves.on(node, input).to_vec();
         others.iter().for_each(|(node, input)| meet(&mut common, sieves.on(*node, *input)));
         let is_unused = |field: &&Field| edges.iter().all(|(node, input)| liveness.on(*node, *input).ignores(field));
-        let unused: Vec<_> = output.fields.iter().filter(is_unused).map(|field| field.name.clone()).collect();
+        let mut unused: Vec<_> = output.fields.iter().filter(is_unused).map(|field| field.name.clone()).collect();
 
         let spare = common.iter().map(|sieve| of_condition(0, &sieve.condition));
         let spare: BTreeSet<_> = spare.chain(unused.iter().map(|name| of_field(name))).collect();
@@ -101,6 +101,12 @@ impl Thinning<'_, '_, '_> {
             output.sieve.push(sieve.condition.clone());
         }
         self.written.extend(edges.iter().map(|edge| (*edge, common.clone())));
+        if self.optimiser.graph.nodes[port.node].reading().is_some() {
+            // What no reader of a stream needs is null already.
+            let never_read = output.fields.iter().filter(|field| liveness.at(port).ignores(field));
+            let never_read: HashSet<_> = never_read.map(|field| &field.name).collect();
+            unused.retain(|name| !never_read.contains(name));
+        }
         if !unused.is_empty() {
             let message = format!("{} left out ahead of the {way} for {readers}", subject(&unused));
             let step = self.optimiser.graph.nodes[port.node].name.clone();

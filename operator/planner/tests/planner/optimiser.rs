@@ -92,6 +92,15 @@ fn a_step_that_remembers_events_is_passed_only_on_its_key() {
 }
 
 #[test]
+fn results_that_could_be_late_further_on_are_still_made() {
+    let mixing = "name: w, element: window-aggregate, with: {fields: v, functions: max, window: 1m, groupBy: site}";
+    let by_member = "name: pair, element: union, from: [src, other]";
+    let steps = pipeline(&[OTHER, by_member, mixing, &end("site == 'a'")], "");
+    let plan = planned(&[stream("s", "key: [id]"), stream("u", "key: [id]"), steps]);
+    assert_eq!(moves(&plan, MoveKind::Filter), ["end>w"]);
+}
+
+#[test]
 fn a_port_keeps_its_events_for_whoever_else_looks_at_them() {
     let (name, hot) = ("name: named, element: rename, with: {field: site, to: place}", HOT);
     assert_eq!(filters(&[name, hot, LOG], ""), ["hot>named"]);
@@ -109,7 +118,7 @@ fn nothing_goes_ahead_of_what_may_fail() {
     let compute =
         |expression| format!("name: c, element: compute, with: {{fields: [{{name: x, expression: '{expression}'}}]}}");
     assert_eq!(filters(&[&compute("v > 2.0"), HOT, LOG], ""), ["hot>c"]);
-    assert_eq!(filters(&[&compute("1.0 / v"), HOT, LOG], ""), [""; 0]);
+    assert_eq!(filters(&[&compute("1 / size(site)"), HOT, LOG], ""), [""; 0]);
     assert_eq!(filters(&["name: b, element: bridge, where: 'int(site) > 1'", HOT, LOG], ""), [""; 0]);
 }
 
@@ -204,7 +213,11 @@ fn a_run_from_before_the_optimiser_goes_on_as_it_was() {
 #[test]
 fn what_is_stored_of_the_moves_stays_as_it_is() {
     let applied = started(&[&format!("name: w, {WINDOW}"), &end("id == 'a'")], "tasks: 2");
-    assert_eq!(json!(applied.lineage.optimised), json!("GOLDEN"));
+    let withheld = json!({
+        "penstock.default.p.in.w.in": ["5455f2ab766a", "69a32884556a", "be12aed2c069"],
+        "penstock.default.p.state.w": ["5455f2ab766a"],
+    });
+    assert_eq!(json!(applied.lineage.optimised), json!({"withheld": withheld}));
 }
 
 #[test]
@@ -218,7 +231,10 @@ fn the_steps_that_reduce_a_stream_run_at_its_site() {
     assert_eq!(at_sites(&[SUM, HOT, LOG], ""), "sum×1[sum hot] end×1[end] at north -");
     assert_eq!(at_sites(&[SUM, LOG], ""), "sum×1[sum end] at -");
     assert_eq!(at_sites(&[HOT, LOG], "optimisation: none"), "hot×1[hot end] at -");
-    assert_eq!(at_sites(&[&format!("{HOT}, nodeSelector: {{disk: ssd}}"), LOG], ""), "hot×1[hot end] at -");
+    assert_eq!(
+        at_sites(&[&format!("{HOT}, nodeSelector: {{disk: ssd}}"), LOG], ""),
+        "src×1[] hot×1[hot end] at north -"
+    );
     assert_eq!(
         at_sites(&[OTHER, JOIN, &end("left.id == 'a'")], ""),
         "src×1[] other×1[] pair×1[pair end] at north south -"

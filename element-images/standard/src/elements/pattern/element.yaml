@@ -72,7 +72,7 @@ spec:
       default: 10000
       keepsState: true
       description: The most events that wait in partial matches, for each key. Past it, the oldest is a dead letter.
-  state: {groupBy: key, version: 1}
+  state: {groupBy: key, version: 1, alarms: true}
   outputs:
     - name: out
       description: One event for each match that is reported.
@@ -96,4 +96,5 @@ spec:
               - {name: source, type: string}
               - {name: time, type: timestamp}
               - {name: id, type: string}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

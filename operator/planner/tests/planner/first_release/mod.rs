@@ -1,8 +1,11 @@
 //! The files here are what release 0.1.0 wrote on a cluster for `manifests.yaml`. They are never written again.
 
-use penstock_model::{invocation::Invocation, resources::OnStateChange};
+use penstock_model::{
+    invocation::Invocation,
+    resources::{Kind, OnStateChange},
+};
 use penstock_planner::{
-    Options, PipelinePlan,
+    Options, PipelinePlan, ResourceId,
     change::{Applied, Change},
 };
 use serde_json::Value;
@@ -15,7 +18,8 @@ fn upgrade() -> (Applied, PipelinePlan) {
     let status: Value = serde_json::from_str(include_str!("status.json")).unwrap();
     let old: Applied = serde_json::from_value(status["applied"].clone()).unwrap();
     let kafka = "penstock-kafka.penstock-system.svc:9092".to_owned();
-    let options = Options { kafka, run_started: old.started_at, ..Options::default() };
+    let pinned_moves = [(ResourceId::new(Kind::Pipeline, "plant", "p"), old.lineage.pin(old.run))].into();
+    let options = Options { kafka, pinned_moves, run_started: old.started_at, ..Options::default() };
     let documents: Vec<Value> = serde_saphyr::from_multiple(include_str!("manifests.yaml")).unwrap();
     let mut plan = planned_with(&documents, &options);
     plan.succeed(&old.lineage, Default::default());
