@@ -44,6 +44,8 @@ pub const QUERY_BYTES: usize = 65_536;
 pub const QUERY_TOKENS: usize = 10_000;
 /// Subqueries, operators and calls inside one another in a query.
 pub const QUERY_NESTING: usize = 64;
+/// Tables of one FROM.
+pub const QUERY_TABLES: usize = 8;
 /// Columns of one SELECT.
 pub const QUERY_COLUMNS: usize = 1_000;
 /// Steps to which a query compiles.

@@ -22,13 +22,33 @@ pub fn lower<'s>(spec: &'s PipelineSpec, builder: &mut Builder<'_, '_>) -> Optio
     let mut lowered = Lowered { spec: Cow::Borrowed(spec), spans: HashMap::new() };
     if let Some(text) = &spec.query {
         query::lower(text, &mut lowered, builder)?;
+        let made = || lowered.spec.steps.iter().filter(|step| !is_settings(step)).map(|step| &step.name);
+        let astray: Vec<_> = lowered.spec.steps.iter().enumerate().filter(|(_, step)| is_settings(step)).collect();
+        for (index, Step { name, .. }) in &astray {
+            let help = builder.cx.suggest(name, made(), "give it an `element`, or name one of");
+            let message = format!("the query has no step `{name}` to which these settings could apply");
+            builder.cx.error(Code::UnknownStep, &step_path(*index).join("name"), message).with_help(help);
+        }
+        astray.is_empty().then_some(())?;
     }
     Some(lowered)
 }
 
+/// Whether a step only says how the query's step of its name runs, as with `replicas` or `standby`.
+pub fn is_settings(step: &Step) -> bool {
+    let Step { stream, element, kind, r#where, from, with, .. } = step;
+    stream.is_none() && element.is_none() && kind.is_none() && r#where.is_none() && from.is_empty() && with.is_empty()
+}
+
 impl Lowered<'_> {
-    /// Adds a step, which must state its `from`, and returns its path.
+    /// Adds a step, which must state its `from`, and returns its path. It takes the place of settings for it.
     pub fn push(&mut self, step: Step, span: &Range<usize>) -> Path {
+        let written = self.spec.steps.iter().position(|it| it.name == step.name && is_settings(it));
+        if let Some(index) = written {
+            let it = &mut self.spec.to_mut().steps[index];
+            (it.stream, it.element, it.from, it.with) = (step.stream, step.element, step.from, step.with);
+            return step_path(index);
+        }
         let path = step_path(self.spec.steps.len());
         self.spec.to_mut().steps.push(step);
         self.spans.insert(path.0.clone(), span.clone());

@@ -26,6 +26,9 @@ const ADVICE: [(&str, &str); 10] = [
     ("a difference of two levels", "use CONVERT(x, 'K'), a difference of two levels, or MAGNITUDE(x, 'unit')"),
 ];
 
+/// Finding its part costs a compilation, so that is done for only so many problems of one expression.
+const MOST: usize = 20;
+
 /// What a term gives, unless it has errors; and all that there is to say about it.
 pub fn check(term: &Term, fields: &[Field], wanted: Wanted<'_>) -> (Option<Field>, Vec<Mistake>) {
     let (result, problems) = problems(term, fields, wanted);
@@ -44,7 +47,7 @@ fn problems(term: &Term, fields: &[Field], wanted: Wanted<'_>) -> (Option<Field>
 /// A problem names the CEL that it is in, so one that a part has by itself too is that part's.
 fn locate(term: &Term, mut found: Vec<(Severity, Problem)>, fields: &[Field], into: &mut Vec<Mistake>) {
     for part in term.parts.iter().filter(|part| !part.parts.is_empty()) {
-        if found.is_empty() || found.iter().any(|(_, problem)| is_too_deep(problem)) {
+        if found.is_empty() || into.len() >= MOST || found.iter().any(|(_, problem)| is_too_deep(problem)) {
             break;
         }
         let (_, inner) = problems(part, fields, Wanted::default());

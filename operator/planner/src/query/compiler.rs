@@ -23,7 +23,11 @@ use crate::{
     Code,
     expression::Wanted,
     limits,
-    passes::{lowering::Lowered, node::PortId, steps::Builder},
+    passes::{
+        lowering::{Lowered, is_settings},
+        node::PortId,
+        steps::Builder,
+    },
 };
 
 /// The step that gives the results of a SELECT that names no stream for them.
@@ -43,13 +47,14 @@ pub struct Compiler<'q, 's, 'a, 'c> {
 
 impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
     pub fn new(source: &'q Source<'q>, lowered: &'q mut Lowered<'s>, builder: &'q mut Builder<'a, 'c>) -> Self {
-        let names = lowered.spec.steps.iter().map(|step| step.name.clone()).collect();
+        let names = lowered.spec.steps.iter().filter(|step| !is_settings(step)).map(|step| step.name.clone()).collect();
         Self { source, lowered, builder, names, streams: HashMap::new(), tables: vec![], steps: 0, warnings: vec![] }
     }
 
     pub fn statements(&mut self, statements: &[Statement]) -> Checked<()> {
-        let has_reader = !self.lowered.spec.steps.is_empty() || !self.lowered.spec.exports.is_empty();
-        let own = self.lowered.spec.steps.len();
+        let steps = self.lowered.spec.steps.iter().enumerate();
+        let own: Vec<_> = steps.filter(|(_, step)| !is_settings(step)).map(|(index, _)| index).collect();
+        let has_reader = !own.is_empty() || !self.lowered.spec.exports.is_empty();
         let scopes = all(statements.iter().map(|statement| self.result_name(statement)))?;
         all(statements.iter().zip(&scopes).map(|(statement, scope)| {
             let result = self.query(&statement.query, scope);
@@ -66,9 +71,12 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
             }
             Ok(())
         }))?;
-        let first = self.lowered.spec.to_mut().steps[..own].first_mut();
-        if let Some(first) = first.filter(|step| step.from.is_empty() && step.stream.is_none()) {
-            first.from.extend(scopes.last().cloned());
+        // The step above the first of the user's own is the query's last.
+        let mut above = scopes.last().cloned();
+        for index in own {
+            let step = &mut self.lowered.spec.to_mut().steps[index];
+            let above = above.replace(step.name.clone());
+            step.from.extend(above.filter(|_| step.from.is_empty() && step.stream.is_none()));
         }
         Ok(())
     }

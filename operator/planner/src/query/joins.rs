@@ -19,7 +19,7 @@ use super::{
     source::bytes,
     term::Term,
 };
-use crate::{Code, passes::offer::Offer};
+use crate::{Code, limits, passes::offer::Offer};
 
 /// What a SELECT says about one of its joins.
 struct Joining<'q> {
@@ -50,7 +50,13 @@ impl Compiler<'_, '_, '_, '_> {
                 tables.push(joining.and_then(|joining| Ok((self.from(&join.relation, scope)?, joining))));
             }
         }
-        let mut tables = all(tables)?.into_iter();
+        let tables = all(tables)?;
+        if let Some((table, _)) = tables.get(limits::QUERY_TABLES) {
+            return invalid(&table.span, format!("a FROM has at most {} tables", limits::QUERY_TABLES))
+                .help("join some of them in a WITH")
+                .fail();
+        }
+        let mut tables = tables.into_iter();
         let (first, _) =
             tables.next().ok_or_else(|| invalid(select, "this SELECT has no FROM").help("name a stream"))?;
         tables.try_fold(first, |left, (right, joining)| {

@@ -57,7 +57,7 @@ pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Stre
         }
         match (&next.token, keyword(Some(next))) {
             (Token::LParen, _) => {
-                let is_function = last.is_some_and(|it| is_word(it, "TABLE TUMBLE HOP SESSION"));
+                let is_function = last.is_some_and(|it| is_word(it, "TABLE TUMBLE HOP SESSION CUMULATE"));
                 let defines = match before.map(|it| &it.token) {
                     Some(Token::Word(name)) if keyword(last) == Keyword::AS => Some(name.value.to_lowercase()),
                     _ => None,

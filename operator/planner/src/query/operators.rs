@@ -1,5 +1,6 @@
 //! SQL's values and operators, as terms.
 
+use penstock_model::schema::FieldType;
 use sqlparser::ast::{BinaryOperator, DataType, ExactNumberInfo, Value};
 
 use super::{
@@ -77,7 +78,7 @@ pub fn concatenate(terms: Vec<Term>, span: &Span) -> Term {
     };
     let terms: Vec<_> = terms.into_iter().map(text).collect();
     match terms.iter().any(|it| matches!(it.form, Form::Null)) {
-        true => Term::made(span, "true ? null : \"\"", []).nullable(true),
+        true => null_of(FieldType::String, None, span),
         false => Term::infix(span, "+", terms),
     }
 }
@@ -104,7 +105,7 @@ pub fn as_timestamp(term: Term) -> Term {
 pub fn among(value: Term, items: Vec<Term>, span: &Span) -> Checked<Term> {
     if items.iter().any(|item| item.may_be_null) {
         let equal = |item: Term| match item.form {
-            Form::Null => Ok(item),
+            Form::Null => Ok(null_of(FieldType::Boolean, None, span)),
             _ => compare(value.clone(), "==", item, span),
         };
         return Ok(Term::infix(span, "||", all(items.into_iter().map(equal))?));
@@ -143,18 +144,20 @@ pub fn like(pattern: &Term, escape: Option<&Term>, ignores_case: bool) -> Checke
 
 pub fn cast(value: Term, to: &DataType, span: &Span) -> Checked<Term> {
     use DataType::*;
-    let (template, example) = match to {
-        Int(_) | Integer(_) | BigInt(_) | SmallInt(_) | TinyInt(_) | Int64 => ("int($0)", "0"),
+    let (template, r#type) = match to {
+        Int(_) | Integer(_) | BigInt(_) | SmallInt(_) | TinyInt(_) | Int64 => ("int($0)", FieldType::Integer),
         Decimal(ExactNumberInfo::PrecisionAndScale(_, scale))
         | Numeric(ExactNumberInfo::PrecisionAndScale(_, scale))
             if !matches!(value.form, Form::Null) =>
         {
             return Ok(Term::made(span, "round(double($0), $1)", [value, Term::literal(span, scale)]));
         }
-        Double(_) | DoublePrecision | Float(_) | Real | Float64 | Decimal(_) | Numeric(_) => ("double($0)", "0.0"),
-        Varchar(None) | CharacterVarying(None) | Text | String(None) => ("string($0)", "\"\""),
-        Boolean | Bool => ("bool($0)", "false"),
-        Timestamp(..) | Datetime(_) => ("timestamp($0)", "timestamp(0)"),
+        Double(_) | DoublePrecision | Float(_) | Real | Float64 | Decimal(_) | Numeric(_) => {
+            ("double($0)", FieldType::Float)
+        }
+        Varchar(None) | CharacterVarying(None) | Text | String(None) => ("string($0)", FieldType::String),
+        Boolean | Bool => ("bool($0)", FieldType::Boolean),
+        Timestamp(..) | Datetime(_) => ("timestamp($0)", FieldType::Timestamp),
         other => {
             let types = "the types are BOOLEAN, BIGINT, DOUBLE, DECIMAL(p, s), VARCHAR and TIMESTAMP";
             return unsupported(span, format!("the type {other}"))
@@ -163,8 +166,24 @@ pub fn cast(value: Term, to: &DataType, span: &Span) -> Checked<Term> {
         }
     };
     let term = match value.form {
-        Form::Null => Term::made(span, "true ? null : $0", [Term::literal(span, example)]).nullable(true),
+        Form::Null => null_of(r#type, None, span),
         _ => Term::new(span, Form::Made { template, usage: Some("CAST(x AS type)") }, [value].into()),
     };
-    Ok(term.timestamp(matches!(to, Timestamp(..) | Datetime(_))))
+    Ok(term.timestamp(r#type == FieldType::Timestamp))
+}
+
+/// CEL's null has a type only as one of two branches.
+pub fn null_of(r#type: FieldType, unit: Option<&str>, span: &Span) -> Term {
+    let example = match r#type {
+        FieldType::Boolean => "false",
+        FieldType::Integer => "0",
+        FieldType::Float => "0.0",
+        FieldType::String => "\"\"",
+        FieldType::Timestamp => "timestamp(0)",
+        FieldType::Object | FieldType::List => return Term::null(span),
+    };
+    let example = Term::literal(span, example);
+    let example =
+        unit.map_or(example.clone(), |unit| Term::made(span, "level($0, $1)", [example, Term::text(span, unit)]));
+    Term::made(span, "true ? null : $0", [example]).nullable(true)
 }

@@ -1,6 +1,6 @@
 //! The list of a SELECT, and the names of its columns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use sqlparser::ast::{ExceptSelectItem, Expr, SelectItem, SelectItemQualifiedWildcardKind, WildcardAdditionalOptions};
 
@@ -32,18 +32,11 @@ impl Scope<'_> {
         let mut uses = HashMap::<String, usize>::new();
         items.iter().for_each(|(output, _)| *uses.entry(output.name.clone()).or_default() += 1);
         let is_joined = self.relation.columns.windows(2).any(|pair| pair[0].table != pair[1].table);
-        let mut seen = HashSet::new();
-        all(items.into_iter().map(|(mut output, table)| {
-            if let Some(table) = table.filter(|_| is_joined && uses[&output.name] > 1) {
-                output.name = format!("{table}_{}", output.name);
-            }
-            if seen.insert(output.name.clone()) {
-                return Ok(output);
-            }
-            mistake(Code::NameClash, &output.term.span, format!("two columns are named `{}`", output.name))
-                .help("give one another name with AS, or leave it out with * EXCEPT (name)")
-                .fail()
-        }))
+        let named = |(output, table): Item| match table.filter(|_| is_joined && uses[&output.name] > 1) {
+            Some(table) => Output { name: format!("{table}_{}", output.name), ..output },
+            None => output,
+        };
+        Ok(items.into_iter().map(named).collect())
     }
 
     fn item(&self, item: &SelectItem, place: usize) -> Checked<Vec<Item>> {

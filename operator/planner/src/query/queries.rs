@@ -1,9 +1,11 @@
 //! WITH and UNION ALL.
 
+use std::sync::Arc;
+
 use penstock_model::schema::{Field, FieldType};
 use serde_json::json;
 use sqlparser::{
-    ast::{Cte, Query, SetExpr, SetOperator, SetQuantifier, With},
+    ast::{Cte, LimitClause, Query, SetExpr, SetOperator, SetQuantifier, With},
     keywords::Keyword,
     tokenizer::Token,
 };
@@ -24,6 +26,11 @@ const ENDLESS: &str = "a stream has no end, and comes in the order of time; the 
 impl Compiler<'_, '_, '_, '_> {
     /// Its last step gets the name `scope`, which has been taken.
     pub fn query(&mut self, query: &Query, scope: &str) -> Checked<Relation> {
+        self.branch(query, scope, &[])
+    }
+
+    /// `first` is as for [`Self::select`].
+    fn branch(&mut self, query: &Query, scope: &str, first: &[Field]) -> Checked<Relation> {
         let Query {
             with,
             body,
@@ -36,22 +43,23 @@ impl Compiler<'_, '_, '_, '_> {
             format_clause,
             pipe_operators,
         } = query;
-        self.source.refuse(
+        let is_offset = matches!(limit_clause, Some(LimitClause::LimitOffset { limit: None, .. }));
+        let refused = self.source.refuse(
             bytes(&**body).end,
             &[
                 ("ORDER BY", order_by.is_some(), ENDLESS),
-                ("LIMIT", limit_clause.is_some(), ENDLESS),
+                (if is_offset { "OFFSET" } else { "LIMIT" }, limit_clause.is_some(), ENDLESS),
                 ("FETCH", fetch.is_some(), ENDLESS),
                 ("FOR", !locks.is_empty() || for_clause.is_some(), ""),
                 ("SETTINGS", settings.is_some(), ""),
                 ("FORMAT", format_clause.is_some(), ""),
                 ("|>", !pipe_operators.is_empty(), ""),
             ],
-        )?;
+        );
         let known = self.tables.len();
-        let result = both(with.as_ref().map_or(Ok(()), |with| self.with(with)), self.body(body, scope));
+        let result = both(with.as_ref().map_or(Ok(()), |with| self.with(with)), self.body(body, scope, first));
         self.tables.truncate(known);
-        Ok(result?.1)
+        Ok(both(result, refused)?.0.1)
     }
 
     fn with(&mut self, With { with_token, recursive, cte_tables }: &With) -> Checked<()> {
@@ -75,10 +83,10 @@ impl Compiler<'_, '_, '_, '_> {
         }
     }
 
-    fn body(&mut self, body: &SetExpr, scope: &str) -> Checked<Relation> {
+    fn body(&mut self, body: &SetExpr, scope: &str, first: &[Field]) -> Checked<Relation> {
         match body {
-            SetExpr::Select(select) => self.select(select, scope),
-            SetExpr::Query(query) => self.query(query, scope),
+            SetExpr::Select(select) => self.select(select, scope, first),
+            SetExpr::Query(query) => self.branch(query, scope, first),
             SetExpr::SetOperation { .. } => self.union(body, scope),
             SetExpr::Values(_) => unsupported(&self.source.find("VALUES", 0), "VALUES").help("read a stream").fail(),
             SetExpr::Insert(_) => invalid(&self.source.find("INSERT", 0), "INSERT INTO comes before WITH").fail(),
@@ -106,10 +114,13 @@ impl Compiler<'_, '_, '_, '_> {
             body = left;
         }
         branches.push(body);
+        let mut first = None::<Arc<[Field]>>;
         let branches = all(branches.into_iter().rev().map(|branch| {
             let start = bytes(branch).start;
             let scope = self.name(&format!("{scope}-{}", self.first_read(start)));
-            Ok((self.body(branch, &scope)?, self.source.find("SELECT", start)))
+            let branch = self.body(branch, &scope, first.as_deref().unwrap_or_default())?;
+            first.get_or_insert_with(|| branch.offer.fields.clone());
+            Ok((branch, self.source.find("SELECT", start)))
         }))?;
         let span = self.source.find("UNION", branches[0].1.start);
         let fields = common(&branches)?;

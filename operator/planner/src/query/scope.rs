@@ -78,7 +78,7 @@ pub struct Scope<'s> {
     /// That by which the SELECT groups.
     pub window: Option<Window>,
     pub named_windows: &'s [NamedWindowDefinition],
-    /// The SELECT's own columns, for GROUP BY and HAVING.
+    /// The SELECT's own columns, for WHERE, GROUP BY and HAVING.
     pub aliases: Vec<(String, Term)>,
     pub depth: Cell<usize>,
 }

@@ -1,5 +1,6 @@
 //! One SELECT: FROM, WHERE, its window, HAVING, and its columns, in that order.
 
+use penstock_model::schema::Field;
 use sqlparser::ast::{Distinct, Expr, GroupByExpr, Select, SelectFlavor, Value};
 
 use super::{
@@ -19,7 +20,8 @@ const NEEDS_WINDOW: &str =
     "add a window, as in GROUP BY TUMBLE(5m), or give the aggregate one: AVG(x) OVER (RANGE 5m PRECEDING)";
 
 impl Compiler<'_, '_, '_, '_> {
-    pub fn select(&mut self, select: &Select, scope: &str) -> Checked<Relation> {
+    /// In a later branch of a union, `first` are the columns of the first.
+    pub fn select(&mut self, select: &Select, scope: &str, first: &[Field]) -> Checked<Relation> {
         let Select {
             select_token,
             optimizer_hints,
@@ -78,10 +80,11 @@ impl Compiler<'_, '_, '_, '_> {
         let (window, listed) = names.window_among(listed, table.window.as_ref(), &span)?;
         names.window = window.as_ref().map(|(window, _)| *window);
 
+        let outputs = names.outputs(projection);
+        names.aliases = outputs.iter().flatten().map(|it| (it.name.clone(), it.term.clone())).collect();
         let condition =
             selection.as_ref().map(|it| of_one_event(names.term(it)?, "WHERE", "use HAVING, or a subquery"));
-        let (condition, mut outputs) = both(condition.transpose(), names.outputs(projection))?;
-        names.aliases = outputs.iter().map(|it| (it.name.clone(), it.term.clone())).collect();
+        let (condition, mut outputs) = both(condition.transpose(), outputs)?;
         let groups = names.groups(&listed, &outputs, table.window.as_ref());
         let (groups, having) = both(groups, having.as_ref().map(|it| names.term(it)).transpose())?;
 
@@ -98,6 +101,7 @@ impl Compiler<'_, '_, '_, '_> {
             };
             let kept = self.filter(&format!("{scope}-having"), grouped, terms.get(outputs.len()))?;
             outputs.iter_mut().zip(terms).for_each(|(output, term)| output.term = term);
+            outputs.iter_mut().zip(first).for_each(|(output, field)| output.follow(field));
             self.shape(scope, kept, &outputs, &span)
         };
         Ok(both(faulty, { rest }())?.1)

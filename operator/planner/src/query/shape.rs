@@ -1,14 +1,18 @@
 //! Makes events that have a SELECT's columns, in its order and under its names, and nothing else.
 
-use penstock_model::schema::{self, FieldType};
+use std::collections::HashSet;
+
+use penstock_model::schema::{self, Field, FieldType};
 use serde_json::json;
 
 use super::{
     compiler::{Compiler, columns, fresh, has_field},
-    mistake::{Checked, Span, invalid},
+    mistake::{Checked, Span, invalid, mistake},
+    operators::null_of,
     scope::Relation,
-    term::Term,
+    term::{Form, Term},
 };
+use crate::Code;
 
 /// A column of a result.
 pub struct Output {
@@ -18,11 +22,27 @@ pub struct Output {
     pub lag: Option<i64>,
 }
 
+impl Output {
+    /// Takes the name of the column above it in a union, and its type too if it is a bare NULL.
+    pub fn follow(&mut self, above: &Field) {
+        self.name.clone_from(&above.name);
+        if let Form::Null = self.term.form {
+            self.term = null_of(above.r#type, above.unit.as_deref(), &self.term.span);
+        }
+    }
+}
+
 impl Compiler<'_, '_, '_, '_> {
     /// The last step gets the name `scope`.
     pub fn shape(&mut self, scope: &str, input: Relation, outputs: &[Output], span: &Span) -> Checked<Relation> {
         if outputs.is_empty() || outputs.iter().any(|it| it.name.is_empty()) {
             return invalid(span, "a SELECT needs columns, and each needs a name").fail();
+        }
+        let mut seen = HashSet::new();
+        if let Some(output) = outputs.iter().find(|it| !seen.insert(&it.name)) {
+            return mistake(Code::NameClash, &output.term.span, format!("two columns are named `{}`", output.name))
+                .help("give one another name with AS, or leave it out with * EXCEPT (name)")
+                .fail();
         }
         let stays = |it: &&Output| {
             it.term.as_field() == Some(&it.name) && input.offer.fields.iter().any(|field| field.name == it.name)

@@ -75,6 +75,12 @@ pub fn tokens(text: &str) -> Checked<Vec<TokenWithSpan>> {
         match &mut next {
             Token::Whitespace(_) => continue,
             Token::Placeholder(name) => return unsupported(&span, format!("the parameter `{name}`")).fail(),
+            Token::Word(word) if word.keyword == Keyword::TOP => {
+                let rest = text[span.end..].trim_start();
+                if !rest.starts_with(|c: char| c.is_ascii_digit() || c == '(') {
+                    word.keyword = Keyword::NoKeyword;
+                }
+            }
             // Behind a dot any word is a name, and CONVERT takes a unit here, not a type.
             Token::Word(word)
                 if word.keyword == Keyword::CONVERT || tokens.last().is_some_and(|it| it.token == Token::Period) =>

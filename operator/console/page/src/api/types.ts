@@ -80,6 +80,8 @@ export interface Resource<Spec = Record<string, unknown>> {
   status?: Status | null;
   managedBy?: { tool: string; source?: string | null } | null;
   file?: string | null;
+  /** The streams that a pipeline's query names. */
+  queried?: { read: string[]; exported: string[] };
 }
 
 export interface StoredResource<Spec = Record<string, unknown>> extends Resource<Spec> {

@@ -2,6 +2,7 @@ import { LayoutGrid, Workflow, X } from "lucide-react";
 import { useState, type KeyboardEvent, type SyntheticEvent } from "react";
 
 import { PipelineGraph, spotAt, type Point, type Spot } from "../graph";
+import { getIn } from "../manifest";
 import { Button, Empty, IconButton, Note } from "../ui";
 import styles from "./Editor.module.css";
 import { lastLeg, verdictAt, whyNone } from "./ends";
@@ -125,7 +126,7 @@ export function Canvas({ editor, connecting, onSearch }: Props) {
             : undefined
         }
       />
-      {drawing.steps.length === 0 && !held && (
+      {drawing.steps.length === 0 && !held && !getIn(editor.pipeline, ["spec", "query"]) && (
         <div className={styles.blank}>
           <Empty icon={Workflow} title={isEditable ? "Begin with a stream" : "This pipeline has no steps"}>
             {isEditable && "Drag one here from the list, or click it. The steps that fit behind it are then proposed."}

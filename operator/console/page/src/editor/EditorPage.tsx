@@ -1,10 +1,10 @@
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { useParams, useSearchParams } from "react-router";
+import { useLocation, useParams, useSearchParams } from "react-router";
 
 import { useGet, useNamespace, usePath, useResource, useResources, useSession } from "../api";
 import type { Rights, StoredResource } from "../api";
-import { toYaml } from "../manifest";
+import { getIn, textOf, toYaml } from "../manifest";
 import { Empty, Loading, Page, PageHeader, ProblemNote } from "../ui";
 import { freeName, nameFor } from "./edits";
 import { createHistory } from "./history";
@@ -65,9 +65,11 @@ function Opened({ catalog, stored, taken, mayWrite }: Props) {
   const { place, user } = useSession();
   const namespace = useNamespace();
   const stream = useSearchParams()[0].get("stream");
-  const [fresh] = useState(() => blank(freeName("new-pipeline", taken), stream));
+  // A pipeline that was found for a goal.
+  const proposed = textOf(getIn(useLocation().state, ["yaml"]));
+  const [fresh] = useState(() => (proposed ? { yaml: proposed } : blank(freeName("new-pipeline", taken), stream)));
   const original = stored ? { yaml: stored.yaml, version: stored.version } : fresh;
-  const id = JSON.stringify([place, user, namespace, stored?.name ?? [stream]]);
+  const id = JSON.stringify([place, user, namespace, stored?.name ?? [proposed ?? stream]]);
   const [history] = useState(() => createHistory(id, original));
   return <Workbench history={history} catalog={catalog} stored={stored} original={original} mayWrite={mayWrite} />;
 }

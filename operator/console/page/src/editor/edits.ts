@@ -1,6 +1,17 @@
 // What can be done to a pipeline, as functions from one manifest's value to the next.
 
-import { exportsOf, nameOf, OPEN, OUT, parseSource, readsOf, specOf, spellSource, stepsOf } from "../graph/wiring";
+import {
+  aboveOf,
+  exportsOf,
+  nameOf,
+  OPEN,
+  OUT,
+  parseSource,
+  readsOf,
+  specOf,
+  spellSource,
+  stepsOf,
+} from "../graph/wiring";
 import type { Elements, Source } from "../graph/wiring";
 import { entriesOf, equal, getIn, isMapping, withValue, type Mapping, type Value } from "../manifest";
 
@@ -27,7 +38,7 @@ export const nameFor = (pipeline: Mapping, { stream, element }: Entry) =>
   freeName((stream ?? element).replace(/.*\//, "").replace(/[^\w-]/g, "-"), stepsOf(pipeline).map(nameOf));
 
 function withFrom(step: Mapping, from: string[] | undefined): Mapping {
-  if (!from || step.from) return { ...step, from };
+  if (!from || step.from || step.element === undefined) return { ...step, from };
   return Object.fromEntries(
     entriesOf(step).flatMap((entry) => [entry, ...(entry[0] === "element" ? [["from", from]] : [])]),
   );
@@ -35,12 +46,12 @@ function withFrom(step: Mapping, from: string[] | undefined): Mapping {
 
 function rewire(pipeline: Mapping, elements: Elements, change: (steps: Wired[]) => Wired[]): Mapping {
   const before = stepsOf(pipeline).map((step, at, all) => {
-    return { step, reads: isMapping(step) ? readsOf(step, all[at - 1], elements) : [] };
+    return { step, reads: isMapping(step) ? readsOf(step, aboveOf(pipeline, all, at), elements) : [] };
   });
-  const untouched = new Map(before.map((wired, at) => [wired, nameOf(before[at - 1]?.step)]));
+  const untouched = new Map(before.map((wired, at) => [wired, nameOf(aboveOf(pipeline, stepsOf(pipeline), at))]));
   const steps = change([...before]).map((wired, at, all) => {
     const { step, reads } = wired;
-    const above = all[at - 1]?.step;
+    const above = all[at - 1]?.step ?? aboveOf(pipeline, [], 0);
     // What its author spelled out stays spelled out.
     const isAsWritten = untouched.has(wired) && (getIn(step, ["from", 0]) || untouched.get(wired) === nameOf(above));
     if (!isMapping(step) || isAsWritten) return step;
@@ -125,14 +136,28 @@ export function removeStep(pipeline: Mapping, elements: Elements, name: string):
 
 export function renameStep(pipeline: Mapping, name: string, to: string): Mapping {
   const follow = (reference: Value) =>
-    typeof reference === "string" && readsStep(name)(reference) ? to + reference.slice(name.length) : reference;
+    typeof reference === "string" && (reference === name || readsStep(name)(reference))
+      ? to + reference.slice(name.length)
+      : reference;
   const steps = stepsOf(pipeline).map((step) => {
     if (!isMapping(step)) return step;
     const from = Array.isArray(step.from) ? step.from.map(follow) : step.from;
-    return { ...step, name: step.name === name ? to : step.name, from };
+    return { ...step, name: nameOf(step) === name ? to : step.name, from };
   });
   const exports = exportsOf(pipeline).map((entry) => ({ ...entry, step: entry.step && follow(entry.step) }));
   return withExports(withValue(pipeline, ["spec", "steps"], steps) as Mapping, exports);
+}
+
+/** Says what a sketched step reads or runs. One that went by its label gets a name, which is returned too. */
+export function fillIn(pipeline: Mapping, name: string, entry: Entry): [Mapping, string] {
+  const place = stepsOf(pipeline).findIndex((step) => nameOf(step) === name);
+  const to = STEP_NAME.test(name) ? name : nameFor(pipeline, entry);
+  const renamed = renameStep(pipeline, name, to);
+  const step = stepsOf(renamed)[place];
+  return [
+    isMapping(step) ? (withValue(renamed, ["spec", "steps", place], { ...step, ...entry }) as Mapping) : pipeline,
+    to,
+  ];
 }
 
 export const addExport = (pipeline: Mapping, source: Source, stream: string) =>

@@ -11,7 +11,8 @@ export const farEnd = (end: ConnectionEnd, { from, step, input }: Connection) =>
 /** Where a link's events come from, before any inserted steps. */
 export function originOf(drawing: Drawing, link: Link): Source {
   const isInserted = drawing.steps.some(({ name, inserted }) => name === link.from && inserted !== undefined);
-  const before = isInserted && drawing.links.find(({ to }) => to === link.from);
+  // The stream that opens and closes a context only has a say in which events pass.
+  const before = isInserted && drawing.links.find(({ from, to }) => to === link.from && from !== `${to}:stream`);
   return before ? originOf(drawing, before) : { step: link.from, port: link.port };
 }
 

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 
 import { post, useApi, useGet, useNamespace, type Json } from "../api";
 import type { ElementSpec, Field } from "../forms/description";
+import type { Compiled } from "../graph/drawing";
 
 export type { ElementSpec, Field, Input, Output } from "../forms/description";
 
@@ -22,6 +23,7 @@ export interface CatalogStream {
   origin: "declared" | "exported" | "shared";
   /** The pipeline that exports it. */
   exportedBy?: string;
+  eventType?: string;
   fields: Field[];
 }
 
@@ -53,6 +55,7 @@ export interface DraftStep {
   stream?: string;
   /** Why the planner put it in, as a sentence; absent for the user's own steps. */
   inserted?: string;
+  compiled?: Compiled;
   /** Each `STEP.PORT` that it really reads, so with the inserted steps. Empty while an input is not known. */
   from: string[];
   /** Empty for a sink, and while an input is not known. */
@@ -137,6 +140,8 @@ export interface StepFormView {
   offered: Record<string, Offered>;
   /** The fields that reach each input; null where that is not known. */
   inputs: (Choice[] | null)[];
+  /** The names of the inputs, if they are separate ones. */
+  ports?: string[];
   /** For a stream step: its fields. */
   fields: Choice[];
   diagnostics: DraftDiagnostic[];
@@ -170,7 +175,7 @@ export interface PreviewView {
   note?: string;
 }
 
-function useQuestion<T>(path: string, body: object | undefined) {
+export function useQuestion<T>(path: string, body: object | undefined) {
   const url = useApi()(path);
   return {
     queryKey: [useNamespace(), path, body],

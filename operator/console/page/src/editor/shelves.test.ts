@@ -6,7 +6,7 @@ import { MOST_LISTED, shelvesOf } from "./shelves";
 const sink = (name: string, description?: string) => ({
   name,
   own: false,
-  spec: { role: "sink" as const, description },
+  spec: { role: "sink" as const, kind: "output" as const, description },
 });
 const catalog: Catalog = {
   adapters: [],

@@ -65,6 +65,9 @@ export function useConnecting(editor: Editor) {
   }
 
   function join(yaml: string, { from, step, input }: Connection, slot?: number) {
+    if (drawing.steps.some(({ name, isCompiled }) => isCompiled && name === step)) {
+      throw new Error("What that step reads is up to the query. Add yours behind the query's last step.");
+    }
     const takesMany = drawing.steps.find(({ name }) => name === step)?.inputs[0]?.many;
     const place = slot ?? (takesMany ? Infinity : input);
     return changed(yaml, (pipeline) => connect(pipeline, elements, parseSource(from), step, place));
@@ -79,7 +82,8 @@ export function useConnecting(editor: Editor) {
   const addAfter = (entry: Entry, source: Source, link?: Link) =>
     attempt(async () => {
       const port = specOf(entry, elements)?.outputs?.find(({ forEach }) => !forEach)?.name;
-      const cut = port && link?.slot !== undefined ? link : undefined;
+      const isLog = drawing.steps.some((it) => it.isCompiled && it.kind === "output" && it.name === link?.to);
+      const cut = port && !isLog && link?.slot !== undefined ? link : undefined;
       const isEnd = !drawing.links.some(({ from }) => from === source.step);
       const next = drawing.steps[drawing.steps.findIndex(({ name }) => name === source.step) + 1];
       const { step, yaml } = withEntry(entry, cut?.to ?? (isEnd ? next?.name : undefined));

@@ -68,6 +68,7 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
     if (!target) return;
     const { exported, label } = target;
     if (target.inserted !== undefined) return toast("That goes away by itself when it is no longer needed.", "info");
+    if (target.isCompiled) return toast("That comes from the query. Change it there.", "info");
     if (exported !== undefined) edit((pipeline) => changeExport(pipeline, exported));
     else if (link) edit((pipeline) => disconnect(pipeline, elements, link.to, link.slot ?? 0));
     else edit((pipeline) => removeStep(pipeline, elements, target.name));
@@ -126,7 +127,9 @@ export function useEditor(history: History, catalog: Catalog, name: string | und
     },
     rename: (to: string) => edit((pipeline) => withValue(pipeline, ["metadata", "name"], to) as Mapping),
     lineOf: (step: string | undefined) =>
-      lineOf(sound, ["spec", "steps", stepsOf(found?.value).findIndex((it) => nameOf(it) === step)], found),
+      drawing.steps.some((it) => it.isCompiled && it.name === step)
+        ? lineOf(sound, ["spec", "query"], found)
+        : lineOf(sound, ["spec", "steps", stepsOf(found?.value).findIndex((it) => nameOf(it) === step)], found),
     changed,
     edit,
     remove,

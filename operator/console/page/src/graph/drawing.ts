@@ -3,7 +3,7 @@
 
 import type { ElementSpec } from "../forms/description";
 import { getIn, isMapping, listOf, textOf, type Mapping } from "../manifest/value";
-import { agentKind, KINDS, sketchedKind, statedKind, type AgentKind } from "./kinds";
+import { agentKind, sketchedKind, statedKind, type AgentKind } from "./kinds";
 import { summaryOf } from "./summary";
 import { exportsOf, nameOf, OUT, parseSource, readsOf, specOf, stepsOf, type Elements, type Source } from "./wiring";
 
@@ -86,7 +86,7 @@ function drawStep(step: Mapping, elements: Elements): DrawnStep {
     return {
       ...common,
       ...ports,
-      title: `Sketch: ${KINDS[kind]}`,
+      title: `Sketch: ${kind}`,
       summary: summaryOf(step, spec),
       kind,
       isSketch: true,
@@ -118,10 +118,11 @@ export function drawingOf(pipeline: unknown, elements: Elements, planned: Planne
     return { name: nameOf(step), reads: listOf(step.from).map(String) };
   });
   const results = compiled.findLast(({ step, exported }) => exported ?? nameOf(step) === "query")?.step;
+  const above = (at: number) => written.slice(0, at).findLast((it) => !steps.get(nameOf(it))?.isCompiled) ?? results;
   const own = written.flatMap((step, at) => {
     if (!isMapping(step) || !nameOf(step) || steps.has(nameOf(step))) return [];
     steps.set(nameOf(step), drawStep(step, elements));
-    return [{ name: nameOf(step), reads: readsOf(step, written[at - 1] ?? results, elements) }];
+    return [{ name: nameOf(step), reads: readsOf(step, above(at), elements) }];
   });
 
   const insertedStep = ({ step }: Source) => (plan.get(step)?.inserted === undefined ? undefined : plan.get(step));

@@ -2,6 +2,7 @@
 
 import type { ElementSpec } from "../forms/description";
 import { getIn, isMapping, listOf, textOf, type Mapping } from "../manifest/value";
+import { sketchedKind } from "./kinds";
 
 export type Elements = ReadonlyMap<string, ElementSpec> | Readonly<Record<string, ElementSpec>>;
 
@@ -21,9 +22,15 @@ export function parseSource(reference: string): Source {
 
 export const spellSource = ({ step, port }: Source) => (port === OUT ? step : `${step}.${port}`);
 
-export const nameOf = (step: unknown) => textOf(getIn(step, ["name"])) ?? "";
+/** A sketched step without a name goes by its label. */
+export const nameOf = (step: unknown) =>
+  textOf(getIn(step, ["name"])) ?? (sketchedKind(step) && textOf(getIn(step, ["label"]))) ?? sketchedKind(step) ?? "";
 export const stepsOf = (pipeline: unknown) => listOf(getIn(pipeline, ["spec", "steps"]));
 export const exportsOf = (pipeline: unknown) => listOf(getIn(pipeline, ["spec", "exports"])).filter(isMapping);
+
+/** What the step at this place reads unless it says otherwise: the one above it, or else the query's results. */
+export const aboveOf = (pipeline: unknown, steps: unknown[], at: number): unknown =>
+  steps[at - 1] ?? (getIn(pipeline, ["spec", "query"]) ? { name: "query" } : undefined);
 
 export function specOf(step: unknown, elements: Elements): ElementSpec | undefined {
   const name = textOf(getIn(step, ["element"])) ?? "";
@@ -33,6 +40,11 @@ export function specOf(step: unknown, elements: Elements): ElementSpec | undefin
 /** What a step reads, with a `from` that is left out made explicit. */
 export function readsOf(step: Mapping, above: unknown, elements: Elements): string[] {
   const from = listOf(step.from).map(String);
-  if (from.length > 0 || step.element === undefined || specOf(step, elements)?.role === "source") return from;
-  return [nameOf(above) && specOf(above, elements)?.role !== "sink" ? nameOf(above) : OPEN];
+  const isSource =
+    step.element === undefined
+      ? (sketchedKind(step) ?? "input") === "input"
+      : specOf(step, elements)?.role === "source";
+  if (from.length > 0 || isSource) return from;
+  const isBelowSink = specOf(above, elements)?.role === "sink" || sketchedKind(above) === "output";
+  return [nameOf(above) && !isBelowSink ? nameOf(above) : OPEN];
 }

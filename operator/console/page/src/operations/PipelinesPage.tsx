@@ -1,4 +1,4 @@
-import { Plus, Workflow } from "lucide-react";
+import { Plus, Target, Workflow } from "lucide-react";
 
 import { usePath, useResources, type Resource } from "../api";
 import { Empty, LinkButton, Menu, Page, PageHeader } from "../ui";
@@ -18,9 +18,9 @@ export default function PipelinesPage() {
   const actions = useActions("Pipeline");
 
   function entryOf(resource: Resource) {
-    const { name, manifest, managedBy } = resource;
-    const reads = [...new Set(stepsOf(manifest).flatMap(({ stream }) => stream ?? []))];
-    const writes = exportsOf(manifest);
+    const { name, manifest, managedBy, queried } = resource;
+    const reads = [...new Set([...(queried?.read ?? []), ...stepsOf(manifest).flatMap(({ stream }) => stream ?? [])])];
+    const writes = [...(queried?.exported ?? []), ...exportsOf(manifest)];
     const words = [...reads, ...writes, managedBy?.tool, ...stepsOf(manifest).flatMap((it) => [it.name, it.element])];
     const href = path(pageOf("pipelines", name));
     return { name, href, ...titlesOf(manifest), standing: standingOf(resource), words, reads, writes, resource };
@@ -41,7 +41,14 @@ export default function PipelinesPage() {
       <PageHeader
         title="Pipelines"
         description={isFolder ? NOTHING_RUNS : "What runs on your streams, and how it is doing."}
-        actions={create("New pipeline")}
+        actions={
+          <>
+            <LinkButton icon={Target} href={path("new/goal")}>
+              Start from a goal
+            </LinkButton>
+            {create("New pipeline")}
+          </>
+        }
       />
       <Findings diagnostics={elsewhere} />
       <Readable query={pipelines}>

@@ -116,12 +116,14 @@ function Delete({ kind, resource, onClose, onDeleted }: Props & { onDeleted?: ()
         <p>
           <Prose>{`${file ? `Its manifest is removed from \`${file}\`.` : loss} This cannot be undone.`}</Prose>
         </p>
-        {(kind === "Pipeline" ? exportsOf(manifest) : [name]).map((stream) => (
-          <Stack key={stream} gap={2}>
-            <h3>Pipelines that need the stream {stream}</h3>
-            <Dependents stream={stream} />
-          </Stack>
-        ))}
+        {(kind === "Pipeline" ? [...(resource.queried?.exported ?? []), ...exportsOf(manifest)] : [name]).map(
+          (stream) => (
+            <Stack key={stream} gap={2}>
+              <h3>Pipelines that need the stream {stream}</h3>
+              <Dependents stream={stream} />
+            </Stack>
+          ),
+        )}
       </Stack>
     </Confirm>
   );

@@ -2,6 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { sparql } from "@codemirror/legacy-modes/mode/sparql";
+import { standardSQL } from "@codemirror/legacy-modes/mode/sql";
 import { turtle } from "@codemirror/legacy-modes/mode/turtle";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -39,6 +40,7 @@ const LANGUAGES = {
   yaml: yaml(),
   turtle: StreamLanguage.define(turtle),
   sparql: StreamLanguage.define(sparql),
+  sql: StreamLanguage.define(standardSQL),
   text: [],
 } satisfies Record<string, Extension>;
 

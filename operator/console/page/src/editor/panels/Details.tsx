@@ -8,6 +8,7 @@ import type { Editor } from "../useEditor";
 import { ExportPanel } from "./ExportPanel";
 import styles from "./panels.module.css";
 import { PipelinePanel } from "./PipelinePanel";
+import { QueryField } from "./QueryField";
 import { PanelHeading, StepPanel } from "./StepPanel";
 
 /** The settings of whatever is selected, or else of the pipeline. */
@@ -15,10 +16,16 @@ export function Details({ editor }: { editor: Editor }) {
   const { step, link } = editor;
   return (
     <fieldset className={styles.panel} disabled={!editor.isEditable} aria-label="Settings" data-settings>
+      {/* It stays in its place, and keeps the focus, while the selected step comes and goes with the text. */}
+      {!link && (!step || step.isCompiled) && <QueryField editor={editor} />}
       {link ? (
         <LinkPanel editor={editor} link={link} />
       ) : !step ? (
         <PipelinePanel editor={editor} />
+      ) : step.isCompiled ? (
+        <PanelHeading editor={editor} step={step}>
+          This comes from the query, and changes with it.
+        </PanelHeading>
       ) : step.exported !== undefined ? (
         <ExportPanel editor={editor} step={step} />
       ) : step.inserted !== undefined ? (
@@ -54,7 +61,7 @@ function LinkPanel({ editor, link }: { editor: Editor; link: Link }) {
           ))}
         </dl>
       )}
-      {editor.isEditable && (
+      {editor.isEditable && !drawing.steps.some(({ name, isCompiled }) => isCompiled && name === last.to) && (
         <>
           <p className={styles.about}>A step that you choose from the list now goes between the two.</p>
           <Button icon={Unlink} onPress={() => editor.remove({ link: last })}>

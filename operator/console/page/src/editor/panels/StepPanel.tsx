@@ -7,9 +7,11 @@ import { getIn, isMapping, textOf, withValue, type Mapping, type Path, type Valu
 import { Button, IconButton, Prose, Select, Stack, TextField } from "../../ui";
 import { addExport, freeName, renameStep, STEP_NAME } from "../edits";
 import { StepForm } from "../inspector/StepForm";
+import { renameMentions } from "../mentions";
 import type { Editor } from "../useEditor";
 import { NameField } from "./NameField";
 import styles from "./panels.module.css";
+import { SketchChoice } from "./SketchChoice";
 import { Sources } from "./Sources";
 
 interface Props {
@@ -23,7 +25,7 @@ export function PanelHeading({ editor, step, children }: Props & { children?: Re
       <div className={styles.heading}>
         <Pictogram kind={step.kind} small />
         <h2>{step.inserted === undefined ? step.title : step.label}</h2>
-        {editor.isEditable && step.inserted === undefined && (
+        {editor.isEditable && step.inserted === undefined && !step.isCompiled && (
           <IconButton icon={Trash2} label={`Delete ${step.label}`} onPress={() => editor.remove({ step: step.name })} />
         )}
       </div>
@@ -61,7 +63,7 @@ export function StepPanel({ editor, step }: Props) {
   }
 
   function rename(to: string) {
-    editor.edit((pipeline) => renameStep(pipeline, name, to));
+    editor.edit((pipeline) => renameStep(renameMentions(pipeline, editor.elements, name, to), name, to));
     editor.follow(name, to);
     editor.announce(`Renamed ${name} to ${to}.`);
   }
@@ -79,6 +81,17 @@ export function StepPanel({ editor, step }: Props) {
     editor.edit((pipeline) => addExport(pipeline, output, stream));
     editor.visit(exportId(stream));
     editor.announce(`The events of ${name} are saved as the stream ${stream}.`);
+  }
+
+  if (step.isSketch) {
+    return (
+      <>
+        <PanelHeading editor={editor} step={step}>
+          “{step.label}” is only a sketch. The pipeline can run once every step has a stream or an element.
+        </PanelHeading>
+        <SketchChoice editor={editor} step={step} />
+      </>
+    );
   }
 
   const forgets = spec?.state && editor.base.version !== undefined;
