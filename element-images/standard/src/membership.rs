@@ -8,6 +8,8 @@ const MARKED: usize = 2;
 
 #[inline]
 pub fn emit(is_inside: bool, event: Event<'_>, out: &mut Output<'_>) -> Result<(), Failure> {
-    out.emit(verdict(is_inside), event.values, &[])?;
-    out.emit(MARKED, event.values, &[is_inside.into()])
+    // Only the input that it came on is asked for.
+    let events = [event.values; 2];
+    out.emit_joined(verdict(is_inside), &events, &[])?;
+    out.emit_joined(MARKED, &events, &[is_inside.into()])
 }

@@ -116,7 +116,7 @@ fn readings(pipeline: &Resource, outcome: &Outcome) -> BTreeSet<(ResourceId, Str
         all.extend(listed.map(|stream| reading(stream, &step.name, Reliance::Standby)));
     }
     for context in pipeline.pipeline().or(pipeline.draft.as_ref()).into_iter().flat_map(|spec| &spec.contexts) {
-        all.extend(context.stream().map(|stream| reading(stream, &context.reader(), Reliance::Reads)));
+        all.extend(context.stream().map(|stream| reading(stream, &context.name, Reliance::Reads)));
     }
     let planned = outcome.plan.iter().flat_map(|plan| &plan.steps).filter(|step| !step.inserted);
     for stream in &pipeline.queried {

@@ -38,11 +38,6 @@ impl NamedContext {
     pub fn stream(&self) -> Option<&str> {
         self.state.as_ref()?.get(Self::STREAM)?.as_str()
     }
-
-    /// The name of the inserted step that reads that stream.
-    pub fn reader(&self) -> String {
-        format!("{}:context", self.name)
-    }
 }
 
 /// The parameters that a step has in a context.

@@ -78,6 +78,7 @@ pub fn detail(field: &Field, knowledge: &Knowledge) -> String {
 
 pub fn why_inserted(step: &PlannedStep) -> String {
     let text = |key: &str| step.with.get(key).and_then(|value| value.as_str()).unwrap_or_default();
+    let is_standby = step.name.contains(":standby:");
     match step.element.as_deref() {
         Some(CONVERT_UNIT) => {
             format!("Converts `{}` to `{}`, as the next step needs it.", text("field"), symbol(text("to")))
@@ -85,7 +86,9 @@ pub fn why_inserted(step: &PlannedStep) -> String {
         Some(BRIDGE) if step.name.ends_with(":where") => "Applies the next step's condition for it.".to_owned(),
         Some(BRIDGE) => "Passes the events on in a form that the next step can read.".to_owned(),
         Some(_) if step.name.ends_with(":failover") => "Changes over to a standby while the stream fails.".to_owned(),
-        Some(_) => "Gives a standby the fields of the stream that it stands in for.".to_owned(),
-        None => "Stands by for when the stream fails.".to_owned(),
+        Some(_) if is_standby => "Gives a standby the fields of the stream that it stands in for.".to_owned(),
+        None if is_standby => "Stands by for when the stream fails.".to_owned(),
+        Some(_) => "Applies a context: when, where or in which state a step is active, and its settings.".to_owned(),
+        None => "Tells when a context opens and closes.".to_owned(),
     }
 }

@@ -21,7 +21,8 @@ fn inserted_steps_are_named_after_the_users_and_leave_the_fields_alone() {
     let plan = planned(&documents(&[&format!("{OBSERVE}, {NIGHTLY}"), LOG], "onlyOutside: service"));
     let inserted: Vec<_> = plan.steps.iter().filter(|it| it.inserted).map(|it| it.name.as_str()).collect();
     let gates = ["src:pipeline:outside:service", "hot:pipeline:outside:service"];
-    assert_eq!(inserted, ["service:context", gates[0], "hot:by:night", "hot:limits", gates[1]]);
+    let readers = gates.map(|gate| format!("{gate}:stream"));
+    assert_eq!(inserted, [&readers[0], gates[0], "hot:by:night", "hot:limits", &readers[1], gates[1]]);
     assert_eq!(step(&plan, "hot").outputs["out"].fields, step(&plan, "src").outputs["out"].fields);
     assert_eq!(step(&plan, "end").from, [format!("{}.rejected", gates[1])]);
 }
@@ -30,7 +31,7 @@ fn inserted_steps_are_named_after_the_users_and_leave_the_fields_alone() {
 fn a_states_stream_is_read_from_its_beginning_and_may_fall_silent() {
     let plan = planned(&documents(&[LOG], "onlyIn: service, startFrom: latest"));
     let mut inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
-    let control = inputs.find(|input| input.step == "service:context").unwrap();
+    let control = inputs.find(|input| input.step == "src:pipeline:in:service:stream").unwrap();
     assert_eq!((control.start_from, control.time.idle_after), (StartFrom::Earliest, "10s".parse().ok()));
 }
 

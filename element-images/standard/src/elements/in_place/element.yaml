@@ -53,4 +53,5 @@ spec:
     - {name: out, strategy: keep, emits: atMostOne, description: The events inside.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The others.}
     - {name: marked, strategy: append, emits: one, description: "Each event, with the answer.", fields: [{name: "{as}", type: boolean}]}
+  optimiser: {deterministic: true, independent: events, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -38,4 +38,5 @@ spec:
       input: events
       emits: one
       fields: [{name: "{as}", type: boolean}]
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -10,14 +10,13 @@ use penstock_model::{
 use super::{Contexts, Kind, Test};
 use crate::{
     Code, Path, limits, names,
-    passes::{graph::step_path, node::PortId, steps::Builder},
+    passes::{graph::step_path, node::Reading, offer::Offer, steps::Builder},
 };
 
 /// For a state's stream that says `never`, since it is quiet most of the time.
 const IDLE_AFTER: Duration = Duration::from_secs(10);
 
 impl<'a> Builder<'a, '_> {
-    /// Also adds the steps that read the streams of states.
     pub(in crate::passes) fn contexts(&mut self, spec: &'a PipelineSpec) -> Contexts<'a> {
         let path = Path::spec().join("contexts");
         if spec.contexts.len() > limits::CONTEXTS {
@@ -39,8 +38,8 @@ impl<'a> Builder<'a, '_> {
             return Contexts::default();
         }
         for (index, context) in spec.contexts.iter().enumerate() {
-            let (path, is_used) = (path.join(index), used.contains(context.name.as_str()));
-            if !is_used {
+            let path = path.join(index);
+            if !used.contains(context.name.as_str()) {
                 self.cx
                     .warning(
                         Code::UnusedContext,
@@ -49,7 +48,7 @@ impl<'a> Builder<'a, '_> {
                     )
                     .advise("name it under `onlyIn`, `onlyOutside` or `byContext`, or remove it");
             }
-            contexts.tests.extend(self.tests(context, is_used, &path).map(|tests| (context.name.as_str(), tests)));
+            contexts.tests.extend(self.tests(context, &path).map(|tests| (context.name.as_str(), tests)));
         }
         contexts
     }
@@ -115,7 +114,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn tests(&mut self, context: &'a NamedContext, is_used: bool, path: &Path) -> Option<Vec<Test<'a>>> {
+    fn tests(&mut self, context: &'a NamedContext, path: &Path) -> Option<Vec<Test<'a>>> {
         let NamedContext { name, schedule, place, state, .. } = context;
         let errors = self.cx.errors;
         if !names::is_step_name(name) {
@@ -127,47 +126,37 @@ impl<'a> Builder<'a, '_> {
         }
         let stated = [(Kind::Schedule, schedule), (Kind::Place, place), (Kind::State, state)];
         let stated = stated.into_iter().filter_map(|(kind, with)| Some((kind, with.clone()?)));
-        let tests: Vec<_> = stated.map(|(kind, with)| self.test(context, kind, with, is_used, path)).collect();
+        let tests: Vec<_> = stated.map(|(kind, with)| self.test(context, kind, with, path)).collect();
         tests.into_iter().collect::<Option<_>>().filter(|_| self.cx.errors == errors)
     }
 
     /// Checks all of it that does not depend on the events which it judges.
-    fn test(
-        &mut self,
-        context: &'a NamedContext,
-        kind: Kind,
-        mut with: With,
-        is_used: bool,
-        path: &Path,
-    ) -> Option<Test<'a>> {
+    fn test(&mut self, context: &'a NamedContext, kind: Kind, mut with: With, path: &Path) -> Option<Test<'a>> {
         let path = path.join(kind.key());
         let element = self.resolver.element(&format!("in-{}", kind.key()), &path, &mut self.cx)?;
         let mut control = None;
         if kind == Kind::State {
             with.remove(NamedContext::STREAM);
-            control = self.control(context, is_used, &path.join(NamedContext::STREAM));
+            control = self.control(context, &path.join(NamedContext::STREAM));
         }
         let test = Test { context: &context.name, kind, element, with, control, path };
         let reported = self.cx.diagnostics.len();
         self.insert_for_context(&Step::default(), String::new(), element, &test.with, None, &test.path);
         self.reword(&test, reported);
-        (kind != Kind::State || control.is_some()).then_some(test)
+        (kind != Kind::State || test.control.is_some()).then_some(test)
     }
 
-    fn control(&mut self, context: &NamedContext, is_used: bool, path: &Path) -> Option<PortId> {
+    fn control(&mut self, context: &NamedContext, path: &Path) -> Option<(Reading<'a>, Offer)> {
         let Some(stream) = context.stream() else {
             self.cx
                 .error(Code::MissingParameter, path, format!("context `{}` needs `stream` in `state`", context.name))
                 .advise("name the EventStream whose events open and close it");
             return None;
         };
-        let (mut reading, mut offer) = self.resolver.stream(stream, path, &mut self.cx).filter(|_| is_used)?;
+        let (mut reading, mut offer) = self.resolver.stream(stream, path, &mut self.cx)?;
         reading.is_read_from_start = true;
         offer.time.idle_after.get_or_insert(IDLE_AFTER);
-        let node = self.read(&context.reader(), true, &Step::default(), (reading, offer), path)?;
-        let port = PortId { node, port: 0 };
-        self.graph.written_names.insert(port, stream.to_owned());
-        Some(port)
+        Some((reading, offer))
     }
 
     /// Makes what was reported of a test's step, from `reported` on, speak of its context. Each thing is said once.

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Contexts, HELPER, Kind, Served, Test, field};
 use crate::{
-    Code, Path,
-    passes::{node::PortId, steps::Builder},
+    Code, Diagnostic, Path,
+    passes::{node::PortId, offer::Offer, steps::Builder},
     wording::list,
 };
 
@@ -19,6 +19,8 @@ const MARKED: usize = 2;
 /// The input of `in-state` whose events it judges.
 const EVENTS: &str = "events";
 const KEY: &str = "key";
+const OTHER_KEYS: &str =
+    "pair two names with `key: [{control: FIELD, events: FIELD}]`, or write `key: []` for one state for all";
 
 /// An event must be in one of these contexts, or else outside this one.
 struct Clause<'s> {
@@ -84,7 +86,7 @@ impl<'a> Builder<'a, '_> {
             name.is_some_and(|name| schema::find(&self.graph.offer(port).fields, name).is_some())
         };
         let mut tests = clause.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten();
-        tests.all(|test| test.kind != Kind::Place && self.key_of(test).iter().all(has))
+        tests.all(|test| test.kind != Kind::Place && key_of(test).iter().all(has))
     }
 
     fn gate(&mut self, served: Served<'_, 'a>, label: &str, from: PortId, clause: &Clause<'_>) -> Option<PortId> {
@@ -133,41 +135,35 @@ impl<'a> Builder<'a, '_> {
         }
         let mut with = test.with.clone();
         with.insert("as".to_owned(), flag(test).into());
-        if let Some(control) = test.control {
-            self.check_key_is_clear(test, control, from)?;
-            with.insert(KEY.to_owned(), self.key_of(test).into());
+        let mut inputs = vec![from];
+        if let Some((reading, offer)) = &test.control {
+            self.check_key_is_clear(test, (&reading.reference, offer), from)?;
+            with.insert(KEY.to_owned(), key_of(test).into());
+            // Each has a reader of its own, so that one which an edit adds learns what was opened before.
+            let stream = (reading.clone(), offer.clone());
+            let node = self.read(&format!("{name}:stream"), true, &Step::default(), stream, &test.path)?;
+            inputs.insert(0, PortId { node, port: 0 });
+            self.graph.written_names.insert(inputs[0], reading.reference.clone());
         }
-        let inputs: Vec<_> = test.control.into_iter().chain([from]).collect();
         let reported = self.cx.diagnostics.len();
         let node = self.insert_for_context(served.step, name, test.element, &with, Some(&inputs), &test.path);
         self.reword(test, reported);
-        let lacks_key = |it: &&mut crate::Diagnostic| it.code == Code::UnknownField && it.path.0.contains(&KEY.into());
+        let lacks_key = |it: &&mut Diagnostic| it.code == Code::UnknownField && it.path.0.contains(&KEY.into());
         for it in self.cx.diagnostics.iter_mut().skip(reported).filter(lacks_key) {
-            let ways = "pair two names with `key: [{control: FIELD, events: FIELD}]`, or write `key: []` for one state for all";
-            it.help = Some(it.help.take().map_or(ways.to_owned(), |help| format!("{ways}; {help}")));
+            it.help = Some(it.help.take().map_or(OTHER_KEYS.to_owned(), |help| format!("{OTHER_KEYS}; {help}")));
         }
         self.speak_of_as(node?, from);
         node
     }
 
-    /// As it is stated, or else that of the state's stream.
-    fn key_of(&self, test: &Test<'_>) -> Vec<Value> {
-        match (test.with.get(KEY), test.control) {
-            (Some(Value::Array(parts)), _) => parts.clone(),
-            (Some(part), _) if !part.is_null() => vec![part.clone()],
-            (_, Some(control)) => self.graph.offer(control).key.fields().iter().map(|it| it.as_str().into()).collect(),
-            (_, None) => Vec::new(),
-        }
-    }
-
     /// One machine's maintenance must not silence a whole fleet only because a stream declares no key.
-    fn check_key_is_clear(&mut self, test: &Test<'_>, control: PortId, from: PortId) -> Option<()> {
-        let (own, members) = (self.graph.offer(control), self.graph.offer(from).key.fields());
+    fn check_key_is_clear(&mut self, test: &Test<'_>, (stream, own): (&str, &Offer), from: PortId) -> Option<()> {
+        let members = self.graph.offer(from).key.fields();
         let could_be_meant = !members.is_empty() && members.iter().all(|it| schema::find(&own.fields, it).is_some());
-        if test.with.contains_key(KEY) || !self.key_of(test).is_empty() || !could_be_meant {
+        if test.with.contains_key(KEY) || !key_of(test).is_empty() || !could_be_meant {
             return Some(());
         }
-        let (stream, fields) = (self.written_name(control), list(members, "and"));
+        let fields = list(members, "and");
         let help = format!("write `key: [{}]` for a state for each, or `key: []` for one for all", members.join(", "));
         let message = format!("`key` is left out, and stream `{stream}` has none, though it has {fields}");
         let reported = self.cx.diagnostics.len();
@@ -180,4 +176,14 @@ impl<'a> Builder<'a, '_> {
 /// The helper field that holds a test's answer.
 fn flag(test: &Test<'_>) -> String {
     format!("{HELPER}{}:{}", test.context, test.kind.key())
+}
+
+/// A state's key as it is stated, or else that of its stream.
+fn key_of(test: &Test<'_>) -> Vec<Value> {
+    match (test.with.get(KEY), &test.control) {
+        (Some(Value::Array(parts)), _) => parts.clone(),
+        (Some(part), _) if !part.is_null() => vec![part.clone()],
+        (_, Some((_, offer))) => offer.key.fields().iter().map(|it| it.as_str().into()).collect(),
+        (_, None) => Vec::new(),
+    }
 }

@@ -18,7 +18,8 @@ use serde_json::Value;
 
 use super::{
     mediators::Pending,
-    node::{PortId, Work},
+    node::{PortId, Reading, Work},
+    offer::Offer,
     resolve::Element,
     steps::{Author, Builder, Request},
 };
@@ -44,8 +45,8 @@ struct Test<'a> {
     kind: Kind,
     element: Element<'a>,
     with: With,
-    /// For a state: the step that reads its stream.
-    control: Option<PortId>,
+    /// For a state: its stream.
+    control: Option<(Reading<'a>, Offer)>,
     path: Path,
 }
 

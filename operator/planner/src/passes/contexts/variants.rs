@@ -121,7 +121,7 @@ impl<'a> Builder<'a, '_> {
         let path = served.path.join("byContext").join(index).join("with").join(name);
         self.cx
             .error(Code::InvalidParameter, &path, format!("`{name}` cannot differ by context, as {why}"))
-            .advise("or write two steps, one with `onlyIn` and one with `onlyOutside`, each with a memory of its own")
+            .advise("write two steps, one with `onlyIn` and one with `onlyOutside`, each with a memory of its own")
             .at_key = true;
         None
     }
