@@ -171,6 +171,23 @@ impl Solver<'_> {
         }
     }
 
+    /// Whether a solution of the source shares a variable with the row, and agrees with it.
+    pub(super) fn is_met(&self, source: &Source<'_>, mentions: &[Variable], row: &Row) -> Solved<bool> {
+        let shared = || mentions.iter().filter(|variable| row[**variable].is_some());
+        let Source::Table(table) = source else {
+            return Ok(shared().next().is_some() && !self.extensions(source, row)?.is_empty());
+        };
+        Ok(self.agreeing(table, row)?.iter().any(|other| shared().any(|variable| other[*variable].is_some())))
+    }
+
+    fn agreeing<'t>(&self, Table { rows, key, index }: &'t Table, row: &Row) -> Solved<Vec<&'t Row>> {
+        let places = index.get(&values(key, row)).map_or(&[][..], Vec::as_slice);
+        self.spend_on_rows(1 + places.len())?;
+        let agrees =
+            |other: &&Row| other.iter().zip(row).all(|(other, own)| own.is_none() || other.is_none() || own == other);
+        Ok(places.iter().map(|place| &rows[*place]).filter(agrees).collect())
+    }
+
     /// The row with each solution of the source that agrees with it.
     pub(super) fn extensions(&self, source: &Source<'_>, row: &Row) -> Solved<Vec<Row>> {
         let node = |term| self.prepared.node(term, row);
@@ -193,14 +210,11 @@ impl Solver<'_> {
                 Ok(found.iter().filter_map(|pair| with(&[*from, *to], pair)).collect())
             }
             Source::Seeded(branches) => self.all_of(branches, row),
-            Source::Table(Table { rows, key, index }) => {
-                let places = index.get(&values(key, row)).map_or(&[][..], Vec::as_slice);
-                self.spend_on_rows(1 + places.len())?;
-                let merged = |place: &usize| {
-                    let (mut row, mut other) = (row.clone(), rows[*place].iter().enumerate());
-                    other.all(|(variable, it)| it.as_ref().is_none_or(|it| bind(&mut row, variable, it))).then_some(row)
+            Source::Table(table) => {
+                let merged = |other: &Row| {
+                    row.iter().zip(other).map(|(own, other)| own.as_ref().or(other.as_ref()).cloned()).collect()
                 };
-                Ok(places.iter().filter_map(merged).collect())
+                Ok(self.agreeing(table, row)?.into_iter().map(merged).collect())
             }
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! `spareval` gives the functions of SPARQL their meaning. The joins are our own, because its evaluator cannot be
 //! stopped by a count of its work, orders joins by names that its parser draws at random, and knows no units.
+#![allow(clippy::mutable_key_type, reason = "what a node caches is no part of its hash")]
 
 mod aggregates;
 mod expressions;

@@ -44,18 +44,15 @@ pub(super) fn unit_named(name: &str) -> Option<Unit> {
 impl Quantity {
     /// `as_difference` is what the other side is, if that is known.
     pub fn value_in(&self, unit: &Unit, as_difference: Option<bool>) -> Valued<f64> {
-        let conversion = |difference| self.unit.conversion_to(unit, difference);
-        let Some(fitting) = conversion(self.is_difference.or(as_difference).unwrap_or(false)) else {
+        let Some(fitting) = self.unit.conversion_to(unit, self.is_difference.or(as_difference).unwrap_or(false)) else {
             let (own, other) = (self.unit.measures(), unit.measures());
             return Err(Stop::misread(format!("{self} is {own}, and is held against {other} in `{unit}`")));
         };
-        if self
-            .is_difference
-            .zip(as_difference)
-            .is_some_and(|(own, other)| own != other && conversion(other) != Some(fitting))
-        {
+        let is_other_kind = self.is_difference.zip(as_difference).is_some_and(|(own, other)| own != other);
+        if is_other_kind && (self.unit.has_offset() || unit.has_offset()) {
             return Err(Stop::misread(format!(
-                "{self} is held against `{unit}`, but only one of the two is a difference"
+                "{self} is held against `{unit}`, but one is a level and the other a difference; say which is meant \
+                 with epa:level(…), epa:difference(…) or a field's `difference`"
             )));
         }
         Ok(fitting.apply(self.value))
@@ -75,15 +72,7 @@ impl Quantity {
     }
 
     fn minus(self, other: Self) -> Valued<Self> {
-        let is_shift = match other.is_difference {
-            Some(is_difference) => is_difference,
-            None if self.is_difference == Some(true) || !other.unit.has_offset() => true,
-            None if self.is_difference.is_none() => false,
-            None => {
-                let why = format!("{other} could be a level or a difference; write epa:level(…) or epa:difference(…)");
-                return Err(Stop::misread(why));
-            }
-        };
+        let is_shift = other.is_difference.unwrap_or(self.is_difference == Some(true) || !other.unit.has_offset());
         let value = self.value - other.value_in(&self.unit, if is_shift { Some(true) } else { self.is_difference })?;
         Ok(Self { value, is_difference: if is_shift { self.is_difference } else { Some(true) }, ..self })
     }

@@ -29,8 +29,7 @@ impl Solver<'_> {
             Step::Minus(nested) => {
                 let source = self.union(std::slice::from_ref(nested), seed)?.indexed_for(&rows);
                 for row in std::mem::take(&mut rows) {
-                    let is_apart = nested.mentions.iter().all(|variable| row[*variable].is_none());
-                    if is_apart || self.extensions(&source, &row)?.is_empty() {
+                    if !self.is_met(&source, &nested.mentions, &row)? {
                         rows.push(row);
                     }
                 }

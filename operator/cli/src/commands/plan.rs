@@ -130,7 +130,10 @@ fn describe(what: &str, plan: &PipelinePlan) -> String {
         ("Services", services.collect()),
         ("Channels", channels.collect()),
         ("Sinks", sinks.collect()),
-        ("Dead letters", vec![vec![plan.dead_letter_topic.clone()]]),
+        match plan.stages.is_empty() {
+            true => ("Topic", plan.topics.iter().map(|topic| vec![topic.name.clone()]).collect()),
+            false => ("Dead letters", vec![vec![plan.dead_letter_topic.clone()]]),
+        },
         ("It cannot run on a cluster", plan.cannot_run.iter().map(|reason| vec![reason.clone()]).collect()),
     ];
     let mut text = format!("{what} {}/{}\n", plan.namespace, plan.name);

@@ -24,6 +24,8 @@ use crate::{
 };
 
 const MAX_FACTS: usize = 20_000;
+/// Pairs of a term and one above it that are looked at, to find those that matter.
+const MAX_HIERARCHY: usize = 1_000_000;
 /// Half of what a ConfigMap holds.
 const MAX_BYTES: usize = 512 << 10;
 
@@ -123,18 +125,25 @@ impl<'p> Picker<'p> {
         let (knowledge, inputs) = (self.knowledge, Inputs::of(Some(incoming), self.knowledge));
         let term = |text: &Option<String>| knowledge.term(text.as_ref()?).ok();
         let offers = || incoming.iter().map(|from| &from.offer);
-        let mut links = IndexSet::new();
+        let (mut links, mut looked_at) = (IndexSet::new(), 0);
         let mut link = |below: &Term, relation: NamedNodeRef<'_>, above: Vec<Term>, wanted: Option<&BTreeSet<Term>>| {
+            looked_at += above.len();
             let above = above.into_iter().filter(|it| it != below && wanted.is_none_or(|wanted| wanted.contains(it)));
             links.extend(above.map(|it| [below.0.clone().into(), relation.into_owned().into(), it.0.into()]));
+            match looked_at > MAX_HIERARCHY || links.len() > MAX_FACTS {
+                true => Err(self.too_much(&[None, Some(relation.into_owned().into()), None])),
+                false => Ok(()),
+            }
         };
 
         let fields = offers().flat_map(|offer| offer.fields.iter().flat_map(within));
         let mut properties: BTreeSet<_> = fields.filter_map(|field| term(&field.means)).collect();
         if inputs.has_any_predicate {
-            properties.extend(self.related(rdfs::SUB_PROPERTY_OF, "owl:equivalentProperty", None)?);
+            properties.extend(self.related(&["rdfs:subPropertyOf", "owl:equivalentProperty", "owl:inverseOf"]));
         }
-        properties.iter().for_each(|it| link(it, rdfs::SUB_PROPERTY_OF, knowledge.properties_above(it), touched));
+        properties
+            .iter()
+            .try_for_each(|it| link(it, rdfs::SUB_PROPERTY_OF, knowledge.properties_above(it), touched))?;
 
         let of_type = self
             .patterns
@@ -142,10 +151,15 @@ impl<'p> Picker<'p> {
             .filter(|[_, predicate, _]| predicate.as_ref().is_none_or(|it| *it == rdf::TYPE.into()));
         let wanted: Option<BTreeSet<_>> = of_type.map(|[.., class]| named(class.as_ref()?)).collect();
         let mut classes: BTreeSet<_> = offers().filter_map(|offer| term(&offer.event_type)).collect();
-        if inputs.has_any_class {
-            classes.extend(self.related(rdfs::SUB_CLASS_OF, "owl:equivalentClass", wanted.as_ref())?);
+        if inputs.has_any_class && wanted.as_ref().is_none_or(|wanted| !wanted.is_empty()) {
+            classes.extend(self.related(&[
+                "rdfs:subClassOf",
+                "owl:equivalentClass",
+                "owl:intersectionOf",
+                "rdf:first",
+            ]));
         }
-        classes.iter().for_each(|it| link(it, rdfs::SUB_CLASS_OF, knowledge.classes_above(it), wanted.as_ref()));
+        classes.iter().try_for_each(|it| link(it, rdfs::SUB_CLASS_OF, knowledge.classes_above(it), wanted.as_ref()))?;
 
         // What is constructed goes to the outputs of the classes above its own.
         for query in queries {
@@ -154,29 +168,21 @@ impl<'p> Picker<'p> {
                     && iri(query, *predicate).is_some_and(|it| it.as_str() == rdf::TYPE.as_str())
                     && let Some(class) = iri(query, *object)
                 {
-                    link(&class, rdfs::SUB_CLASS_OF, knowledge.classes_above(&class), None);
+                    link(&class, rdfs::SUB_CLASS_OF, knowledge.classes_above(&class), None)?;
                 }
             }
         }
         Ok(links)
     }
 
-    /// The terms that may lie below one of `wanted`, or else below any.
-    fn related(
-        &self,
-        below: NamedNodeRef<'_>,
-        same: &str,
-        wanted: Option<&BTreeSet<Term>>,
-    ) -> Result<Vec<Term>, Problem> {
-        let objects = wanted.map_or_else(|| vec![None], |all| all.iter().map(|it| Some(it.0.clone().into())).collect());
-        let patterns = objects.into_iter().map(|object| [None, Some(below.into_owned().into()), object]);
+    /// The terms that these relations join, as a hierarchy is made of them.
+    fn related(&self, relations: &[&str]) -> Vec<Term> {
         let mut found = Vec::new();
-        for pattern in patterns.chain([[None, Some(built_in(same)), None]]) {
-            found.extend(
-                self.find(&pattern)?.iter().flat_map(|[subject, _, object]| [subject, object]).filter_map(named),
-            );
+        for relation in relations.iter().map(|it| built_in(it)) {
+            let stated = self.knowledge.graphs().iter().flat_map(|graph| graph.by_predicate(&[&relation]));
+            found.extend(stated.flat_map(|[_, object, subject]| [subject, object]).filter_map(named));
         }
-        Ok(found)
+        found
     }
 
     fn too_much(&self, pattern: &Pattern) -> Problem {

@@ -12,10 +12,12 @@ use crate::{
 };
 
 const MAX_NESTING: usize = 24;
-/// The parser may read what is in round or square brackets twice, and twice again for each pair around those.
-const MAX_WEIGHT: usize = 1 << 19;
+/// The bytes of a query, each as often as the parser may read it.
+const MAX_WEIGHT: usize = 1 << 16;
+const READ_TWICE: [&str; 9] = ["SUBSTR", "REGEX", "REPLACE", "COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE"];
 /// Longer than any keyword. The parser reports a mistake where the last keyword that it tried would have ended.
 const GAP: &str = "                ";
+const UNFINISHED: &str = "finish the last triple, close every bracket, and give each BIND a new variable";
 const UPDATES: [&str; 10] = ["INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"];
 
 static WORD: LazyLock<Option<Regex>> =
@@ -72,15 +74,7 @@ impl<'t> Source<'t> {
             let around = open.last().copied().unwrap_or(1);
             let is_code = byte == *code && byte != b'"';
             match byte {
-                b'(' if self.code[..at]
-                    .trim_ascii_end()
-                    .last_chunk()
-                    .is_some_and(|it: &[u8; 7]| it.eq_ignore_ascii_case(b"_CONCAT")) =>
-                {
-                    open.push(around * 4);
-                }
-                b'(' | b'[' => open.push(around * 2),
-                b'{' => open.push(around),
+                b'(' | b'[' | b'{' => open.push(around * self.readings(at)),
                 b')' | b']' | b'}' if is_code || open.len() > floor => drop(open.pop()),
                 _ => {}
             }
@@ -92,6 +86,23 @@ impl<'t> Source<'t> {
             }
         }
         Ok(())
+    }
+
+    /// How often the parser may read what is inside the bracket at this place, as it tries one rule after another.
+    fn readings(&self, at: usize) -> usize {
+        let before = self.code[..at].trim_ascii_end();
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_:-.%\"<>".contains(byte);
+        let (rest, name) = before.split_at(before.len() - before.iter().rev().take_while(is_in_name).count());
+        let name = name.to_ascii_uppercase();
+        let of_name = match self.code[at] == b'(' && name.iter().any(|byte| b":\"".contains(byte)) {
+            _ if name.ends_with(b"GROUP_CONCAT") => 4,
+            is_iri if is_iri || READ_TWICE.iter().any(|it| name.ends_with(it.as_bytes())) => 2,
+            _ => 1,
+        };
+        let rest = rest.trim_ascii_end();
+        let rest =
+            if rest.to_ascii_uppercase().ends_with(b"NOT") { rest[..rest.len() - 3].trim_ascii_end() } else { rest };
+        if rest.ends_with(b"!") { of_name * 2 } else { of_name }
     }
 
     /// The whole query, and what it means.
@@ -201,9 +212,15 @@ fn mistake(error: &str, spaced: &str, pieces: &[Piece<'_>]) -> Problem {
         (Some(rule), _) => Problem::new(format!("is not valid SPARQL: {rule}"))
             .advise("beside an aggregate, select only what GROUP BY names; AS and BIND need a new variable")
             .at(found.and_then(|(_, span)| span.clone()).or_else(last)),
-        (None, Some((text, Some(span)))) => Problem::new(format!("cannot be read at `{text:.40}`"))
-            .advise("look for a slip here, or for a missing `.`, `;` or bracket just before")
-            .at(Some(span.clone())),
-        _ => Problem::new("ends too early").advise("finish its last triple, and close every bracket").at(last()),
+        (None, Some((text, Some(span)))) => {
+            Problem::new(format!("cannot be read at `{:.40}`", text.lines().next().unwrap_or(text)))
+                .advise(if text.starts_with('}') {
+                    UNFINISHED
+                } else {
+                    "look for a slip here, or for a missing `.`, `;` or bracket just before"
+                })
+                .at(Some(span.clone()))
+        }
+        _ => Problem::new("cannot be read to its end").advise(UNFINISHED).at(last()),
     }
 }

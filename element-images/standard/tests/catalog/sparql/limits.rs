@@ -12,7 +12,8 @@ fn work_is_counted_even_where_no_data_is_touched() {
         each(|n| format!("VALUES ?v{n} {{ 1 2 3 }} ")),
         each(|n| format!("{{ BIND(1 AS ?v{n}) }} UNION {{ BIND(2 AS ?v{n}) }} ")),
         "BIND('ab' AS ?v0) ".to_owned() + &each(|n| format!("BIND(CONCAT(?v{0}, ?v{0}) AS ?v{n}) ", n - 1)),
-        "BIND('ab' AS ?v0) ".to_owned() + &each(|n| format!("BIND(REPLACE(?v{0}, '.', ?v{0}) AS ?v{n}) ", n - 1)),
+        "BIND('ab' AS ?v0) ".to_owned()
+            + &(1..8).map(|n| format!("BIND(REPLACE(?v{0}, '.', ?v{0}) AS ?v{n}) ", n - 1)).collect::<String>(),
         each(|n| format!("?s{n} ex:near ?o{n} . ")),
         "ex:a ((((ex:near|^ex:near)*/ex:near*)*/ex:near*)*/ex:near*)* ?v".to_owned(),
     ];
@@ -48,6 +49,8 @@ fn a_query_that_is_too_much_is_refused() {
         format!("FILTER({})", nest("!(", ")", 40)),
         format!("FILTER(?a<{}&&?b>1)", nest("!(", ")", 40)),
         format!("FILTER({})", nest("SUBSTR(", ",1)", 20)),
+        format!("FILTER({})", nest("!SUBSTR(", ",1)", 11)),
+        nest("<< ", " ?p ?o >>", 1_000),
         nest("{", "}", 5_000),
         format!("FILTER(1{})", "+1".repeat(5_000)),
         "[] ex:count [] . ".repeat(300),

@@ -16,7 +16,7 @@ fn a_quantity_is_read_however_it_is_written() {
 #[test]
 fn arithmetic_tells_levels_from_differences() {
     let truths = [
-        "?heat - epa:level('50 °F') = '18 °F'",
+        "?heat - '50 °F' = '18 °F'",
         "?heat + '9 °F' = '25 Cel'",
         "?heat - '5 K' = '59 °F'",
         "?heat - epa:difference(9, '°F') = '15 Cel'",
@@ -36,9 +36,14 @@ fn arithmetic_tells_levels_from_differences() {
 #[test]
 fn what_would_be_misread_is_a_dead_letter() {
     let event = json!([{"result": {"value": 20.0, "unit": "unit:DEG_C"}}]);
-    for slip in
-        ["?v > 15", "?v > '3 m'", "?v > '15'", "xsd:double(?v) > 15", "?v - '9 °F' > '0 K'", "!(?v < ?e || ?v = 0)"]
-    {
+    for slip in [
+        "?v > 15",
+        "?v > '3 m'",
+        "?v > '15'",
+        "xsd:double(?v) > 15",
+        "epa:level(?v) > ?v - '9 °F'",
+        "!(?v < ?e || ?v = 0)",
+    ] {
         let agent = filter(&format!("?e sosa:hasResult/qudt:numericValue ?v FILTER({slip})"));
         assert_eq!(agent.passes(event.clone()), (vec![], vec!["failed".into()]), "{slip}");
     }
