@@ -118,7 +118,7 @@ impl Knowledge {
             let (Form::Only(restriction) | Form::AtMost(restriction, _)) = form else { continue };
             let Restriction { role, of } = restriction;
             let is_count = matches!(form, Form::AtMost(..));
-            if found.len() == REPORTED || !ontology.is_data(*of) && !(is_count && *of == ANYTHING) {
+            if found.len() == REPORTED || !(ontology.is_data(*of) || is_count && *of == ANYTHING) {
                 continue;
             }
             let (relation, ranges) = (self.relation(role), Ranges::new(ontology, self, role, effort));

@@ -257,7 +257,10 @@ mod tests {
             let blamed = |axioms: &BTreeSet<usize>, given| !is_possible(axioms.iter().map(|at| &clauses[*at]), given);
             let logic = match Logic::new(CLASSES, numbered.collect(), &effort) {
                 Ok(logic) => logic,
-                Err(axioms) => return Ok(assert!(blamed(&axioms, &[]))),
+                Err(axioms) => {
+                    prop_assert!(blamed(&axioms, &[]));
+                    return Ok(());
+                }
             };
             match logic.refute(&given, &effort) {
                 Some(axioms) => prop_assert!(blamed(&axioms, &given)),

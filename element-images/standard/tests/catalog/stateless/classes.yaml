@@ -6,13 +6,16 @@
       x:Slow owl:equivalentClass [owl:onProperty x:speed ;
         owl:someValuesFrom [owl:onDatatype xsd:double ; owl:withRestrictions ([xsd:maxExclusive 36])]] .
       x:Brisk owl:complementOf x:Slow .
-      x:Mute owl:equivalentClass [owl:onProperty x:speed ; owl:maxCardinality 0] .
+      x:Timed owl:equivalentClass [owl:onProperty x:speed ; owl:cardinality 1] .
   streams:
     s: {fields: [{name: v, type: float, unit: m/s, optional: true, means: "x:speed"}]}
   steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
   input: {s: [{v: 9.9}, {v: 10}, {}]}
   output:
-    typed: [{v: 9.9, types: ["urn:x:Slow"]}, {v: 10.0, types: ["urn:x:Brisk"]}, {v: null, types: ["urn:x:Mute"]}]
+    typed:
+      - {v: 9.9, types: ["urn:x:Slow", "urn:x:Timed"]}
+      - {v: 10.0, types: ["urn:x:Brisk", "urn:x:Timed"]}
+      - {v: null, types: []}
 
 - about: Lists have a value for each item, and an object is a thing with properties of its own.
   knowledge:
