@@ -77,9 +77,7 @@ def test_a_state_outlasts_its_pods_and_a_quiet_stream_holds_nothing_back(namespa
     service = {"name": "service", "state": {"stream": "service", "opens": "true", "expires": "21d"}}
     send("service", (10, "a"))
     send("readings", (5, "a"), (20, "a"), (20, "b"))
-    namespace.apply(
-        *streams, pipeline(read(), publish(namespace), contexts=[service], onlyOutside="service")
-    )
+    namespace.apply(*streams, pipeline(read(), publish(namespace), contexts=[service], onlyOutside="service"))
     assert results(2) == [(5, "a"), (20, "b")]
 
     namespace.kubectl("delete", "pods", "--all", "--grace-period=0", "--force")

@@ -64,13 +64,13 @@ fn every_code_has_its_wording_pinned() {
         ("ontologies", report(include_str!("errors/ontologies.yaml"))),
         ("operations", report(include_str!("errors/operations.yaml"))),
     ];
+    for (name, report) in &reports {
+        insta::with_settings!({snapshot_path => "errors", prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(*name, report);
+        });
+    }
     for code in Code::ALL {
         assert!(reports.iter().any(|(_, report)| report.contains(&format!("[{code}]"))), "no case gives {code}");
-    }
-    for (name, report) in reports {
-        insta::with_settings!({snapshot_path => "errors", prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(name, report);
-        });
     }
 }
 

@@ -1,4 +1,5 @@
 //! What is moved into a stream's adapter, and what keeps it from being moved.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use penstock_planner::MoveKind;
 use serde_json::{Value, json};
