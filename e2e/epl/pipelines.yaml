@@ -122,6 +122,7 @@ shapes:
       element: pattern
       from: [a, b]
       with: {match: {sequence: [{event: b, as: one}, {event: b, as: two}, {not: {event: a, where: open}}]}, within: 2s, select: last}
+    - {name: single, element: pattern, from: [a], with: {match: {sequence: [a, {not: {event: a, as: next}}]}, within: 1s, key: [open]}}
     - name: both
       element: pattern
       from: [a, b]
@@ -132,3 +133,7 @@ grouped-query:
     FROM "left-hand" WHERE heat > 50 °F OR text LIKE 'a%'
     GROUP BY site, TUMBLE(5s) HAVING COUNT(*) > 1
   anyOrder: true
+joined-query:
+  query: |
+    SELECT l.id, r.id AS other, SUM(l.count) OVER (PARTITION BY l.site RANGE 1s PRECEDING) AS recent
+    FROM "left-hand" l JOIN "right-hand" r WITHIN 2s ON l.site = r.site AND l.heat <= r.heat

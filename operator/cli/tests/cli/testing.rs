@@ -80,6 +80,21 @@ fn a_slip_is_an_error_and_never_a_pass() {
 }
 
 #[test]
+fn a_file_may_have_other_fields_but_no_misspelt_one() {
+    let test = |file: &str, given: &str, text: &str| {
+        let test = format!("given: {{s: {given}}}, expect: {{end: [{{heat: 1234, pump: null}}]}}");
+        desk(HOT, &[&test]).with(&format!("tests/{file}"), text).penstock("test")
+    };
+    test("s.csv", "{file: s.csv, decimal: comma}", "t;heat;remark\n2024-01-01 10:00;1.234;x\n").ok();
+    for (file, text) in [
+        ("s.csv", "t,heat,pmup\n2024-01-01 10:00,1234,a\n"),
+        ("s.jsonl", r#"{"t": "2024-01-01 10:00", "heat": 1234, "pmup": "a"}"#),
+    ] {
+        assert!(test(file, file, text).fails(1, &[]).stdout.contains("did you mean `pump`"));
+    }
+}
+
+#[test]
 fn time_passes_only_as_the_script_says() {
     let steps = "{name: sums, element: window-aggregate, with: {fields: [heat], functions: [sum], window: 1m}}, \
                  {name: end, element: log}";

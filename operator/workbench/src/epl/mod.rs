@@ -120,9 +120,10 @@ fn micros(duration: Duration) -> Exact<i64> {
     (duration.nanos() % NANOS_PER_MILLI == 0).then_some(duration.nanos() / 1000).ok_or_else(too_fine)
 }
 
-/// A data window of the events that are at most this much older than the newest.
+/// A data window of the events that are at most this much older than the newest. Esper takes `_time` for milliseconds,
+/// so the length is stated as if it were. With `#expr` there would be no such trick, but a statement cannot have two.
 fn span(micros: i64) -> String {
-    format!("#expr(newest_event._time - oldest_event._time <= {micros}L)")
+    format!("#ext_timed(_time, {}L msec)", micros + 1)
 }
 
 impl<'a> Module<'a> {
@@ -208,7 +209,8 @@ impl<'a> Module<'a> {
         let statements = self.phases.map(turns::statements).unwrap_or_default() + &self.text;
         format!(
             "// The pipeline {}, from `penstock export --epl`. Send each stream's events in the order of their times, and\n\
-             // before each, advance Esper's clock to its time. Times are in milliseconds since 1970.\n\n{}{statements}",
+             // before each, advance Esper's clock to its time. Times are in milliseconds since 1970.\n\
+             // Only `_time` is in microseconds, and so are the lengths of `#ext_timed`.\n\n{}{statements}",
             invocation.pipeline,
             syntax::class_for(&statements).unwrap_or_default()
         )

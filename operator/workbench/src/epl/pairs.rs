@@ -35,7 +35,11 @@ impl<'a> Module<'a> {
 
     pub(super) fn compose(&mut self, step: &Step<'a>) -> Exact<()> {
         let (within, merged) = (within(step)?, self.merge(step, &[0, 1].map(Arrival::of))?);
-        let latest = |input, column| format!("lastever({column}, _input = {input})");
+        // `lastever` passes over nulls.
+        let latest = |input, column: String| {
+            let last = |value: &str| format!("lastever({value}, _input = {input})");
+            format!("(case when {} then {} end)", last(&format!("{column} is not null")), last(&column))
+        };
         let keys: Vec<_> = (0..step.keys(0)?.len()).map(|part| format!("_key{part}")).collect();
         let is_recent = |input| {
             let time = latest(input, "_time".to_owned());

@@ -63,7 +63,7 @@ impl Term {
             Cell::Value(text, kind) => Self { text, kind, ..Self::default() },
             Cell::Object(None, _) => Self::new("true".into(), FieldType::Object),
             Cell::Object(Some(presence), _) => {
-                Self::new(format!("case when {presence} then true end"), FieldType::Object)
+                Self::new(format!("(case when {presence} then true end)"), FieldType::Object)
             }
         })
     }

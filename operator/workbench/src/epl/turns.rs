@@ -22,7 +22,7 @@ pub fn statements(phases: usize) -> String {
 create schema _Alarm (_wait long);
 create schema _Turn (_phase int);
 create schema _End (_end long);
-insert into _Due select current_timestamp as _at from pattern [every _a=_Alarm -> timer:interval(_a._wait msec)];
+insert into _Due select current_timestamp as _at from pattern [every _a=_Alarm -> timer:interval(_a._wait / 1000.0)];
 insert into _Turn select 0 as _phase from _Due where prior(1, _at) is not _at;
 insert into _Turn select _phase + 1 as _phase from _Turn(_phase < {phases});
 "

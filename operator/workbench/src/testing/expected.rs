@@ -99,7 +99,9 @@ fn listed(part: &Part) -> Checked<Vec<Part>> {
     const FORM: &str = "list the events, or write `[]` for none, or name a file of them in JSON or JSON lines";
     match part.scalar() {
         None => Ok(part.items()),
-        Some(Value::String(name)) if [".json", ".jsonl", ".ndjson"].iter().any(|it| name.ends_with(it)) => {
+        Some(Value::String(name))
+            if [".json", ".jsonl", ".ndjson"].iter().any(|it| name.to_lowercase().ends_with(it)) =>
+        {
             let source = Source::read(&part.path()?).map_err(|why| part.error(format!("{why:#}"), ""))?;
             Ok(Part::documents(source)?.iter().flat_map(Part::items).collect())
         }

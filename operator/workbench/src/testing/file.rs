@@ -55,6 +55,9 @@ pub enum Wait {
 
 impl TestFile {
     pub fn read(root: &Part) -> Checked<Self> {
+        if let Some(version) = root.get("apiVersion") {
+            return Err(version.error("a manifest and tests are in one file", "move the tests to a folder `tests`"));
+        }
         root.allow("a test file", &[&["tests", "manifests", "knowledge"][..], &SETTINGS].concat())?;
         let paths = |key| root.get(key).map(|it| it.items().iter().map(Part::path).collect()).transpose();
         let listed = root.get("tests").filter(|tests| !tests.is_null()).map(|tests| tests.items()).unwrap_or_default();

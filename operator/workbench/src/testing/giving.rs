@@ -1,6 +1,6 @@
 //! Gives a test's events to the engine, and keeps the test's clock.
 
-use penstock_connectors::reading::{Dialect, Record};
+use penstock_connectors::reading::{Reader, Record};
 use penstock_model::{duration::Duration, invocation::Invocation, schema::Field};
 use penstock_planner::{Resource, ResourceId};
 use penstock_runtime::local::Local;
@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{
     file::Test,
     part::{Checked, Part},
+    recording::{Recording, Unseen},
     values,
 };
 use crate::{
@@ -69,18 +70,12 @@ impl<'a> Giver<'a> {
             // A stream without a time field goes by the wall clock. For any other, that only tells what is future.
             let now = self.test.now.map_or(Time::MAX, |now| now.saturating_add(self.waited));
             local.hold_clock(if target.time.is_some() { now } else { self.clock() });
-            match events.get("messages") {
-                Some(file) => {
-                    events.allow("a file of messages", &["messages"])?;
-                    self.read(Origin::Messages(&file.path()?), &file, &target, local)?;
-                }
-                None if events.is_list() => self.list(events, &target, local)?,
-                None if events.scalar().is_some_and(Value::is_string) => {
-                    self.read(Origin::File(&events.path()?), events, &target, local)?;
-                }
-                None => {
-                    return Err(stream.error("its events are missing", "list them, each after a dash, or name a file"));
-                }
+            if events.is_list() {
+                self.list(events, &target, local)?;
+            } else if events.is_null() {
+                return Err(stream.error("its events are missing", "list them, each after a dash, or name a file"));
+            } else {
+                self.read(&Recording::read(events)?, &target, local)?;
             }
         }
         self.clock = (0..self.invocation.inputs.len()).map(|input| local.newest(input)).fold(self.clock, Ord::max);
@@ -123,15 +118,22 @@ impl<'a> Giver<'a> {
         Ok(event)
     }
 
-    fn read(&mut self, origin: Origin<'_>, at: &Part, target: &Target<'_>, local: &mut Local) -> Checked<()> {
+    fn read(&mut self, recording: &Recording, target: &Target<'_>, local: &mut Local) -> Checked<()> {
+        let (at, path) = (&recording.file, recording.file.path()?);
+        let origin = if recording.holds_messages { Origin::Messages(&path) } else { Origin::File(&path) };
         let described =
             self.project.workspace.resources.get(&ResourceId::of_stream(&self.invocation.namespace, target.name));
         let subscription = described.and_then(Resource::stream).and_then(Subscription::of);
         let supply = Supply { stream: target.name.to_owned(), inputs: target.inputs.clone(), origin, subscription };
-        let unreadable = |why: anyhow::Error| at.error(format!("{why:#}"), "");
-        let mut feed = Feed::open(supply, self.invocation, local, &Dialect::default(), |it| it).map_err(unreadable)?;
-        let before = self.count;
+        let unreadable = |why: anyhow::Error| {
+            let why = format!("{why:#}");
+            let help = "in a test, such an option stands beside the file: {file: a.csv, decimal: comma}";
+            at.error(&why, if why.contains(" --") { help } else { "" })
+        };
+        let mut feed = Feed::open(supply, self.invocation, local, &recording.dialect, |it| it).map_err(unreadable)?;
+        let (before, mut unseen) = (self.count, Unseen::of(local.columns(target.inputs[0])));
         while let Some(record) = feed.reader.next().map_err(unreadable)? {
+            unseen.see(&record);
             let count = if feed.holds_messages {
                 let pushed = run::push_message(local, &target.inputs, feed.subscription.as_ref(), &record);
                 pushed.map_err(unreadable)?.unwrap_or(0)
@@ -144,7 +146,11 @@ impl<'a> Giver<'a> {
         if self.count == before {
             return Err(at.error(format!("{} has no event of the stream", feed.name), "to give none, write `[]`"));
         }
-        Ok(())
+        match &feed.reader {
+            Reader::Table(table) => unseen.check(&table.undeclared, at),
+            Reader::Json(_) if feed.holds_messages => Ok(()),
+            Reader::Json(_) => unseen.check(&local.summary().inputs[target.inputs[0]].drift.names, at),
+        }
     }
 
     fn add(&mut self, events: usize, at: &Part) -> Checked<()> {

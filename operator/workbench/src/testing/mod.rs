@@ -6,6 +6,7 @@ mod file;
 mod giving;
 mod junit;
 mod part;
+mod recording;
 mod shape;
 mod trial;
 mod values;
@@ -17,7 +18,7 @@ use std::{
 };
 
 use annotate_snippets::Renderer;
-use penstock_model::resources::Kind;
+use penstock_model::resources::{API_VERSION, Kind};
 use penstock_planner::{Resource, ResourceId};
 use serde::Serialize;
 
@@ -86,6 +87,9 @@ pub fn find(paths: &[PathBuf]) -> Found {
         let is_meant = is_named || has_name || file::is_in_tests(&path);
         match Source::read(&path).ok() {
             Some(source) if source.holds_tests() => found.tests.push(path),
+            Some(source) if source.text.contains("\ntests:") && source.text.contains(API_VERSION) => {
+                found.tests.push(path)
+            }
             Some(source) if source.text.contains("apiVersion") => found.others.extend(is_named.then_some(path)),
             _ => found.tests.extend(is_meant.then_some(path)),
         }

@@ -47,6 +47,8 @@ pub struct Table {
     header_names: HashSet<String>,
     is_below_header: bool,
     notes: IndexSet<String>,
+    /// The names in the header that are no field's.
+    pub undeclared: Vec<String>,
 }
 
 impl Table {
@@ -69,6 +71,7 @@ impl Table {
             decimals: Vec::new(),
             header_names: HashSet::new(),
             is_below_header: false,
+            undeclared: Vec::new(),
             notes: IndexSet::new(),
             columns,
         };
@@ -91,9 +94,9 @@ impl Table {
             let taken: HashSet<_> = self.places.iter().flatten().collect();
             let others =
                 self.row.cells().enumerate().filter(|(place, name)| !taken.contains(place) && !name.is_empty());
-            let others: Vec<_> = others.map(|(_, name)| name).collect();
-            if !others.is_empty() {
-                self.notes.insert(format!("drift: the stream does not declare {}", listed(others)));
+            self.undeclared = others.map(|(_, name)| name.into()).collect();
+            if !self.undeclared.is_empty() {
+                self.notes.insert(format!("drift: the stream does not declare {}", listed(&self.undeclared)));
             }
         } else {
             let mut next = 0..;
