@@ -1,10 +1,12 @@
 //! Takes the parts' conditions apart, so that each piece is tested as early, and so as seldom, as it can be.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use penstock_sdk::{
     Evaluator, Failure, Setup, SetupError, Value,
     model::{
-        expression::{Comparison, Expression, Operation},
-        pattern::Pattern,
+        expression::{Comparison, Expression, Function, Operation},
+        pattern::{MAX_PARTS, Part, Pattern},
         schema::Field,
     },
 };
@@ -31,6 +33,8 @@ pub struct Across {
     pub test: Evaluator,
     /// The other parts that it reads.
     pub reads: Parts,
+    /// Those of which it reads more than `PART[0]`.
+    pub reads_whole: Parts,
 }
 
 /// `key COMPARISON probe` must hold, so an index by `key` tells which held events are worth a look.
@@ -49,6 +53,7 @@ impl Conditions {
     pub fn of(pattern: &Pattern, closing: Parts, setup: &Setup<'_>) -> Result<Vec<Self>, SetupError> {
         let inputs: Vec<_> = setup.step.inputs.iter().map(|input| input.fields.as_slice()).collect();
         let mut all: Vec<Self> = pattern.parts.iter().map(|_| Self::default()).collect();
+        let mut equalities = Equalities::default();
         for (own, part) in pattern.parts.iter().enumerate() {
             let seen = pattern.seen_by(own, &inputs);
             let splitter = |source| Splitter { pattern, own, seen: &seen, setup, source };
@@ -60,8 +65,10 @@ impl Conditions {
                         continue;
                     }
                     all[own].across.push(splitter.across(term)?);
-                    for (part, link) in splitter.links(term, closing & only(own) != 0)? {
-                        all[part].links.push(link);
+                    for term in [term.to_vec()].into_iter().chain(equalities.implied(term, part)) {
+                        for (part, link) in splitter.links(&term, closing & only(own) != 0)? {
+                            all[part].links.push(link);
+                        }
                     }
                 }
             }
@@ -123,7 +130,14 @@ impl Splitter<'_> {
     }
 
     fn across(&self, program: &[Operation]) -> Result<Across, SetupError> {
-        Ok(Across { test: self.evaluator(program.to_vec(), self.seen)?, reads: self.reads(program) & !only(self.own) })
+        let takes_first =
+            |at: &usize| program[at + 1..].starts_with(&[Operation::Integer(0), Operation::Call(Function::Index, 2)]);
+        let whole = (0..program.len()).filter(|at| !takes_first(at));
+        Ok(Across {
+            test: self.evaluator(program.to_vec(), self.seen)?,
+            reads: self.reads(program) & !only(self.own),
+            reads_whole: whole.fold(0, |all, at| all | self.reads(&program[at..=at])),
+        })
     }
 
     /// The same over an event of `part`, if it reads nothing else.
@@ -154,6 +168,32 @@ impl Splitter<'_> {
             }
         }
         Ok(links)
+    }
+}
+
+/// For a field of a part, the fields of earlier parts that it must equal.
+#[derive(Default)]
+struct Equalities(BTreeMap<String, BTreeSet<String>>);
+
+impl Equalities {
+    /// With `b.id == a.id` noted, `c.id == b.id` implies `c.id == a.id`, which leads from `c` straight to its `a`.
+    fn implied(&mut self, term: &[Operation], part: &Part) -> Vec<Vec<Operation>> {
+        const EQUAL: Operation = Operation::Compare(Comparison::Equal);
+        let [Operation::Field(left), Operation::Field(right), Operation::Compare(Comparison::Equal)] = term else {
+            return Vec::new();
+        };
+        let is_own = |name: &str| name.split('.').next() == Some(&part.name);
+        let (own, other) = if is_own(left) { (left, right) } else { (right, left) };
+        if !is_own(own) || part.negated {
+            return Vec::new();
+        }
+        let earlier = self.0.get(other).cloned().unwrap_or_default();
+        self.0.entry(own.clone()).or_default().extend(earlier.iter().chain([other]).take(MAX_PARTS).cloned());
+        earlier
+            .into_iter()
+            .take(MAX_PARTS)
+            .map(|name| vec![Operation::Field(own.clone()), Operation::Field(name), EQUAL])
+            .collect()
     }
 }
 

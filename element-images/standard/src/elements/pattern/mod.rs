@@ -3,6 +3,7 @@
 //! An event is held for as long as it can be a part of a match. Matches are searched for only at the moments at which
 //! one can be complete: when an event comes that can be its last, or when the window of its first one ends.
 
+mod clock;
 mod conditions;
 mod derived;
 mod found;
@@ -21,11 +22,11 @@ use penstock_sdk::{
         pattern,
         schema::{Field, FieldType},
     },
-    timestamp_of,
 };
 use serde::{Deserialize, Serialize};
 
 use self::{
+    clock::Clock,
     conditions::all_hold,
     derived::Deriver,
     found::Select,
@@ -63,28 +64,11 @@ pub struct Pattern {
     deriver: Deriver,
 }
 
-/// Stored, with the description's `state.version`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     clock: Clock,
     #[serde(skip)]
     index: Index,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Clock {
-    /// The place of the next event, and how many each input has had.
-    next: Place,
-    serials: Vec<u64>,
-    /// The latest event's time. One that is older, as it may be after a silence, counts as having this time.
-    latest: Option<Time>,
-    /// The windows of the events before this place have ended.
-    undecided: Place,
-    /// When a window last ended, and when one last did so with a match.
-    closed: Option<Time>,
-    reported: Option<Time>,
-    /// See [`Moment::lost`].
-    lost: Option<Time>,
 }
 
 impl Stateful for Pattern {
@@ -112,16 +96,17 @@ impl Stateful for Pattern {
     fn on_event(&self, event: Event<'_>, group: &mut Group<'_, Self>, out: &mut Output<'_>) -> Result<(), Failure> {
         let (fitting, unfit) = self.parts_for(event);
         let (clock, mut store) = self.open(group.state, group.queue);
-        let late = self.lateness(clock, event.time, fitting);
+        let late = clock.lateness(&self.layout, event.time, fitting);
         let (place, serial, time) = clock.count(event);
         store.expire(time, self.within);
+        store.release_short_streaks(event.input, serial, fitting);
         let (held_before, parts) = (store.len(), store.reachable(fitting));
         let mut failure = None;
         if parts != 0 {
             let event = Held { place, time, input: event.input, serial, values: event.values.into() };
-            let moment = Moment { event: &event, parts, is_deadline: false, lost: clock.lost };
+            let moment = Moment { event: &event, parts, is_deadline: false };
             let is_matched;
-            (is_matched, failure) = self.decide(&mut store, moment, out);
+            (is_matched, failure) = self.decide(clock, &mut store, moment, out);
             let is_spent = is_matched && self.consume == Consume::Once;
             let parts = parts & self.layout.held & if is_spent { !self.layout.matched } else { Parts::MAX };
             if parts != 0 {
@@ -140,8 +125,8 @@ impl Stateful for Pattern {
         let mut failure = None;
         while let Some((event, parts)) = self.next_waiting(clock, &store).filter(|(it, _)| self.deadline(it) <= now) {
             let event = event.clone();
-            let moment = Moment { event: &event, parts, is_deadline: true, lost: clock.lost };
-            let (is_matched, failed) = self.decide(&mut store, moment, out);
+            let moment = Moment { event: &event, parts, is_deadline: true };
+            let (is_matched, failed) = self.decide(clock, &mut store, moment, out);
             (clock.undecided, clock.closed) = (event.place + 1, Some(now));
             clock.reported = if is_matched { Some(now) } else { clock.reported };
             failure = failure.or(failed);
@@ -174,8 +159,14 @@ impl Pattern {
     }
 
     /// Reports a moment's matches and consumes their events. Returns whether there were any.
-    fn decide(&self, store: &mut Store<'_>, moment: Moment<'_>, out: &mut Output<'_>) -> (bool, Option<Failure>) {
-        let (matches, mut failure) = Search::run(self, store, moment);
+    fn decide(
+        &self,
+        clock: &mut Clock,
+        store: &mut Store<'_>,
+        moment: Moment<'_>,
+        out: &mut Output<'_>,
+    ) -> (bool, Option<Failure>) {
+        let (matches, mut failure) = Search::run(self, clock, store, moment);
         let end = if moment.is_deadline { self.deadline(moment.event) } else { moment.event.time };
         let mut steps = 0;
         for (count, found) in matches.iter().enumerate() {
@@ -212,7 +203,8 @@ impl Pattern {
                     true => "the step's memory is nearly full; raise its `stateLimit`".to_owned(),
                     false => format!("more than {limit} events wait under its key; raise `maxHeld`"),
                 };
-                let why = format!("the partial matches that it began are dropped, because {why}, or shorten `within`");
+                let why =
+                    format!("the partial matches that wait with it are dropped, because {why} or shorten `within`");
                 group.give_up(
                     Event { input: event.input, time: event.time, values: &event.values },
                     Failure::Refused(why),
@@ -245,27 +237,5 @@ impl Pattern {
 
     fn deadline(&self, first: &Held) -> Time {
         first.time.saturating_add(self.within)
-    }
-
-    /// After a silence, an event may belong in a window that has ended. It still counts for the open ones.
-    fn lateness(&self, clock: &Clock, time: Time, parts: Parts) -> Option<Failure> {
-        let layout = &self.layout;
-        let is_only_first =
-            |part: usize| layout.parts[part].max() == 1 && layout.after[part] | only(part) == layout.matched;
-        let closed = clock.closed.filter(|_| !each(parts & layout.matched).all(is_only_first));
-        let reported = clock.reported.filter(|_| parts & !layout.matched != 0);
-        let ended = timestamp_of(closed.max(reported).filter(|ended| time <= *ended)?);
-        Some(Failure::Late(format!("a window that it belongs in ended during a silence, at {ended}")))
-    }
-}
-
-impl Clock {
-    /// Gives an event its place, its number on its input, and its time.
-    fn count(&mut self, event: Event<'_>) -> (Place, u64, Time) {
-        self.serials.resize(self.serials.len().max(event.input + 1), 0);
-        self.serials[event.input] += 1;
-        self.next += 1;
-        self.latest = self.latest.max(Some(event.time));
-        (self.next - 1, self.serials[event.input], self.latest.unwrap_or(event.time))
     }
 }

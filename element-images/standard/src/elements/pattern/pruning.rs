@@ -37,6 +37,22 @@ impl Store<'_> {
         }
     }
 
+    /// An event that does not fit a `consecutive` part ends a streak of it, which is of no use if it is too short.
+    pub fn release_short_streaks(&mut self, input: usize, serial: u64, fitting: Parts) {
+        for (part, it) in self.layout.parts.iter().enumerate() {
+            if it.input != input || has(fitting, part) || !it.times.as_ref().is_some_and(|times| times.consecutive) {
+                continue;
+            }
+            let latest = self.places(part, 0..Place::MAX).rev().zip((0..serial).rev());
+            let streak =
+                latest.take_while(|(place, serial)| self.get(*place).is_some_and(|(it, _)| it.serial == *serial));
+            let streak: Vec<_> = streak.take(it.min()).collect();
+            if streak.len() < it.min() {
+                streak.into_iter().for_each(|(place, _)| self.release(place, only(part)));
+            }
+        }
+    }
+
     /// Those of a new event's parts for which there are events to follow, or none are needed.
     pub fn reachable(&self, parts: Parts) -> Parts {
         set_of(each(parts).filter(|part| has(self.layout.opening, *part) || self.floor(*part).is_some()))

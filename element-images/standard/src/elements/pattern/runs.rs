@@ -5,6 +5,7 @@ use std::ops::Range;
 use penstock_sdk::{Failure, Value};
 
 use super::{
+    found::Found,
     layout::Way,
     parts::{Parts, each, has, only},
     search::{Search, Stop},
@@ -23,6 +24,12 @@ impl<'a> Search<'a> {
         range: Range<Place>,
     ) -> Result<(), Stop> {
         let it = &self.layout.parts[part];
+        if forward && it.times.is_some() {
+            self.row[part] = Found::value(it, [seed]);
+            if !self.suits_pinned(part, false) {
+                return Ok(());
+            }
+        }
         let mut rest = if forward { seed.place + 1..range.end } else { range.start..seed.place };
         let mut outermost = seed;
         self.runs[part].push_back(seed);
@@ -118,7 +125,7 @@ impl<'a> Search<'a> {
         // With no event before it, it looks back for as long as the match could have begun.
         let latest = self.span(layout.matched).filter(|_| start.is_none());
         let since = latest.map(|(_, last)| last.time.saturating_sub(self.pattern.within));
-        let (among, mut range) = (self.among(not), start.unwrap_or_default()..end);
+        let (among, mut range) = (self.among(not, true), start.unwrap_or_default()..end);
         while let Some(event) = self.next(not, &among, &mut range, false)?
             && since.is_none_or(|since| event.time >= since)
         {
@@ -126,7 +133,7 @@ impl<'a> Search<'a> {
                 return Ok(true);
             }
         }
-        let is_unknown = since.zip(self.moment.lost).is_some_and(|(since, lost)| lost >= since);
+        let is_unknown = since.zip(self.lost).is_some_and(|(since, lost)| lost >= since);
         if is_unknown {
             let why = "a match is not reported, because events that its `not` would have to look at were dropped; \
                 raise `maxHeld`, or shorten `within`";

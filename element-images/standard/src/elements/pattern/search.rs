@@ -9,10 +9,11 @@ use penstock_sdk::{Evaluator, Failure, Time, Value};
 
 use super::{
     Pattern,
-    conditions::all_hold,
+    clock::Clock,
+    conditions::{Across, all_hold},
     found::{Found, Select},
     layout::{Layout, Way},
-    parts::{Parts, each, has},
+    parts::{Parts, each, has, only},
     store::{Among, Held, Place, Store},
 };
 
@@ -28,8 +29,6 @@ pub struct Moment<'a> {
     /// What it can be.
     pub parts: Parts,
     pub is_deadline: bool,
-    /// The time of the latest event that a `not` would look back on, but that could not be held.
-    pub lost: Option<Time>,
 }
 
 pub struct Search<'a> {
@@ -44,7 +43,10 @@ pub struct Search<'a> {
     pub(super) row: Vec<Value>,
     /// For each part, the places that leave room for the parts after it.
     pub(super) room: Vec<Range<Place>>,
-    pub(super) steps: usize,
+    /// See [`Clock::lost`].
+    pub(super) lost: Option<Time>,
+    steps: usize,
+    allowance: usize,
     pub(super) failure: Option<Failure>,
     found: Vec<Found>,
 }
@@ -54,25 +56,33 @@ pub(super) struct Stop;
 
 impl<'a> Search<'a> {
     /// The matches to report, and why there may have been more.
-    pub fn run(pattern: &'a Pattern, store: &'a Store<'a>, moment: Moment<'a>) -> (Vec<Found>, Option<Failure>) {
+    pub fn run(
+        pattern: &'a Pattern,
+        clock: &mut Clock,
+        store: &'a Store<'a>,
+        moment: Moment<'a>,
+    ) -> (Vec<Found>, Option<Failure>) {
         let (layout, is_deadline) = (&pattern.layout, moment.is_deadline);
-        let (runs, row, room, found) = Default::default();
+        let (lost, allowance) = (clock.lost, clock.allowance());
+        let (pinned, runs, row, room, steps, failure, found) = Default::default();
         let mut search =
-            Self { pattern, layout, store, moment, pinned: 0, runs, row, room, steps: 0, failure: None, found };
+            Self { pattern, layout, store, moment, pinned, runs, row, room, lost, steps, allowance, failure, found };
         let beyond = if is_deadline { &layout.before } else { &layout.after };
         for way in layout.ways.iter().filter(|way| if is_deadline { way.may_wait } else { !way.must_wait }) {
             let can_be = |part: &usize| beyond[*part] & way.matched & layout.required == 0;
             for pinned in each(moment.parts & way.matched).filter(can_be) {
                 let _ = search.along(way, pinned);
-                if search.steps > MAX_STEPS {
+                if search.steps > allowance {
+                    clock.searched(true);
                     let why = format!(
-                        "the search for its matches takes more than {MAX_STEPS} steps, so none of them is reported; \
+                        "the search for its matches takes more than {allowance} steps, so none of them is reported; \
                          a `key`, a shorter `within` or a `max` in `times` leaves less to search"
                     );
                     return (Vec::new(), Some(Failure::Refused(why)));
                 }
             }
         }
+        clock.searched(false);
         (pattern.select.among(search.found, layout), search.failure)
     }
 
@@ -84,6 +94,12 @@ impl<'a> Search<'a> {
         self.runs = vec![VecDeque::new(); self.layout.parts.len()];
         self.row = self.layout.parts.iter().map(|part| Found::value(part, [])).chain([Value::Null]).collect();
         self.row[pinned] = Value::Object(self.moment.event.values.clone());
+        for part in each(way.matched & self.layout.required & !only(pinned)) {
+            let among = self.among(part, false);
+            if self.store.find(part, &among, self.room[part].clone(), true).is_none() {
+                return Ok(());
+            }
+        }
         self.fill(way, way.matched)
     }
 
@@ -122,7 +138,7 @@ impl<'a> Search<'a> {
         let open = open & (open - 1);
         let latest = self.span(self.layout.before[part]).map_or(0, |(_, last)| last.place + 1);
         let range = self.room[part].start.max(latest)..self.room[part].end;
-        let among = self.among(part);
+        let among = self.among(part, true);
         if part == self.pinned {
             let Moment { event, is_deadline, .. } = self.moment;
             if self.fits(part, event) {
@@ -154,7 +170,7 @@ impl<'a> Search<'a> {
             self.row[part] = Found::value(it, run.iter().copied());
         }
         self.spend(if is_read { self.runs[part].len().max(1) } else { 1 })?;
-        if !self.suits_pinned(part) {
+        if !self.suits_pinned(part, true) {
             return Ok(());
         }
         for (not, _) in way.nots.iter().filter(|(_, ready)| *ready == part) {
@@ -183,11 +199,11 @@ impl<'a> Search<'a> {
         Some((first, runs().filter_map(VecDeque::back).max_by_key(|event| event.place)?))
     }
 
-    /// What the indexes say of the part's events, given the match so far.
-    pub(super) fn among(&mut self, part: usize) -> Among {
+    /// What the indexes say of the part's events, given the moment's event and perhaps the parts before it.
+    pub(super) fn among(&mut self, part: usize, is_next: bool) -> Among {
         let mut among = Among::All;
         for (number, link) in self.layout.conditions[part].links.iter().enumerate() {
-            if link.from.is_none_or(|from| from == self.pinned)
+            if link.from.map_or(is_next, |from| from == self.pinned)
                 && let Ok(probe) = link.probe.evaluate_counting(&self.row, &mut self.steps)
             {
                 match self.store.narrow(part, number, link, probe) {
@@ -201,8 +217,10 @@ impl<'a> Search<'a> {
     }
 
     /// Tests what the moment's event asks of this part now, and not after all the parts between them.
-    fn suits_pinned(&mut self, part: usize) -> bool {
-        let tests = self.layout.conditions[self.pinned].across.iter().filter(|it| it.reads >> part == 1);
+    /// Of a run that is not whole yet, only the first event is known.
+    pub(super) fn suits_pinned(&mut self, part: usize, is_whole: bool) -> bool {
+        let is_ready = |it: &&Across| it.reads >> part == 1 && (is_whole || !has(it.reads_whole, part));
+        let tests = self.layout.conditions[self.pinned].across.iter().filter(is_ready);
         self.layout.parts[self.pinned].times.is_some()
             || all_hold(tests.map(|it| &it.test), &self.row, &mut self.steps) != Ok(false)
     }
@@ -216,6 +234,6 @@ impl<'a> Search<'a> {
 
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), Stop> {
         self.steps += steps;
-        if self.steps > MAX_STEPS { Err(Stop) } else { Ok(()) }
+        if self.steps > self.allowance { Err(Stop) } else { Ok(()) }
     }
 }
