@@ -51,3 +51,7 @@ tests:
         - {time: 123m, station: "wx:vostok", property: "wx:windSpeed", result: {value: 20, unit: "unit:M-PER-SEC"}}
     expect:
       warnings: []
+  - name: observations in Turtle are read alike
+    given: {weather-observations: oulu.ttl}
+    expect:
+      warnings: [{station: "https://example.org/weather#oulu", time: "2024-01-01T06:02:00Z", wind: 74.08}]

@@ -198,3 +198,21 @@ fn rdf_in_any_spelling() {
         assert!(codec.drift.names.contains("urn:other"));
     }
 }
+
+#[test]
+fn an_rdf_event_brings_its_iri_and_its_own_triples() {
+    let [id, graph] =
+        ["eventId", "eventGraph"].map(|name| json!({"means": format!("https://penstock.dev/ns/epa#{name}")}));
+    let types = json!({"v": "integer", "id": "string", "graph": "string"});
+    let fields = fields(types, json!({"v": {"means": "urn:v"}, "id": id, "graph": graph}));
+    let file =
+        "<urn:s> <urn:made> <urn:1>, <urn:2> . <urn:1> <urn:v> 1 . <urn:2> <urn:v> 2 ; <urn:by> [ <urn:is> 'me' ] .";
+    let events = lines("turtle", &fields, file.as_bytes());
+    let own = r#"<urn:2> a <https://penstock.dev/ns/epa#Event> .
+<urn:2> <urn:v> "2"^^<http://www.w3.org/2001/XMLSchema#integer> .
+<urn:2> <urn:by> _:b0 .
+<urn:s> <urn:made> <urn:2> .
+_:b0 <urn:is> "me" .
+"#;
+    assert_eq!(events[1..], [json!({"v": 2, "id": "urn:2", "graph": own})]);
+}

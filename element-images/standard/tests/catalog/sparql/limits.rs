@@ -20,8 +20,10 @@ fn work_is_counted_even_where_no_data_is_touched() {
     for blowup in blowups {
         let query =
             format!("?e ex:count ?n FILTER(?n = 0 || EXISTS {{ {{ SELECT (COUNT(*) AS ?all) {{ {blowup} }} }} }})");
-        let facts = "ex:a ex:near ex:a, ex:b, ex:c . ex:b ex:near ex:a, ex:b, ex:c . ex:c ex:near ex:a, ex:b, ex:c .";
-        let agent = Agent::new(json!({"filter": query, "maxWork": 10_000})).knowing(facts);
+        let facts = ["a", "b", "c", "d", "e", "f"]
+            .map(|it| format!("ex:{it} ex:near ex:a, ex:b, ex:c, ex:d, ex:e, ex:f . "))
+            .concat();
+        let agent = Agent::new(json!({"filter": query, "maxWork": 10_000})).knowing(&facts);
         assert_eq!(agent.passes(json!([{"count": 1}, {"count": 0}])), (vec![1], vec!["refused".into()]), "{blowup}");
     }
 }

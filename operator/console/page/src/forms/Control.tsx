@@ -71,7 +71,9 @@ export function Control({ parameter, ...props }: ControlProps & { parameter: Par
     case "unit":
       return <UnitPicker {...words} like={offered.like} value={text} onChange={(it) => props.onChange(readText(it))} />;
     case "term":
-      return <TermPicker {...words} kind={kind} allowNew value={text} onChange={(it) => props.onChange(readText(it))} />;
+      return (
+        <TermPicker {...words} kind={kind} allowNew value={text} onChange={(it) => props.onChange(readText(it))} />
+      );
     case "classes":
     case "constraints":
       return <TermPicker {...words} kind="class" value={text} onChange={(it) => props.onChange(readText(it))} />;
