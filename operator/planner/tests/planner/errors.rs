@@ -63,6 +63,7 @@ fn every_code_has_its_wording_pinned() {
         ("formats", report(include_str!("errors/formats.yaml"))),
         ("ontologies", report(include_str!("errors/ontologies.yaml"))),
         ("operations", report(include_str!("errors/operations.yaml"))),
+        ("sparql", report(include_str!("errors/sparql.yaml"))),
     ];
     for (name, report) in &reports {
         insta::with_settings!({snapshot_path => "errors", prepend_module_to_snapshot => false, omit_expression => true}, {
