@@ -126,6 +126,19 @@ def test_a_limit_is_a_quantity_another_field_or_a_fact(page: Page, editing: Open
 
 
 @pytest.mark.full
+def test_a_pattern_is_yaml_and_its_key_spans_its_sources(editing: Opener) -> None:
+    hot = step("hot", "numeric-filter", "pump", **HOT)
+    editor = editing(step("found", "pattern", "pump", "hot", within="1m", key=["pump"]), hot)
+    match = editor.setting("match")
+    match.get_by_role("textbox").fill("sequence: [pump, hit]")
+    expect(match).to_contain_text("does not read hit")
+    match.get_by_role("textbox").fill("sequence: [pump, {not: hot}]")
+    expect(match).not_to_contain_text("does not read")
+    expect(editor.setting("key").locator("button[aria-haspopup=listbox]")).to_have_count(2)
+    assert editor.given("found")["match"] == {"sequence": ["pump", {"not": "hot"}]}
+
+
+@pytest.mark.full
 def test_lists_durations_instances_keys_and_secrets(page: Page, editing: Opener) -> None:
     editor = editing(
         step("smooth", "moving-aggregate"),

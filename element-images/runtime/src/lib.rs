@@ -21,6 +21,7 @@ mod time;
 pub mod view;
 mod wire;
 
+pub use wire::stable_hash;
 pub use catalog::Catalog;
 pub use dead_letter::{DeadLetter, Provenance, Reason};
 pub use error::Error;

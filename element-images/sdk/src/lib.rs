@@ -23,5 +23,5 @@ pub use operand::{Operand, conversion};
 pub use output::{Output, Port};
 pub use penstock_model as model;
 pub use setup::{Setup, SetupError};
-pub use state::{Group, Queue, Timers};
+pub use state::{GivenUp, Group, Queue, Timers};
 pub use value::{Key, Value};

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, ops::Deref};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Stateful, Time, Value};
+use crate::{Event, Failure, Stateful, Time, Value};
 
 /// One group's memory. A group starts with the default state and an empty queue.
 pub struct Group<'a, E: Stateful> {
@@ -14,6 +14,17 @@ pub struct Group<'a, E: Stateful> {
     pub queue: &'a mut Queue<E::Item>,
     timers: &'a mut Timers,
     last_alarm: Time,
+    /// The step's memory is near its `stateLimit`, at which its task would stop reading.
+    pub is_crowded: bool,
+    given_up: Vec<GivenUp>,
+}
+
+/// For the runtime: an event that an element held, and that is to be a dead letter.
+pub struct GivenUp {
+    pub input: usize,
+    pub time: Time,
+    pub values: Box<[Value]>,
+    pub why: Failure,
 }
 
 impl<'a, E: Stateful> Group<'a, E> {
@@ -25,7 +36,17 @@ impl<'a, E: Stateful> Group<'a, E> {
         timers: &'a mut Timers,
         last_alarm: Time,
     ) -> Self {
-        Self { key, state, queue, timers, last_alarm }
+        Self { key, state, queue, timers, last_alarm, is_crowded: false, given_up: Vec::new() }
+    }
+
+    /// During [`Stateful::on_event`], makes a dead letter of an earlier event that can be held no longer.
+    pub fn give_up(&mut self, event: Event<'_>, why: Failure) {
+        self.given_up.push(GivenUp { input: event.input, time: event.time, values: event.values.into(), why });
+    }
+
+    /// For the runtime.
+    pub fn into_given_up(self) -> Vec<GivenUp> {
+        self.given_up
     }
 
     /// Sets the group's one alarm, or with `None` clears it. It goes off once, even if the stream falls silent.

@@ -44,6 +44,9 @@ pub fn element(spec: &ElementSpec, cx: &mut Context<'_>) {
         if each.many && spec.inputs.len() > 1 {
             cx.invalid(&path.join("many"), "only an element's only input can be `many`");
         }
+        if each.separate && (!each.many || !each.fields.is_empty()) {
+            cx.invalid(&path.join("separate"), "a `separate` input must be `many`, and can require no `fields`");
+        }
         input(each, &description, &path, cx);
     }
     keys.extend(spec.parameters.iter().enumerate().map(|(at, it)| (&*it.name, parameters.join(at).join("name"))));

@@ -33,6 +33,9 @@ pub struct Form<'a> {
     pub offered: BTreeMap<String, Offered>,
     /// The fields that reach each input; `None` where that is not known.
     pub inputs: Vec<Option<Vec<Choice>>>,
+    /// The names of the inputs, if they are separate ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ports: Vec<String>,
     /// Those of a stream step.
     pub fields: Vec<Choice>,
 }
@@ -69,7 +72,8 @@ impl<'a> Draft<'a> {
         };
         let (spec, mut cx) = (element.spec, Context::lenient(self.id(), knowledge));
         let offer = |input: usize| Some(graph.offer(self.port((*place.sources.get(input)?)?)?));
-        let offers: Vec<_> = (0..spec.inputs.len()).map(offer).collect();
+        let inputs = if spec.has_separate_inputs() { place.sources.len() } else { spec.inputs.len() };
+        let offers: Vec<_> = (0..inputs).map(offer).collect();
 
         // Parameters see the fields as they are after any conversion.
         let edges = node.map(|node| node.inputs.iter().map(|edge| (edge.name.clone(), graph.offer(edge.from).clone())));
@@ -118,6 +122,7 @@ impl<'a> Draft<'a> {
             element: Some(spec),
             offered,
             inputs: offers.iter().map(|it| it.map(all)).collect(),
+            ports: incoming.into_iter().flatten().map(|it| it.port).filter(|_| spec.has_separate_inputs()).collect(),
             fields: Vec::new(),
         })
     }

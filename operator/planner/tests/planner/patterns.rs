@@ -13,7 +13,12 @@ fn documents(with: &str) -> Vec<Value> {
         "name: x, element: pattern, from: [src, two-b], with: {{within: 1m, key: [{{src: id, two-b: tag}}], {with}}}"
     );
     let steps = ["name: two-b, stream: u", &it, LOG];
-    vec![knowledge(FACTS), stream("s", "key: [id]"), stream("u", OTHER), pipeline(&steps, "")]
+    vec![
+        knowledge(FACTS),
+        stream("s", "key: [id]"),
+        stream("u", OTHER),
+        pipeline(&steps, "exports: [{step: x, as: found}]"),
+    ]
 }
 
 #[test]
@@ -28,7 +33,8 @@ fn a_match_keeps_its_key_and_its_events_meanings_and_units() {
         [src, object, false], [two_b, object, true], [run, list, false]]";
     assert_eq!(json!(outline), yaml(wanted));
     assert_eq!(fields[5]["items"]["fields"][2], yaml("{name: heat, type: float, means: 'ex:heat', unit: K}"));
-    assert_eq!((&output["key"], &output["eventType"]), (&json!(["id"]), &json!("https://example.org/plant#Problem")));
+    assert_eq!(output["key"], json!(["id"]));
+    assert_eq!(plan.exports[0]["spec"]["eventType"], "https://example.org/plant#Problem");
 }
 
 #[test]

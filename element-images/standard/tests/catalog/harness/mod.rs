@@ -23,7 +23,12 @@ static DESCRIPTIONS: LazyLock<Vec<Value>> =
 pub fn plan(example: &Example, observed: Vec<String>) -> Plan {
     let options = Options { single_process: Some(SingleProcess { observed }), ..Options::default() };
     let used = serde_json::to_string(&example.manifests()).unwrap();
-    let needed = |name: &str| used.contains(name) || ["convert-unit", "cast", "project", "failover"].contains(&name);
+    let for_contexts = ["in-schedule", "in-state", "filter", "compute", "route", "union"];
+    let needed = |name: &str| {
+        used.contains(name)
+            || !example.contexts.is_empty() && for_contexts.contains(&name)
+            || ["convert-unit", "cast", "project", "failover"].contains(&name)
+    };
     let named = descriptions().iter().zip(DESCRIPTIONS.iter()).filter(|(element, _)| needed(element.name));
     let elements: Vec<_> = named.map(|(_, manifest)| manifest.clone()).collect();
     Workspace::load(&example.manifests(), &elements, &[], "default").plan(&options)
@@ -68,6 +73,12 @@ impl Pipeline {
 
     pub fn invocation(&self) -> &Invocation {
         &self.plan.stages[0].invocation
+    }
+
+    /// Replaces some of a step's resolved parameters, which is much quicker than planning anew.
+    pub fn set(&mut self, step: &str, with: Value) {
+        let step = self.plan.stages[0].invocation.steps.iter_mut().find(|it| it.name == step).unwrap();
+        step.with.extend(with.as_object().unwrap().clone());
     }
 
     pub fn start(&self) -> Local {

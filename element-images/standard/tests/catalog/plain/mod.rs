@@ -2,11 +2,15 @@
 
 mod aggregates;
 mod calendar;
+mod contexts;
 mod detectors;
 mod filters;
 mod functions;
 mod joins;
 mod monitors;
+mod pattern_limits;
+mod patterns;
+mod random_patterns;
 mod rankings;
 mod silence;
 mod standbys;

@@ -126,6 +126,7 @@ impl<'a> Builder<'a, '_> {
             element,
             with: &with,
             condition: None,
+            from: &[],
             path,
             replicas: step.replicas.unwrap_or(1),
             state_limit: checks::state_limit(step).unwrap_or_default(),

@@ -64,7 +64,7 @@ pub fn copies(trial: &Trial<'_>) -> Result<()> {
                 let whole = || Value::Object(values.into());
                 copies.iter().map(|(_, slot)| slot.as_ref().map_or_else(whole, |it| it.of(values).clone())).collect()
             };
-            let is_merging = subject.spec.inputs.iter().any(|it| it.many);
+            let is_merging = subject.spec.inputs.iter().any(|it| it.many && !it.separate);
             let sent = samples.iter().filter(|it| is_merging || it.input == input);
             let sent: HashSet<_> = sent.map(|it| of_sample(&it.values)).collect();
             for (_, values) in emitted.events.iter().filter(|_| !copies.is_empty()) {

@@ -116,5 +116,7 @@ export function Yaml({ isBlock, ...props }: ControlProps & { isBlock?: boolean }
   const [text, type] = useTyped(props.value, props.onChange, show, read);
   const flaw = parse(text).flaw;
   const error = flaw ? `This is not YAML yet: ${flaw.message}.` : props.error;
-  return <TextField {...wordsOf(props)} multiline mono rows={isBlock ? 10 : 2} error={error} value={text} onChange={type} />;
+  return (
+    <TextField {...wordsOf(props)} multiline mono rows={isBlock ? 10 : 2} error={error} value={text} onChange={type} />
+  );
 }
