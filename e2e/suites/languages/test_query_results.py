@@ -87,10 +87,10 @@ def groups(chance):
             ("a", ", TUMBLE(3 ROWS)", ("MIN(t)", numbered, "n / 3")),
         ]
     )
-    is_full = "COUNT(*) = 3" if rows == numbered else "1"
+    kept = f"{'COUNT(*) = 3' if rows == numbered else 1} AND ({having.removeprefix('HAVING') or 1})"
     return (
         f"SELECT window_start AS s, {columns} FROM {ours} {where} GROUP BY {key}{by} {having}",
-        f"SELECT {start} AS s, {columns} FROM {rows} {where} GROUP BY g, {theirs} HAVING {is_full} AND ({having[7:] or 1})",
+        f"SELECT {start} AS s, {columns} FROM {rows} {where} GROUP BY g, {theirs} HAVING {kept}",
     )
 
 

@@ -278,6 +278,9 @@ pub struct PlanSummary {
     /// The steps that the planner added to convert a unit or bridge a transport.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inserted_steps: Vec<InsertedStep>,
+    /// For a pipeline with a query: the steps that it comes to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub query_steps: Vec<QueryStep>,
     /// What each sink really guarantees.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sinks: Vec<SinkGuarantee>,
@@ -299,6 +302,17 @@ pub struct InsertedStep {
     pub name: String,
     /// The element that it runs.
     pub element: String,
+}
+
+/// A step of a pipeline that has a query.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct QueryStep {
+    /// The step's name.
+    pub name: String,
+    /// The element that it runs.
+    pub element: String,
+    /// The steps that it reads.
+    pub from: Vec<String>,
 }
 
 /// What a sink guarantees.

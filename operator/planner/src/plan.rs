@@ -73,6 +73,9 @@ pub struct PipelinePlan {
     /// The tasks of each stage that is not held to one.
     pub tasks: u32,
     pub suspend: bool,
+    /// Its steps come from a query, so its manifest does not show them.
+    #[serde(skip)]
+    pub has_query: bool,
     /// Each comes after those that it reads.
     pub steps: Vec<PlannedStep>,
     pub stages: Vec<Stage>,

@@ -208,6 +208,7 @@ fn lay_out(
         run: settings.run,
         tasks,
         suspend: spec.suspend,
+        has_query: spec.query.is_some(),
         steps: summary::steps(graph),
         cannot_run: obstacles.into_iter().collect(),
         waits_for_broker,

@@ -83,6 +83,10 @@ impl Row {
         let place = if object.data["spec"]["query"].is_string() { 0 } else { steps.len() };
         steps.splice(place..place, undeclared(&steps, &stages, status));
         for row in &mut steps {
+            if let Some(step) = items(&status["plan"]["querySteps"]).find(|step| step["name"] == row.name) {
+                row.element = step["element"].as_str().map(str::to_owned);
+                row.from = Vec::deserialize(&step["from"]).unwrap_or_default();
+            }
             row.stage = stages.iter().find(|stage| stage.steps.contains(&row.name)).map(|stage| stage.name.clone());
             row.figures = figures.remove(&row.name).unwrap_or_default();
             let standby = items(&status["standbys"]).find(|standby| standby["step"] == row.name);
@@ -128,8 +132,6 @@ fn undeclared(declared: &[Row], stages: &[AppliedStage], status: &Value) -> Vec<
             let element = inserted.and_then(|step| step["element"].as_str()).filter(|_| stream.is_none());
             let ferry = stages.iter().find(|stage| stage.name == *name && is_ferry(stage, status));
             let element = element.or(ferry.map(|stage| if stage.ingest { "ingest" } else { "bridge" }));
-            let mut running = stages.iter().flat_map(|stage| stage.steps.iter().zip(&stage.elements));
-            let element = element.or_else(|| running.find(|(step, _)| *step == name).map(|(_, element)| &**element));
             let (name, inserted) = (name.clone(), inserted.is_some() || ferry.is_some());
             rows.push(Row { name, element: element.map(str::to_owned), stream, inserted, ..Row::default() });
         }

@@ -183,7 +183,9 @@ export class Rewriter {
     // What comes out of brackets has no dash yet, and may lack the space behind its colon.
     const head = key === undefined && !was.head.startsWith("-") ? `- ${was.head}` : was.head;
     const spaced = this.source(node) ? head.replace(/:$/, ": ") : head;
-    const commented = (text: string) => text.replace(/$/m, () => tail);
+    // A text of several lines has its comment behind the `|`.
+    const comment = /^[|>]\S*([ \t]+#.*)/.exec(this.source(node))?.[1] ?? tail;
+    const commented = (text: string) => text.replace(/$/m, () => comment);
     const kept = this.print(node, value, false);
     if (kept === undefined) return commented(entry(key, value, indent));
 
