@@ -88,6 +88,7 @@ impl Knowledge {
     pub(crate) fn members_of<'a>(&'a self, class: &'a Node) -> IndexSet<&'a Node> {
         let stated = self.reach(class, Direction::Down).into_iter().flat_map(|class| self.subjects(&TYPE, class));
         let inferred = (!self.is_literal).then(|| self.ontology().id(class)).flatten();
+        let inferred = inferred.filter(|id| self.ontology().name(*id).is_some());
         stated.chain(inferred.into_iter().flat_map(|id| self.things().members(id))).collect()
     }
 

@@ -36,7 +36,7 @@ fn an_inferred_instance_counts_only_if_the_step_can_use_it() {
     let turtle = "ex:deliversTo rdfs:range ex:Depot . ex:van ex:deliversTo ex:b, ex:nowhere .
         ex:a a ex:Depot ; geo:lat 1 ; geo:long 2 . ex:b geo:lat 3 ; geo:long 4 .";
     let fields =
-        "{name: y, type: float, unit: deg, means: 'geo:lat'}, {name: x, type: float, unit: deg, means: 'geo:long'}";
+        "{name: lat, type: float, unit: deg, means: 'geo:lat'}, {name: lon, type: float, unit: deg, means: 'geo:long'}";
     let fence = "name: x, element: geofence, with: {center: {allOf: 'ex:Depot'}, radius: 1 km, operation: enter}";
     let with = with_of(turtle, fields, fence);
     let latitudes: Vec<_> =
