@@ -17,6 +17,7 @@ const pages = [
   page("pipelines/:name", () => import("../operations/PipelinePage")),
   { ...page("pipelines/:name/edit", () => import("../editor/EditorPage")), handle: "editor" },
   { ...page("new", () => import("../editor/EditorPage")), handle: "editor" },
+  page("new/goal", () => import("../goal/GoalPage")),
   page("streams", () => import("../operations/StreamsPage")),
   page("streams/:name", () => import("../operations/StreamPage")),
   page("dashboards/:name?", () => import("../dashboards/DashboardsPage")),

@@ -39,7 +39,7 @@ export const StepCard = memo(function StepCard({ data }: NodeProps<StepNode>) {
   const { step, mark, isSelected, isCurrent, isEditable, hintId } = data;
   const shape = shapeOf(step);
   const tabIndex = isCurrent ? 0 : -1;
-  const isWired = isEditable && step.inserted === undefined && step.exported === undefined;
+  const isWired = isEditable && step.inserted === undefined && step.exported === undefined && !step.isSketch;
   const Icon = mark?.fitting?.length === 0 ? Ban : mark && ICONS[mark.tone];
   const note = mark?.note?.replace(/`([^`]*)`/g, "“$1”");
 
@@ -70,6 +70,7 @@ export const StepCard = memo(function StepCard({ data }: NodeProps<StepNode>) {
       data-step={step.name}
       data-tone={mark?.tone}
       data-fits={mark?.fitting && mark.fitting.length > 0}
+      data-sketch={step.isSketch}
       data-inserted={step.inserted !== undefined || undefined}
     >
       {step.inputs.map(({ name }, at) => port("input", at, step.inputs[1] && name, shape.inputs[at]))}

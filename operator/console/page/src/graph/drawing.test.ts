@@ -3,27 +3,30 @@ import { expect, test } from "vitest";
 import type { ElementSpec } from "../forms/description";
 import { read } from "../manifest";
 import { drawingOf } from "./drawing";
-import { agentKind } from "./kinds";
 
 const one: ElementSpec = { role: "processor", inputs: [{ name: "in" }], outputs: [{ name: "out", strategy: "keep" }] };
 const route: ElementSpec = { ...one, outputs: [{ name: "{routes.name}", forEach: "routes", strategy: "keep" }] };
 const elements = { one, route };
 const pipeline = (steps: string) => read(`spec: {steps: [{name: a, stream: s}, ${steps}]}`);
 
-test("an element without a known category gets its kind from its shape", () => {
-  const emitting = (strategy: "append" | "transform" | "custom") => ({ ...one, outputs: [{ name: "out", strategy }] });
-  const specs: Record<string, ElementSpec> = {
-    input: { role: "source" },
-    output: { role: "sink" },
-    filter: one,
-    translate: emitting("transform"),
-    enrich: emitting("append"),
-    aggregate: { ...emitting("custom"), state: {} },
-    pattern: { ...one, state: {} },
-    split: route,
-    compose: { ...one, inputs: [{ name: "in", many: true }] },
-  };
-  expect(Object.values(specs).map(agentKind)).toEqual(Object.keys(specs));
+test("sketched steps go by their labels, and mix with real ones", () => {
+  const steps = `{kind: filter, label: Above 0.5 bar}, {name: b, element: one, label: Bee}, {kind: output},
+    {kind: compose, from: [a, Above 0.5 bar]}`;
+  const drawing = drawingOf(pipeline(steps), elements);
+  expect(drawing.steps.map(({ label, kind, isSketch }) => [label, kind, !!isSketch])).toEqual([
+    ["a", "input", false],
+    ["Above 0.5 bar", "filter", true],
+    ["Bee", "translate", false],
+    ["output", "output", true],
+    ["compose", "compose", true],
+  ]);
+  expect(drawing.links.map(({ from, to }) => `${from} > ${to}`)).toEqual([
+    "a > Above 0.5 bar",
+    "Above 0.5 bar > b",
+    "b > output",
+    "a > compose",
+    "Above 0.5 bar > compose",
+  ]);
 });
 
 test("ports follow the settings, and the card sums these up", () => {

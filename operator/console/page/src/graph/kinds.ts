@@ -1,4 +1,5 @@
 import type { ElementSpec } from "../forms/description";
+import { getIn, textOf } from "../manifest/value";
 
 /** The kinds of agent in an event processing network, each with its name for people. */
 export const KINDS = {
@@ -15,27 +16,15 @@ export const KINDS = {
 
 export type AgentKind = keyof typeof KINDS;
 
-const CATEGORIES = new Map<string | undefined, AgentKind>([
-  ["filter", "filter"],
-  ["translate", "translate"],
-  ["enrich", "enrich"],
-  ["aggregate", "aggregate"],
-  ["detect", "pattern"],
-  ["split", "split"],
-  ["combine", "compose"],
-  ["merge", "compose"],
-]);
+/** The server tells each element's kind, in its catalog. */
+export const agentKind = (spec: ElementSpec | undefined): AgentKind => spec?.kind ?? "translate";
 
-/** An element's kind: what its category says, or else what its ports and state show. */
-export function agentKind(spec: ElementSpec | undefined): AgentKind {
-  if (!spec) return "translate";
-  if (spec.role !== "processor") return spec.role === "source" ? "input" : "output";
-  const stated = CATEGORIES.get(spec.category);
-  if (stated) return stated;
-  const { inputs = [], outputs = [] } = spec;
-  const strategy = outputs[0]?.strategy;
-  if (inputs.length > 1 || inputs[0]?.many) return "compose";
-  if (outputs.length > 2 || outputs.some((output) => output.forEach)) return "split";
-  if (spec.state) return strategy === "fixed" || strategy === "custom" ? "aggregate" : "pattern";
-  return strategy === "keep" ? "filter" : strategy === "append" ? "enrich" : "translate";
+/** The kind that a step states for itself. */
+export function statedKind(step: unknown): AgentKind | undefined {
+  const kind = textOf(getIn(step, ["kind"])) ?? "";
+  return Object.hasOwn(KINDS, kind) ? (kind as AgentKind) : undefined;
 }
+
+/** A step's kind, if that is all there is to say what it does. */
+export const sketchedKind = (step: unknown) =>
+  (getIn(step, ["stream"]) ?? getIn(step, ["element"])) === undefined ? statedKind(step) : undefined;
