@@ -64,7 +64,7 @@ fn commented(proposal: &Proposal) -> String {
     };
     let mut text = comment(proposal.summary.clone());
     for given in &proposal.gives {
-        text += &comment(format!("`{}` is {}.", given.field, given.wanted));
+        text += &comment(format!("The field `{}` gives {}.", given.field, given.wanted));
         if !given.alternatives.is_empty() {
             text += &comment(format!("CHOOSE the field: {} would also do.", listed(&given.alternatives)));
         }

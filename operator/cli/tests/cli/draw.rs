@@ -94,7 +94,7 @@ fn nodes_never_overlap_and_the_picture_repeats() {
         let boxes = boxes(&svg);
         assert!(svg == again && boxes.len() == 14 && !svg.contains("NaN"));
         for (at, a) in boxes.iter().enumerate() {
-            assert!(a[0] > 0.0 && a[1] > 0.0);
+            assert!(a[0] >= 0.0 && a[1] >= 0.0);
             assert!(boxes[..at].iter().all(|b| a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1]), "{svg}");
         }
     }

@@ -45,6 +45,7 @@ fn the_best_way_comes_first_and_all_that_is_printed_passes_check() {
 fn what_the_goal_does_not_decide_is_marked() {
     let desk = plant();
     insta::assert_snapshot!(ask(&desk, "ex:frostRisk, sink kafka-publisher", "text").ok().stdout);
+    assert_eq!(best(&desk, "oil in K")["choices"], json!([]));
     let joined = best(&desk, "ex:pressure, ex:oilTemperature");
     assert_eq!(joined["manifest"]["spec"]["steps"][2]["with"], json!({"key": [{"left": "unit", "right": "pump"}]}));
     assert_eq!(joined["choices"][0]["key"], "key");

@@ -208,7 +208,9 @@ impl<'a> Draft<'a> {
 
     /// Reads `STEP` or `STEP.PORT`.
     fn source<'r>(&self, reference: &'r str) -> Result<(usize, &'r str), String> {
-        let (name, port) = reference.split_once('.').unwrap_or((reference, OUT));
+        // The label by which a sketched step goes may have a dot in it.
+        let split = reference.split_once('.').filter(|_| !self.numbers.contains_key(reference));
+        let (name, port) = split.unwrap_or((reference, OUT));
         let step = self.number(name)?;
         match self.places[step].element.is_some_and(|element| element.spec.outputs.is_empty()) {
             true => Err(format!("step `{name}` is a sink, so nothing can follow it")),

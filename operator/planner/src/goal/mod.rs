@@ -13,6 +13,7 @@ mod need;
 mod phrase;
 mod proposal;
 mod search;
+mod table;
 
 use penstock_model::resources::{ElementSpec, Input, Kind, Requirement, Role, StreamQualityBounds};
 use serde::{Deserialize, Serialize};

@@ -157,7 +157,8 @@ impl<'a> Search<'a> {
                     let is_it = is_meant(want, name, field.means.as_deref(), knowledge);
                     let is_broader = want.means.iter().zip(&field.means).any(|(it, broad)| is_a(it, broad, knowledge));
                     let mismatches = matching::field(want, false, name, field, knowledge).mismatches;
-                    let is_alike = want.unit.is_some() && mismatches.len() <= usize::from(want.means.is_some());
+                    let is_measured = want.unit.is_some() && field.unit.is_some();
+                    let is_alike = is_measured && mismatches.len() <= usize::from(want.means.is_some());
                     ([is_it, is_broader, is_alike].iter().position(|holds| *holds), name, mismatches)
                 });
                 match judged.filter(|it| it.0.is_some()).min_by_key(|(rank, _, mismatches)| (*rank, mismatches.len())) {

@@ -90,3 +90,9 @@ fn field(clause: &str) -> Result<Requirement, &'static str> {
         what => Ok(Requirement { name: what.to_owned(), ..field }),
     }
 }
+
+/// A field's meaning or name, and its unit, as they are typed.
+pub fn of_field(want: &Requirement) -> String {
+    let what = want.means.as_deref().or(Some(want.name.as_str()).filter(|name| !name.is_empty())).unwrap_or("a value");
+    want.unit.iter().fold(what.to_owned(), |what, unit| format!("{what} in {unit}"))
+}

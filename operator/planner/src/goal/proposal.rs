@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use super::{
     Choice, Findings, Given, Goal, Proposal, Shortfall,
     moves::Move,
-    need::{Need, assign, describe},
+    need::{Need, assign},
+    phrase,
     search::{EFFORT, Search, Way, bare, combinations, rank},
 };
 use crate::{
@@ -103,7 +104,7 @@ impl<'a> Search<'a> {
                 *main = self.take(&Move { with, ..Move::plain(element) }, std::slice::from_ref(main), &[])?;
             }
             fields.push(field.clone());
-            gives.push(Given { wanted: describe(want), field: field.clone(), alternatives: others.to_vec() });
+            gives.push(Given { wanted: phrase::of_field(want), field: field.clone(), alternatives: others.to_vec() });
         }
         for end in ends {
             from = vec![self.take(end, &from, &fields)?];
