@@ -125,7 +125,7 @@ fn pausing_to_look_changes_no_result() {
     let (mut chance, mut second) = (fastrand::Rng::with_seed(1), 0);
     let event = |heat: u32| {
         second += chance.u64(..3);
-        json!({"t": jiff::Timestamp::from_second(second as i64).unwrap(), "pump": chance.u8(..3).to_string(), "heat": heat})
+        json!({"t": jiff::Timestamp::from_second(second as i64).unwrap().to_string(), "pump": chance.u8(..3).to_string(), "heat": heat})
     };
     let events: Vec<_> = (0..200).map(event).collect();
     let desk = Desk::new().with("m.yaml", keyed + &pipeline("p", steps)).with("s.json", json!(events).to_string());
