@@ -91,7 +91,9 @@ describe.each(EXAMPLES.filter(([, text]) => text.includes("kind: Pipeline\n")))(
     const placeIn = (text: string) => resourcesIn(text).find(({ kind }) => kind === "Pipeline");
     const pipelineIn = (text: string) => placeIn(text)?.value ?? {};
     const apply = (text: string, pipeline: Mapping) => setIn(text, [], pipeline, placeIn(text));
-    const linksOf = (text: string) => drawingOf(pipelineIn(text), elements).links;
+    // What the planner would make of a query, where an example has one.
+    const planned = [{ name: "query", from: [], compiled: { step: { name: "query", stream: "s" }, exported: null } }];
+    const linksOf = (text: string) => drawingOf(pipelineIn(text), elements, planned).links;
 
     test("is as it was after each step is renamed and renamed back", () => {
       for (const name of stepsOf(pipelineIn(original)).map(nameOf)) {
@@ -107,7 +109,7 @@ describe.each(EXAMPLES.filter(([, text]) => text.includes("kind: Pipeline\n")))(
         let text = original;
         for (let edit = 0; edit < 12; edit++) {
           const pipeline = pipelineIn(text);
-          const { steps, links } = drawingOf(pipeline, elements);
+          const { steps, links } = drawingOf(pipeline, elements, planned);
           const own = steps.filter(({ exported }) => exported === undefined);
           const target = random.pick(own.filter(({ inputs }) => inputs.length > 0))?.name;
           const source = random.pick(own.filter(({ outputs }) => outputs.length > 0)).name;

@@ -191,7 +191,8 @@ export class Rewriter {
 
     const line = spaced + kept;
     const grew = kept.length > this.source(node).length && indent + line.length > WIDTH;
-    if (!(grew && isCollection(node) && node.flow && !line.includes("\n"))) return line + tail;
+    const rest = kept === this.source(node) ? tail : comment;
+    if (!(grew && isCollection(node) && node.flow && !line.includes("\n"))) return line + rest;
     const lead = head.trimEnd() === "-" ? "- " : head.trimEnd() + newline(indent + 2);
     return commented(lead + (this.print(node, value, false, indent + 2) ?? kept));
   }
