@@ -47,7 +47,7 @@ pub fn lay_out(nodes: &[Pair], edges: &[&Edge], labels: &[Pair], direction: Dire
     let corners = boxes().map(|((x, y), (width, height))| (x + width / 2.0, y + height / 2.0));
     let size = corners.chain(bends).fold((0.0, 0.0), |most: Pair, (x, y)| (most.0.max(x), most.1.max(y)));
     // A level without labels needs no bend, and the curves are rounder without.
-    ways.iter_mut().for_each(|way| way.points.retain(|(_, y)| depths.get(&(y.round() as i64)) != Some(&0.0)));
+    ways.iter_mut().for_each(|way| way.points.retain(|(_, y)| depths.get(&(y.round() as i64)) > Some(&0.0)));
     spread_ends(&mut ways, edges, &nodes);
 
     let at = |point: Pair| format!("{:.1},{:.1}", turn(point).0, turn(point).1);
