@@ -69,6 +69,7 @@ tumbling:
 hopping:
   steps:
     - {name: hops, element: window-aggregate, from: [a], with: {fields: [heat], functions: [avg, last], window: 5s, every: 2s, groupBy: [site]}}
+    - {name: single, element: pattern, from: [a], with: {match: {sequence: [a, {not: {event: a, as: next}}]}, within: 1s, key: [open]}}
   until: "2024-01-01T00:00:30Z"
   anyOrder: true
 batches:
@@ -122,7 +123,6 @@ shapes:
       element: pattern
       from: [a, b]
       with: {match: {sequence: [{event: b, as: one}, {event: b, as: two}, {not: {event: a, where: open}}]}, within: 2s, select: last}
-    - {name: single, element: pattern, from: [a], with: {match: {sequence: [a, {not: {event: a, as: next}}]}, within: 1s, key: [open]}}
     - name: both
       element: pattern
       from: [a, b]
