@@ -55,7 +55,7 @@ pub fn text(text: &str) -> String {
 pub fn integer(value: i64) -> String {
     match value {
         i64::MIN => format!("({}L - 1L)", value + 1),
-        ..0 => format!("({value}L)"),
+        _ if value < 0 => format!("({value}L)"),
         _ => format!("{value}L"),
     }
 }
