@@ -147,9 +147,9 @@ impl<'a> Change<'a> {
             ),
             OnStateChange::Refuse if !incomplete.is_empty() => format!(
                 "the state of {} lacks events that are needed now, because the optimiser dropped them by a later \
-                 step's condition; set `onStateChange` to `rebuild` to compute it again or to `reset` to go on with \
-                 empty state",
-                quoted(incomplete)
+                 step's condition; set `onStateChange` {}to `reset` to go on with empty state",
+                quoted(incomplete),
+                if without_history.is_empty() { "to `rebuild` to compute it again or " } else { "" }
             ),
             OnStateChange::Refuse if !self.reset.is_empty() => format!(
                 "the state of {} cannot be kept, because parameters, input fields or partitions have changed{}; set \

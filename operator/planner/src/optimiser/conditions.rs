@@ -104,20 +104,18 @@ pub fn may_fail(expression: &Expression) -> bool {
 
 /// Whether any expression among a step's resolved parameters [may fail](may_fail).
 pub fn any_may_fail(with: &With) -> bool {
-    let mut values: Vec<_> = with.values().collect();
+    let (mut values, mut fails) = (Vec::from_iter(with.values()), false);
     while let Some(value) = values.pop() {
         match value {
             Value::Object(members) if members.contains_key("program") => {
-                if !Expression::deserialize(value).is_ok_and(|it| !may_fail(&it)) {
-                    return true;
-                }
+                fails |= !Expression::deserialize(value).is_ok_and(|it| !may_fail(&it));
             }
             Value::Object(members) => values.extend(members.values()),
             Value::Array(items) => values.extend(items),
             _ => {}
         }
     }
-    false
+    fails
 }
 
 /// The same condition on other fields, if each of its fields has another name.
