@@ -70,6 +70,11 @@ spec:
               observes:
                 type: string
                 description: The thing that is measured, as a term.
+              site:
+                type: string
+                description: >-
+                  Where its events arise. The pod that brings them in, and the steps that reduce
+                  them, run on the nodes whose label `penstock.dev/site` has this value.
               key:
                 type: array
                 items:
@@ -215,7 +220,9 @@ spec:
                           description: The unit that it had.
                       description: How the field was sent before `since`.
                   description: One field of an event.
-                description: The fields of each event. Required.
+                description: >-
+                  The fields of each event. Left out, they are derived from what the knowledge
+                  says of `eventType`.
               quality:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -380,7 +387,16 @@ spec:
                   format:
                     type: string
                     description: How the messages that it brings are encoded; `json` unless stated.
+                  collect:
+                    type: string
+                    enum:
+                    - everything
+                    - needed
+                    description: "`everything` (unless stated), or only what is `needed` by the pipelines that read the stream at the time."
                 description: A source element that feeds it.
+              lifecycle:
+                type: string
+                description: "`v1` makes it the operator's own lifecycle and health events about this namespace. It then has no `fields`, `key`, `grounding` or `adapter` of its own."
               message:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -640,6 +656,28 @@ spec:
                           description: The element that it runs.
                       description: A step that the planner added.
                     description: The steps that the planner added to convert a unit or bridge a transport.
+                  querySteps:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - name
+                      - element
+                      - from
+                      properties:
+                        name:
+                          type: string
+                          description: The step's name.
+                        element:
+                          type: string
+                          description: The element that it runs.
+                        from:
+                          type: array
+                          items:
+                            type: string
+                          description: The steps that it reads.
+                      description: A step of a pipeline that has a query.
+                    description: "For a pipeline with a query: the steps that it comes to."
                   sinks:
                     type: array
                     items:
@@ -790,6 +828,31 @@ spec:
                               description: A digest of those fields, and of all else that gives the state its meaning.
                           description: What a step's state holds.
                         description: The steps that keep state.
+                      optimised:
+                        type: object
+                        properties:
+                          twins:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: For each step that takes the results of an equal one, that one.
+                          withheld:
+                            type: object
+                            additionalProperties:
+                              type: array
+                              items:
+                                type: string
+                            description: "For each topic of state or between stages: digests of the conditions by which events were kept from it, and of the fields that were."
+                          gaps:
+                            type: array
+                            items:
+                              type: string
+                            description: >-
+                              The topics between stages whose earlier records lack something that is needed
+                              by now.
+                        description: >-
+                          What the optimiser has done. A run that began before there was one has none,
+                          and goes on without.
                     description: What the next version needs to know to go on from this one.
                   stages:
                     type: array

@@ -67,6 +67,9 @@ spec:
               description:
                 type: string
                 description: What it is for, for people.
+              query:
+                type: string
+                description: "A continuous query in SQL, in place of steps. If there are steps too, they take its results: the first reads the step `query`."
               steps:
                 type: array
                 items:
@@ -75,7 +78,25 @@ spec:
                   properties:
                     name:
                       type: string
-                      description: "Its name, unique in the pipeline: letters, digits, `-` and `_`. Its topics and state go by it. Required."
+                      description: "Its name, unique in the pipeline: letters, digits, `-` and `_`. Its topics and state go by it. Only a sketched step may have none, and then goes by its label."
+                    label:
+                      type: string
+                      description: Its caption in diagrams; its name, unless stated.
+                    kind:
+                      type: string
+                      enum:
+                      - input
+                      - filter
+                      - translate
+                      - enrich
+                      - aggregate
+                      - split
+                      - compose
+                      - pattern
+                      - output
+                      description: >-
+                        The pictogram that it is drawn with. With no `stream` or `element`, the step is
+                        a sketch, which cannot run.
                     description:
                       type: string
                       description: What it is for, for people.
@@ -123,6 +144,29 @@ spec:
                     where:
                       type: string
                       description: A CEL condition that its input events must meet.
+                    onlyIn:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: It is active only in this context, or in any of a list of them.
+                    onlyOutside:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: It is active only outside this context, or outside all of a list of them.
+                    byContext:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          context:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The context, or a list of which any will do. Required.
+                          with:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: What takes the place of the same keys in the step's `with`. Required.
+                        description: The parameters that a step has in a context.
+                      description: >-
+                        Parameters that differ by context. The first entry whose context holds for an
+                        event counts.
                     replicas:
                       type: integer
                       description: >-
@@ -188,9 +232,45 @@ spec:
                         The memory that its state may take in each task, such as `1Gi`; 256Mi unless
                         stated.
                   description: "One step: it reads a `stream`, or runs an `element`."
+                description: The steps. They form no cycle, and at least one is a sink or is exported.
+              contexts:
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                      description: "Its name, unique among the pipeline's contexts: letters, digits, `-` and `_`. Required."
+                    description:
+                      type: string
+                      description: What it is for, for people.
+                    schedule:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: "Days, hours and dates in a `timezone`: the parameters of the element `in-schedule`."
+                    place:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: "Areas or circles: the parameters of the element `in-place`."
+                    state:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: >-
+                        The `stream` whose events open and close it, and the parameters of the element
+                        `in-state`.
+                  description: >-
+                    A named schedule, place or state. With several of these, it holds where they
+                    all do.
                 description: >-
-                  The steps. They form no cycle, and at least one is a sink or is exported.
-                  Required.
+                  The schedules, places and states that `onlyIn`, `onlyOutside` and `byContext`
+                  can name.
+              onlyIn:
+                x-kubernetes-preserve-unknown-fields: true
+                description: It is active only in this context, or in any of a list of them.
+              onlyOutside:
+                x-kubernetes-preserve-unknown-fields: true
+                description: It is active only outside this context, or outside all of a list of them.
               delivery:
                 type: string
                 enum:
@@ -209,6 +289,12 @@ spec:
                 - auto
                 - none
                 description: "`auto` (unless stated) inserts steps that convert units and bridge transports; `none` makes errors of those."
+              optimisation:
+                type: string
+                enum:
+                - auto
+                - none
+                description: "`auto` (unless stated) drops events and fields early, computes equal steps once, and runs steps at their streams' sites; `none` runs the steps as they are written."
               brokers:
                 type: array
                 items:
@@ -457,6 +543,28 @@ spec:
                           description: The element that it runs.
                       description: A step that the planner added.
                     description: The steps that the planner added to convert a unit or bridge a transport.
+                  querySteps:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - name
+                      - element
+                      - from
+                      properties:
+                        name:
+                          type: string
+                          description: The step's name.
+                        element:
+                          type: string
+                          description: The element that it runs.
+                        from:
+                          type: array
+                          items:
+                            type: string
+                          description: The steps that it reads.
+                      description: A step of a pipeline that has a query.
+                    description: "For a pipeline with a query: the steps that it comes to."
                   sinks:
                     type: array
                     items:
@@ -607,6 +715,31 @@ spec:
                               description: A digest of those fields, and of all else that gives the state its meaning.
                           description: What a step's state holds.
                         description: The steps that keep state.
+                      optimised:
+                        type: object
+                        properties:
+                          twins:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: For each step that takes the results of an equal one, that one.
+                          withheld:
+                            type: object
+                            additionalProperties:
+                              type: array
+                              items:
+                                type: string
+                            description: "For each topic of state or between stages: digests of the conditions by which events were kept from it, and of the fields that were."
+                          gaps:
+                            type: array
+                            items:
+                              type: string
+                            description: >-
+                              The topics between stages whose earlier records lack something that is needed
+                              by now.
+                        description: >-
+                          What the optimiser has done. A run that began before there was one has none,
+                          and goes on without.
                     description: What the next version needs to know to go on from this one.
                   stages:
                     type: array

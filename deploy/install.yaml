@@ -58,9 +58,10 @@ data:
       parameters:
         - {name: within, type: duration, positive: true, description: How long after a `first` its `second` may come.}
         - {name: key, type: key, optional: true, description: "The fields that must agree; the streams' key unless stated."}
-      state: {groupBy: key}
+      state: {groupBy: key, alarms: true}
       outputs:
         - {name: out, strategy: keep, input: first, emits: atMostOne, description: "Each such `first`, when its wait ends."}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -97,6 +98,24 @@ data:
           positive: true
           optional: true
         - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+        - name: also
+          description: Further results, each of one field and under a name of its own.
+          type: record
+          many: true
+          optional: true
+          members:
+            - {name: name, type: string, unique: true, description: The name of the result.}
+            - {name: field, type: field, description: The field to aggregate.}
+            - name: function
+              description: What to compute. Here `min` and `max` also take timestamps.
+              oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+            - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+      rules:
+        - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+        - forEach: also
+          when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+          field: also.field
+          types: [integer, float]
       state: {groupBy: groupBy}
       outputs:
         - name: out
@@ -118,6 +137,18 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+            - name: "{also.name}"
+              forEach: [also]
+              like: also.field
+              cases:
+                - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+                - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+                - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+                - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+                - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+                - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+                - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -136,6 +167,7 @@ data:
         - {name: in}
       outputs:
         - {name: out, strategy: keep, emits: one, description: "Each event, unchanged."}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [any], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -212,6 +244,7 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -259,7 +292,40 @@ data:
               cases:
                 - {when: {to: [float]}, keeps: [meaning, unit, quality, optional]}
                 - {when: {to: [integer]}, keeps: [meaning, unit, optional]}
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: classify}
+    spec:
+      title: Classify
+      description: >-
+        Gives each event its classes, by the definitions in the knowledge. A property of a definition is read from the
+        field that means it. Later steps ask for a class with `isA("CLASS")`, and a pattern with `is`.
+      category: enrich
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          fields:
+            - {name: fields, many: true, optional: true, description: The only fields whose values count; all unless stated.}
+      parameters:
+        - name: classes
+          type: classes
+          over: fields
+          optional: true
+          description: The classes to look for, with those below them; unless stated, all that these events can be told to have.
+        - {name: as, type: string, default: types, description: The name of the new field.}
+      outputs:
+        - name: out
+          description: Each event, with the full IRIs of its classes in alphabetical order.
+          strategy: append
+          emits: one
+          fields: [{name: "{as}", like: classes, means: "rdf:type"}]
+      groundings: {protocols: [kafka], formats: [any]}
+      optimiser: {deterministic: true}
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -281,6 +347,7 @@ data:
       state: {groupBy: key}
       outputs:
         - {name: out, strategy: keep, description: "Each pair, as `left` and `right`."}
+      optimiser: {deterministic: true, independent: groups}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -320,6 +387,7 @@ data:
           strategy: append
           emits: one
           fields: [{forEach: [fields], name: "{fields.name}", like: fields.expression, means: "{fields.means}"}]
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -346,6 +414,7 @@ data:
           strategy: transform
           emits: one
           fields: [{replaces: field, like: field, type: float, unit: "{to}"}]
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -380,6 +449,7 @@ data:
             - {name: "{by}", like: by, optional: false}
             - {name: time, type: timestamp}
             - {name: count, type: integer}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -503,6 +573,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -573,6 +644,11 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which it is false or null.}
+      optimiser:
+        deterministic: true
+        independent: events
+        reduces: true
+        selects: {condition: condition}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -610,6 +686,7 @@ data:
           strategy: append
           emits: atMostOne
           fields: [{name: flatSince, type: timestamp, description: When the stretch began.}]
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -647,6 +724,7 @@ data:
           description: The event that crosses, once for each place.
           strategy: append
           fields: [{name: place, type: string, description: The full IRI of the place.}]
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -683,6 +761,65 @@ data:
           emits: atMostOne
           fields: [{name: "{as}", type: string}]
         - {name: rejected, strategy: keep, emits: atMostOne, description: "The events outside, and those without a position."}
+      optimiser: {deterministic: true, independent: events}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: in-place}
+    spec:
+      title: In place
+      description: >-
+        Tells whether a position lies in any of some areas and circles. Edges are inside, and an event without a position is
+        outside. The planner inserts this step for a context with a `place`.
+      category: geo
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          fields:
+            - {name: latitude, type: float, means: "geo:lat", description: "The latitude, in degrees unless it has another unit."}
+            - {name: longitude, type: float, means: "geo:long", description: The longitude.}
+      parameters:
+        - {name: area, type: area, optional: true, description: "A POLYGON or MULTIPOLYGON in WKT or GeoJSON, longitude first."}
+        - name: places
+          description: "Areas from the knowledge: an instance with GeoSPARQL's asWKT, a list of them, or {allOf: CLASS}."
+          instanceOf: rdfs:Resource
+          many: true
+          optional: true
+          members:
+            - {name: shape, property: "http://www.opengis.net/ont/geosparql#asWKT", type: area}
+        - name: center
+          description: "Circles around what the knowledge has: an instance with geo:lat and geo:long, a list of them, or {allOf: CLASS}."
+          instanceOf: rdfs:Resource
+          many: true
+          optional: true
+          members:
+            - {name: latitude, property: "geo:lat", type: float, unit: deg, min: -90, max: 90}
+            - {name: longitude, property: "geo:long", type: float, unit: deg, min: -180, max: 180}
+        - name: around
+          description: Circles around points that are written out here.
+          type: record
+          many: true
+          optional: true
+          members:
+            - {name: latitude, type: float, unit: deg, min: -90, max: 90, description: The point's latitude.}
+            - {name: longitude, type: float, unit: deg, min: -180, max: 180, description: Its longitude.}
+        - {name: radius, type: float, unit: m, positive: true, optional: true, description: The radius of each circle.}
+        - {name: as, type: string, default: inside, description: The name of the new field on `marked`.}
+      rules:
+        - {atLeastOne: [area, places, center, around]}
+        - {ifGiven: center, atLeastOne: [radius]}
+        - {ifGiven: around, atLeastOne: [radius]}
+        - {ifGiven: radius, atLeastOne: [center, around]}
+        - {field: latitude, convertsTo: deg}
+        - {field: longitude, convertsTo: deg}
+      outputs:
+        - {name: out, strategy: keep, emits: atMostOne, description: The events inside.}
+        - {name: rejected, strategy: keep, emits: atMostOne, description: The others.}
+        - {name: marked, strategy: append, emits: one, description: "Each event, with the answer.", fields: [{name: "{as}", type: boolean}]}
+      optimiser: {deterministic: true, independent: events, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -731,6 +868,83 @@ data:
           strategy: append
           fields: [{name: "{as}", type: string}]
         - {name: rejected, strategy: keep, emits: atMostOne, description: "The events outside, and those without a position."}
+      optimiser: {deterministic: true, independent: events}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: in-schedule}
+    spec:
+      title: In schedule
+      description: >-
+        Tells whether an event's time is in a schedule, by the local clock. Hours that cross midnight belong to the day on
+        which they begin. The planner inserts this step for a context with a `schedule`.
+      category: filter
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - {name: in}
+      parameters:
+        - {name: timezone, type: timeZone, description: "Whose clock counts, such as `Europe/Berlin` or `UTC`."}
+        - {name: from, type: timeOfDay, default: "00:00", description: When it begins.}
+        - {name: to, type: timeOfDay, default: "00:00", description: "When it is over: on the next day, unless this is later than `from`."}
+        - {name: days, anyOf: [mon, tue, wed, thu, fri, sat, sun], optional: true, description: The days of the week; all unless stated.}
+        - name: dates
+          description: "The dates, each like `2026-12-24`, `2026-08-01 to 2026-08-14`, or `12-24` for every year; all unless stated."
+          type: dates
+          many: true
+          optional: true
+        - {name: except, type: dates, many: true, optional: true, description: "Dates that are left out, such as holidays."}
+        - {name: as, type: string, default: inside, description: The name of the new field on `marked`.}
+      outputs:
+        - {name: out, strategy: keep, emits: atMostOne, description: The events in the schedule.}
+        - {name: rejected, strategy: keep, emits: atMostOne, description: The others.}
+        - {name: marked, strategy: append, emits: one, description: "Each event, with the answer.", fields: [{name: "{as}", type: boolean}]}
+      optimiser: {deterministic: true, independent: events, reduces: true}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: in-state}
+    spec:
+      title: In state
+      description: >-
+        Tells whether a state that another stream opens and closes is open at an event's time. An event at the time of the
+        opening is inside, and one at the time of the closing is outside. The planner inserts this step for a context with
+        a `state`.
+      category: filter
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - {name: control, description: The events that open and close the state.}
+        - {name: events, description: The events to judge.}
+      parameters:
+        - {name: opens, type: expression, gives: boolean, keepsState: true, description: What an event must meet to open the state.}
+        - name: closes
+          description: What an event must meet to close it. One that meets both closes it.
+          type: expression
+          gives: boolean
+          optional: true
+          keepsState: true
+        - {name: expires, type: duration, positive: true, optional: true, keepsState: true, description: It closes by itself this long after it was last opened.}
+        - {name: initially, oneOf: [closed, open], default: closed, keepsState: true, description: What it is until an event says otherwise.}
+        - {name: key, type: key, optional: true, description: "The fields that must agree, or `[]` for one state for all; the streams' key unless stated."}
+        - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field on `marked`.}
+      rules:
+        - {atLeastOne: [closes, expires], help: 'for a state that stays open, write `closes: "false"`'}
+      state: {groupBy: key}
+      outputs:
+        - {name: out, strategy: keep, input: events, emits: atMostOne, description: The events while it is open.}
+        - {name: rejected, strategy: keep, input: events, emits: atMostOne, description: The others.}
+        - name: marked
+          description: Each event, with the answer.
+          strategy: append
+          input: events
+          emits: one
+          fields: [{name: "{as}", type: boolean}]
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -767,6 +981,7 @@ data:
           description: Each event that is that far above the lowest, or below the highest, earlier value in its window.
           strategy: keep
           emits: atMostOne
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -789,6 +1004,7 @@ data:
       state: {groupBy: key}
       outputs:
         - {name: out, strategy: keep, description: "Each pair, as `left` and `right`, at the time of the later."}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -868,6 +1084,7 @@ data:
           strategy: append
           emits: one
           fields: [{name: "{as}", like: field, keeps: [optional], type: string}]
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -921,6 +1138,7 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -973,6 +1191,7 @@ data:
           fields:
             - {forEach: [add], name: "{add.name}", type: "{add.type}", means: "{add.property}", unit: "{add.unit}"}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which the thing or a fact is unknown.}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1006,6 +1225,7 @@ data:
           fields:
             - {name: "{distanceAs}", type: float, unit: m, optional: true}
             - {name: "{speedAs}", type: float, unit: m/s, optional: true}
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1037,6 +1257,24 @@ data:
           anyOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
         - {name: window, type: window, positive: true, description: "How far back it reaches: a duration, or `10 events`."}
         - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+        - name: also
+          description: Further results, each of one field and under a name of its own.
+          type: record
+          many: true
+          optional: true
+          members:
+            - {name: name, type: string, unique: true, description: The name of the result.}
+            - {name: field, type: field, description: The field to aggregate.}
+            - name: function
+              description: What to compute. Here `min` and `max` also take timestamps.
+              oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+            - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+      rules:
+        - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+        - forEach: also
+          when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+          field: also.field
+          types: [integer, float]
       state: {groupBy: groupBy}
       outputs:
         - name: out
@@ -1055,6 +1293,18 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+            - name: "{also.name}"
+              forEach: [also]
+              like: also.field
+              cases:
+                - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+                - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+                - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+                - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+                - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+                - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+                - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups}
       groundings: {protocols: [kafka], formats: [any]}
       runtimes:
         - name: flink
@@ -1062,6 +1312,7 @@ data:
           contractVersion: 2
           groundings: {formats: [native]}
           pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+          rules: [{atMostOne: [functions, also], help: "on Flink, list all results under `fields` and `functions`"}]
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -1129,6 +1380,11 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: "The others, and those whose value is null."}
+      optimiser:
+        deterministic: true
+        independent: events
+        reduces: true
+        selects: {field: field, operator: operator, value: value}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1155,9 +1411,10 @@ data:
       rules:
         - {atLeastOne: [min, max]}
         - {ordered: [min, max]}
-      state: {groupBy: groupBy}
+      state: {groupBy: groupBy, alarms: true}
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: "Once for each run that lasts so long: its latest event."}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1193,10 +1450,12 @@ data:
           positive: true
           optional: true
           keepsState: true
+      amountsTo: {changesOf: field, deadband: deadband, unless: [heartbeat]}
       state: {groupBy: groupBy}
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1239,6 +1498,108 @@ data:
             - {name: "{field}_baseline", like: field, keeps: [meaning, unit], type: float}
             - {name: "{field}_spread", like: field, keeps: [unit], type: float, difference: true}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: pattern}
+    spec:
+      title: Pattern
+      description: >-
+        Finds sequences, combinations, repetitions and absences among the events of any number of inputs, and emits an
+        event for each match.
+      category: detect
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - {name: in, many: true, separate: true, description: The steps whose events the pattern names.}
+      parameters:
+        - name: match
+          type: pattern
+          description: "What to look for: events in a `sequence`, `allOf` or `anyOf`, with `not`, `where`, `is` and `times`."
+        - {name: within, type: duration, positive: true, description: How far apart the events of a match may be.}
+        - name: key
+          type: key
+          optional: true
+          keepsState: true
+          description: The fields in which a match's events must agree; the streams' key unless stated.
+        - name: select
+          oneOf: [first, last, each]
+          default: first
+          keepsState: true
+          description: Which of the matches that are complete at one moment to report.
+        - name: consume
+          oneOf: [once, again]
+          default: once
+          keepsState: true
+          description: Whether the events of a reported match are used up, or may be in later matches.
+        - name: having
+          type: expression
+          input: match
+          gives: boolean
+          optional: true
+          keepsState: true
+          description: A condition on the match as a whole.
+        - {name: eventType, type: term, optional: true, keepsState: true, description: The class of the events that it emits.}
+        - name: fields
+          description: What to emit in place of the matched events. Each is worked out from the match.
+          type: record
+          many: true
+          optional: true
+          keepsState: true
+          members:
+            - {name: name, type: string, unique: true, description: The name of the field.}
+            - name: type
+              oneOf: [boolean, integer, float, string, timestamp]
+              optional: true
+              description: The type that the result must have.
+            - {name: unit, type: unit, optional: true, description: The unit to which the result is converted.}
+            - {name: means, type: term, optional: true, description: What the field means.}
+            - name: expression
+              type: expression
+              input: match
+              gives: "{fields.type}"
+              unit: "{fields.unit}"
+              description: Its value.
+        - name: causes
+          type: boolean
+          default: false
+          keepsState: true
+          description: Whether to add `causes`, which names the events of the match.
+        - name: maxHeld
+          type: integer
+          min: 1
+          max: 100000
+          default: 10000
+          keepsState: true
+          description: The most events that wait in partial matches, for each key. Past it, the oldest is a dead letter.
+      state: {groupBy: key, version: 1, alarms: true}
+      outputs:
+        - name: out
+          description: One event for each match that is reported.
+          strategy: custom
+          eventType: "{eventType}"
+          key: [key]
+          fields:
+            - {copy: key}
+            - {name: matchStart, type: timestamp, description: The time of the match's first event.}
+            - {name: matchEnd, type: timestamp, description: When the match was complete.}
+            - {fieldsOf: match, unlessGiven: fields}
+            - {forEach: [fields], name: "{fields.name}", like: fields.expression, means: "{fields.means}"}
+            - name: causes
+              when: {causes: [true]}
+              type: list
+              description: The events of the match, in their order.
+              items:
+                type: object
+                fields:
+                  - {name: part, type: string}
+                  - {name: source, type: string}
+                  - {name: time, type: timestamp}
+                  - {name: id, type: string}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1288,6 +1649,7 @@ data:
             - {name: time, type: timestamp, description: The time of the first row.}
             - {forEach: [tags], name: "{tags.name}", type: "{tags.type}", unit: "{tags.unit}", means: "{tags.means}", optional: true}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The rows whose tag is not listed.}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1338,6 +1700,7 @@ data:
           fields:
             - {name: place, type: string, description: The area's name or its full IRI.}
             - {name: crossing, type: string, oneOf: [enter, leave], description: Which way it crossed.}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1361,6 +1724,7 @@ data:
           strategy: custom
           emits: one
           fields: [{copy: fields}]
+      optimiser: {deterministic: true, independent: events, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1404,6 +1768,7 @@ data:
                   - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
                   - {name: "{field}", like: field, optional: false}
                   - {name: "{show}", forEach: [show], like: show}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1431,6 +1796,7 @@ data:
           strategy: transform
           emits: one
           fields: [{replaces: field, copy: field, name: "{to}"}]
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1461,6 +1827,7 @@ data:
       outputs:
         - {name: "{routes.name}", forEach: routes, strategy: keep, emits: atMostOne, description: The events of a route.}
         - {name: unmatched, strategy: keep, emits: atMostOne, description: The events that take no route.}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1481,10 +1848,12 @@ data:
             - {name: groupBy, many: true, optional: true, description: "The fields that pick a group; the stream's key unless stated."}
       parameters:
         - {name: every, type: window, positive: true, description: "An interval such as `1m`, or a count such as `10 events`."}
+      amountsTo: {sampling: every}
       state: {groupBy: groupBy}
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The sample.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1508,6 +1877,7 @@ data:
       state: {groupBy: key}
       outputs:
         - {name: out, strategy: keep, description: "Each pair, as `first` and `second`, at the time of the second."}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1539,6 +1909,24 @@ data:
           anyOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
         - {name: gap, type: duration, positive: true, description: The longest pause within a session.}
         - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+        - name: also
+          description: Further results, each of one field and under a name of its own.
+          type: record
+          many: true
+          optional: true
+          members:
+            - {name: name, type: string, unique: true, description: The name of the result.}
+            - {name: field, type: field, description: The field to aggregate.}
+            - name: function
+              description: What to compute. Here `min` and `max` also take timestamps.
+              oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+            - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+      rules:
+        - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+        - forEach: also
+          when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+          field: also.field
+          types: [integer, float]
       state: {groupBy: groupBy}
       outputs:
         - name: out
@@ -1560,6 +1948,18 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+            - name: "{also.name}"
+              forEach: [also]
+              like: also.field
+              cases:
+                - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+                - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+                - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+                - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+                - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+                - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+                - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1581,7 +1981,7 @@ data:
             - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
       parameters:
         - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
-      state: {groupBy: groupBy}
+      state: {groupBy: groupBy, alarms: true}
       outputs:
         - name: out
           description: A member that has gone silent or has come back.
@@ -1592,6 +1992,7 @@ data:
             - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
             - {name: status, type: string, oneOf: [silent, back]}
             - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1621,6 +2022,91 @@ data:
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
+    metadata: {name: sparql-agent}
+    spec:
+      title: SPARQL agent
+      description: >-
+        Filters events, matches a pattern over a window of them, and derives new ones, all in SPARQL. Its queries see the
+        events as RDF, together with the namespace's knowledge.
+      category: detect
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - {name: in, many: true, separate: true}
+      parameters:
+        - name: filter
+          description: A graph pattern, `ASK` or `SELECT` that each event must meet on its own.
+          type: graphPattern
+          optional: true
+          keepsState: true
+        - name: matcher
+          description: A graph pattern, `ASK` or `SELECT` over the window. Each solution is a match.
+          type: graphPattern
+          optional: true
+          keepsState: true
+        - name: window
+          description: "The events that the matcher sees: a duration, or `10 events`."
+          type: window
+          positive: true
+          max: 10000 events
+          optional: true
+        - {name: key, type: key, description: "The fields that pick a window; the streams' key unless stated."}
+        - name: fire
+          description: Whether a match fires when it comes to hold, also when one of its aggregates changes, or at every event.
+          oneOf: [once, onChange, always]
+          default: once
+          keepsState: true
+        - name: deriver
+          description: A `CONSTRUCT`, which is run for each match with that match's variables bound.
+          type: construct
+          optional: true
+          keepsState: true
+        - name: outputs
+          description: The events that it emits. Unless stated, it passes on the event that matched.
+          type: record
+          many: true
+          optional: true
+          keepsState: true
+          members:
+            - {name: name, type: string, default: out, unique: true, description: The name of its port.}
+            - {name: eventType, type: term, optional: true, description: The class of its events.}
+            - {name: fields, type: newField, many: true, description: "Its fields, written as in a stream."}
+        - name: maxWork
+          description: The steps of work that one event may take, before it is a dead letter.
+          type: integer
+          default: 250000
+          min: 1
+          max: 2000000
+          keepsState: true
+        - {name: background, type: background, keepsState: true, description: What its queries can touch of the knowledge.}
+      rules:
+        - {atLeastOne: [filter, matcher, deriver]}
+        - {ifGiven: matcher, atLeastOne: [window], help: "say how far back the matcher looks, such as `window: 10m`"}
+        - {ifGiven: window, atLeastOne: [matcher], help: only a matcher looks at a window}
+        - {ifGiven: deriver, atLeastOne: [outputs], help: "declare what it constructs, as `outputs: [{eventType: CLASS, fields: […]}]`"}
+      state: {groupBy: key}
+      outputs:
+        - name: out
+          description: Each event that passes the filter, and with which a match fires.
+          unlessGiven: outputs
+          strategy: keep
+          input: in
+          emits: atMostOne
+        - name: "{outputs.name}"
+          description: The key's fields, then those that the output declares.
+          forEach: outputs
+          strategy: custom
+          eventType: "{outputs.eventType}"
+          key: [key]
+          fields:
+            - {copy: key}
+            - {fieldsOf: outputs.fields, forEach: [outputs.fields]}
+      optimiser: {deterministic: true}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
     metadata: {name: template}
     spec:
       title: Template
@@ -1642,6 +2128,7 @@ data:
           strategy: append
           emits: one
           fields: [{name: "{as}", type: string}]
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1669,6 +2156,11 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: "The others, and those whose value is null."}
+      optimiser:
+        deterministic: true
+        independent: events
+        reduces: true
+        selects: {field: field, operator: operator, value: value}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1703,6 +2195,7 @@ data:
           strategy: append
           emits: atMostOne
           fields: [{name: "{as}", type: boolean, description: True if the event raises the alarm.}]
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1727,6 +2220,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The events within the limit.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The events beyond it.}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1755,6 +2249,7 @@ data:
           strategy: append
           emits: one
           fields: [{name: "{as}", type: float, unit: "{unit}", difference: true, optional: true}]
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1797,6 +2292,7 @@ data:
             - {name: "{field}", like: field, optional: false}
             - {name: duration, type: float, unit: s, description: The time spent in the state.}
             - {name: share, type: float, unit: "%", description: That time as a share of the window.}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1838,6 +2334,7 @@ data:
                 fields:
                   - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
                   - {name: count, type: integer}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1863,6 +2360,7 @@ data:
       state: {groupBy: groupBy}
       outputs:
         - {name: out, strategy: keep, description: The events of all inputs.}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1892,7 +2390,41 @@ data:
             - {replaces: field, itemOf: field, name: "{as}"}
             - {name: "{indexAs}", ifGiven: indexAs, type: integer}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The events whose list is empty or null.}
+      optimiser: {deterministic: true, independent: events}
       groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: validate}
+    spec:
+      title: Validate
+      description: >-
+        Holds each event against the constraints in the knowledge: the restrictions on its classes, the ranges of its
+        properties, and classes that exclude each other. An invalid event comes out with its violations in words.
+      category: filter
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          fields:
+            - {name: fields, many: true, optional: true, description: The only fields whose values count; all unless stated.}
+      parameters:
+        - name: class
+          type: constraints
+          over: fields
+          optional: true
+          description: The class that every event must be fit for; the input's event type unless stated.
+        - {name: as, type: string, default: violations, description: The name of the field that holds the violations.}
+      outputs:
+        - {name: out, strategy: keep, emits: atMostOne, description: The valid events.}
+        - name: invalid
+          description: The others, each with a sentence for every constraint that it violates.
+          strategy: append
+          emits: atMostOne
+          fields: [{name: "{as}", like: class}]
+      groundings: {protocols: [kafka], formats: [any]}
+      optimiser: {deterministic: true}
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -1937,8 +2469,25 @@ data:
           default: 100
           keepsState: true
         - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+        - name: also
+          description: Further results, each of one field and under a name of its own.
+          type: record
+          many: true
+          optional: true
+          members:
+            - {name: name, type: string, unique: true, description: The name of the result.}
+            - {name: field, type: field, description: The field to aggregate.}
+            - name: function
+              description: What to compute. Here `min` and `max` also take timestamps.
+              oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+            - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
       rules:
         - {ordered: [every, window], anyOrder: true, maxRatio: 100000, help: "leave `every` out for windows that do not overlap"}
+        - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+        - forEach: also
+          when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+          field: also.field
+          types: [integer, float]
       state: {groupBy: groupBy}
       outputs:
         - name: out
@@ -1961,6 +2510,19 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+            - name: "{also.name}"
+              forEach: [also]
+              like: also.field
+              optionalWhen: {emptyWindows: [true]}
+              cases:
+                - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+                - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+                - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+                - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+                - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+                - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+                - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+      optimiser: {deterministic: true, independent: groups, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
       runtimes:
         - name: flink
@@ -1968,6 +2530,7 @@ data:
           contractVersion: 2
           groundings: {formats: [native]}
           pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+          rules: [{atMostOne: [functions, also], help: "on Flink, list all results under `fields` and `functions`"}]
     ---
     apiVersion: penstock.dev/v1alpha1
     kind: ClusterPipelineElement
@@ -2675,6 +3238,7 @@ data:
         - {forEach: registers, when: {registers.type: [float32, float64]}, field: registers.field, types: [float]}
         - {forEach: registers, ifGiven: registers.scale, field: registers.field, types: [float]}
         - {forEach: registers, ifGiven: registers.offset, field: registers.field, types: [float]}
+      applies: {projection: registers.field, sampling: interval}
       outputs:
         - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
       groundings: {protocols: [kafka], formats: [json]}
@@ -2809,6 +3373,15 @@ data:
             - name: node
               description: Its id, as `ns=2;s=Pump.Flow`, or `nsu=URI;s=Pump.Flow`, which outlasts a renumbering of the namespaces.
               type: string
+            - name: deadband
+              description: >-
+                The server is asked to report only a value that is further than this from the last one it reported. If it
+                refuses, or is found to miss a slow drift, every change is taken.
+              type: float
+              unitOf: nodes.field
+              difference: true
+              positive: true
+              optional: true
         - name: samplingInterval
           description: How often the server looks for a change. `0s` is as often as it can.
           type: duration
@@ -2839,12 +3412,14 @@ data:
           field: nodes.field
           types: [boolean, integer, float, string, timestamp, list]
           help: give each field of an object a node of its own
+        - {forEach: nodes, ifGiven: nodes.deadband, field: nodes.field, types: [integer, float]}
         - {supplies: nodes.field, help: "give each a node, or mark it `optional`"}
         - {ifGiven: password, atLeastOne: [username]}
         - {ifGiven: security, atLeastOne: [certificate]}
         - {ifGiven: certificate, atLeastOne: [privateKey]}
         - {ifGiven: privateKey, atLeastOne: [serverCertificate]}
         - {ifGiven: serverCertificate, atLeastOne: [certificate]}
+      applies: {projection: nodes.field, deadband: nodes.deadband, sampling: samplingInterval, onChange: true}
       outputs:
         - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
       groundings: {protocols: [kafka], formats: [json]}
@@ -3711,6 +4286,48 @@ spec:
             description: 'A reusable source, processor or sink: what it needs, asks
               for and emits, and how to run it.'
             properties:
+              amountsTo:
+                description: 'For a processor: what an adapter could do ahead of it.'
+                properties:
+                  changesOf:
+                    description: It passes only the events in which this field differs
+                      from the last one passed.
+                    type: string
+                  deadband:
+                    description: 'With `changesOf`: the field must differ by more
+                      than this, in its own unit.'
+                    type: string
+                  sampling:
+                    description: It passes one event in each interval of this duration.
+                    type: string
+                  unless:
+                    description: None of this holds for a step that gives one of these
+                      parameters.
+                    items:
+                      type: string
+                    type: array
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              applies:
+                description: 'For an adapter: how it can collect less.'
+                properties:
+                  deadband:
+                    description: 'Another member of those records: how far the field
+                      must move from the value that was last reported.'
+                    type: string
+                  onChange:
+                    description: A change of any field makes an event, so that fewer
+                      fields mean fewer events.
+                    type: boolean
+                  projection:
+                    description: '`LIST.MEMBER`: the field that each record of a list
+                      reads. A field without a record is null.'
+                    type: string
+                  sampling:
+                    description: The duration from one look at the values to the next.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               category:
                 description: Its place in the catalog, such as `filter`, `translate`,
                   `aggregate` or `detect`.
@@ -3923,6 +4540,10 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    separate:
+                      description: 'With `many`: its sources may have different fields.
+                        Each is an input of its own, named as `from` names it.'
+                      type: boolean
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -3936,6 +4557,48 @@ spec:
                   port:
                     description: From 1024 up, but for 8080 and 8081. Required.
                     type: integer
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              optimiser:
+                description: What the optimiser may assume of it.
+                properties:
+                  deterministic:
+                    description: The same events and parameters give the same results,
+                      and it does nothing else. Equal steps are then computed once.
+                    type: boolean
+                  independent:
+                    description: 'What can be left out of its input without changing
+                      its other results: any `events`, or whole `groups`.'
+                    enum:
+                    - events
+                    - groups
+                    type: string
+                  reduces:
+                    description: It emits less than it reads, so it is worth running
+                      at a stream's site.
+                    type: boolean
+                  selects:
+                    description: 'For a filter: what an event must meet to come out
+                      of its first port.'
+                    properties:
+                      condition:
+                        description: The parameter that holds the condition, as an
+                          expression.
+                        type: string
+                      field:
+                        description: The requirement whose field is compared.
+                        type: string
+                      operator:
+                        description: The parameter that holds `<`, `<=`, `==`, `!=`,
+                          `>=`, `>`, `equals`, `contains`, `startsWith`, `endsWith`
+                          or `matches`.
+                        type: string
+                      value:
+                        description: The parameter that holds what the field is compared
+                          with.
+                        type: string
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               outputs:
@@ -3955,8 +4618,8 @@ spec:
                       - any
                       type: string
                     eventType:
-                      description: The class of its events. Unless stated, events
-                        that go on keep theirs.
+                      description: The class of its events; a template. Unless stated,
+                        events that go on keep theirs.
                       type: string
                     fields:
                       description: The fields that the strategy adds, picks or changes.
@@ -3975,7 +4638,7 @@ spec:
                             type: array
                           copy:
                             description: It is the field, or all the fields, bound
-                              to this requirement, with their values unchanged.
+                              to this requirement or `key`, with their values unchanged.
                             type: string
                           description:
                             description: What it is, for people.
@@ -4000,6 +4663,10 @@ spec:
                             items:
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
+                          fieldsOf:
+                            description: It stands for all the fields that this parameter
+                              yields, such as the parts of a `pattern`, each computed.
+                            type: string
                           forEach:
                             description: There is one such field for each combination
                               of these lists' items, the first list changing slowest.
@@ -4102,6 +4769,10 @@ spec:
                             description: Its unit; a template. A `range` and a quality
                               that it keeps are converted.
                             type: string
+                          unlessGiven:
+                            description: It exists only if this parameter is left
+                              out, or is an empty list.
+                            type: string
                           when:
                             description: It exists only if, for each of these references,
                               a step chose one of these values.
@@ -4120,8 +4791,9 @@ spec:
                         name.'
                       type: string
                     key:
-                      description: The requirements whose fields become the stream's
-                        key; `[]` for none. Unless stated, the key goes on.
+                      description: The requirements or the `key` whose fields become
+                        the stream's key; `[]` for none. Unless stated, the key goes
+                        on.
                       items:
                         type: string
                       type: array
@@ -4139,6 +4811,9 @@ spec:
                       - fixed
                       - custom
                       - transform
+                      type: string
+                    unlessGiven:
+                      description: It exists only if this parameter is left out.
                       type: string
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -4171,7 +4846,9 @@ spec:
                       type: string
                     input:
                       description: The input whose fields an `expression`, `template`
-                        or `field` sees; the first, unless stated.
+                        or `field` sees; the first, unless stated. An `expression`
+                        may instead name a `pattern` parameter, and then sees its
+                        match.
                       type: string
                     instanceOf:
                       description: 'It takes an instance of this class from the knowledge;
@@ -4208,6 +4885,10 @@ spec:
                     optional:
                       description: A step may leave it out.
                       type: boolean
+                    over:
+                      description: 'For `classes` and `constraints`: the requirement
+                        whose fields alone count, if a step binds it.'
+                      type: string
                     placeholders:
                       description: How a `template` writes the values of its placeholders;
                         `plain` unless stated.
@@ -4272,6 +4953,7 @@ spec:
                       - duration
                       - window
                       - timestamp
+                      - dates
                       - timeOfDay
                       - timeZone
                       - unit
@@ -4285,6 +4967,13 @@ spec:
                       - field
                       - key
                       - record
+                      - pattern
+                      - classes
+                      - constraints
+                      - graphPattern
+                      - construct
+                      - background
+                      - newField
                       type: string
                     typeOf:
                       description: 'For a `value`: the requirement whose type it must
@@ -4704,6 +5393,11 @@ spec:
               state:
                 description: Present if it remembers anything between events.
                 properties:
+                  alarms:
+                    description: It reports what has lasted, or failed to come, when
+                      some time has passed. A context that it is not active in at
+                      that time holds the report back.
+                    type: boolean
                   anyFields:
                     description: For a sink that stores no events, and can read what
                       it stored whatever fields its input has by then.
@@ -4884,6 +5578,13 @@ spec:
               adapter:
                 description: A source element that feeds it.
                 properties:
+                  collect:
+                    description: '`everything` (unless stated), or only what is `needed`
+                      by the pipelines that read the stream at the time.'
+                    enum:
+                    - everything
+                    - needed
+                    type: string
                   element:
                     description: The element's name. Required.
                     type: string
@@ -4953,7 +5654,8 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               fields:
-                description: The fields of each event. Required.
+                description: The fields of each event. Left out, they are derived
+                  from what the knowledge says of `eventType`.
                 items:
                   description: One field of an event.
                   properties:
@@ -5195,6 +5897,11 @@ spec:
                 items:
                   type: string
                 type: array
+              lifecycle:
+                description: '`v1` makes it the operator''s own lifecycle and health
+                  events about this namespace. It then has no `fields`, `key`, `grounding`
+                  or `adapter` of its own.'
+                type: string
               message:
                 description: How its events are found in messages that are not simply
                   one event each.
@@ -5246,6 +5953,11 @@ spec:
                 items:
                   type: string
                 type: array
+              site:
+                description: Where its events arise. The pod that brings them in,
+                  and the steps that reduce them, run on the nodes whose label `penstock.dev/site`
+                  has this value.
+                type: string
               time:
                 description: How events get their time, and how far out of order they
                   may be.
@@ -5341,6 +6053,32 @@ spec:
                     description: What the next version needs to know to go on from
                       this one.
                     properties:
+                      optimised:
+                        description: What the optimiser has done. A run that began
+                          before there was one has none, and goes on without.
+                        properties:
+                          gaps:
+                            description: The topics between stages whose earlier records
+                              lack something that is needed by now.
+                            items:
+                              type: string
+                            type: array
+                          twins:
+                            additionalProperties:
+                              type: string
+                            description: For each step that takes the results of an
+                              equal one, that one.
+                            type: object
+                          withheld:
+                            additionalProperties:
+                              items:
+                                type: string
+                              type: array
+                            description: 'For each topic of state or between stages:
+                              digests of the conditions by which events were kept
+                              from it, and of the fields that were.'
+                            type: object
+                        type: object
                       standbys:
                         description: The steps that read standbys.
                         items:
@@ -5692,6 +6430,29 @@ spec:
                       required:
                       - name
                       - element
+                      type: object
+                    type: array
+                  querySteps:
+                    description: 'For a pipeline with a query: the steps that it comes
+                      to.'
+                    items:
+                      description: A step of a pipeline that has a query.
+                      properties:
+                        element:
+                          description: The element that it runs.
+                          type: string
+                        from:
+                          description: The steps that it reads.
+                          items:
+                            type: string
+                          type: array
+                        name:
+                          description: The step's name.
+                          type: string
+                      required:
+                      - name
+                      - element
+                      - from
                       type: object
                     type: array
                   sinks:
@@ -6092,6 +6853,48 @@ spec:
             description: 'A reusable source, processor or sink: what it needs, asks
               for and emits, and how to run it.'
             properties:
+              amountsTo:
+                description: 'For a processor: what an adapter could do ahead of it.'
+                properties:
+                  changesOf:
+                    description: It passes only the events in which this field differs
+                      from the last one passed.
+                    type: string
+                  deadband:
+                    description: 'With `changesOf`: the field must differ by more
+                      than this, in its own unit.'
+                    type: string
+                  sampling:
+                    description: It passes one event in each interval of this duration.
+                    type: string
+                  unless:
+                    description: None of this holds for a step that gives one of these
+                      parameters.
+                    items:
+                      type: string
+                    type: array
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              applies:
+                description: 'For an adapter: how it can collect less.'
+                properties:
+                  deadband:
+                    description: 'Another member of those records: how far the field
+                      must move from the value that was last reported.'
+                    type: string
+                  onChange:
+                    description: A change of any field makes an event, so that fewer
+                      fields mean fewer events.
+                    type: boolean
+                  projection:
+                    description: '`LIST.MEMBER`: the field that each record of a list
+                      reads. A field without a record is null.'
+                    type: string
+                  sampling:
+                    description: The duration from one look at the values to the next.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               category:
                 description: Its place in the catalog, such as `filter`, `translate`,
                   `aggregate` or `detect`.
@@ -6304,6 +7107,10 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    separate:
+                      description: 'With `many`: its sources may have different fields.
+                        Each is an input of its own, named as `from` names it.'
+                      type: boolean
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -6317,6 +7124,48 @@ spec:
                   port:
                     description: From 1024 up, but for 8080 and 8081. Required.
                     type: integer
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              optimiser:
+                description: What the optimiser may assume of it.
+                properties:
+                  deterministic:
+                    description: The same events and parameters give the same results,
+                      and it does nothing else. Equal steps are then computed once.
+                    type: boolean
+                  independent:
+                    description: 'What can be left out of its input without changing
+                      its other results: any `events`, or whole `groups`.'
+                    enum:
+                    - events
+                    - groups
+                    type: string
+                  reduces:
+                    description: It emits less than it reads, so it is worth running
+                      at a stream's site.
+                    type: boolean
+                  selects:
+                    description: 'For a filter: what an event must meet to come out
+                      of its first port.'
+                    properties:
+                      condition:
+                        description: The parameter that holds the condition, as an
+                          expression.
+                        type: string
+                      field:
+                        description: The requirement whose field is compared.
+                        type: string
+                      operator:
+                        description: The parameter that holds `<`, `<=`, `==`, `!=`,
+                          `>=`, `>`, `equals`, `contains`, `startsWith`, `endsWith`
+                          or `matches`.
+                        type: string
+                      value:
+                        description: The parameter that holds what the field is compared
+                          with.
+                        type: string
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               outputs:
@@ -6336,8 +7185,8 @@ spec:
                       - any
                       type: string
                     eventType:
-                      description: The class of its events. Unless stated, events
-                        that go on keep theirs.
+                      description: The class of its events; a template. Unless stated,
+                        events that go on keep theirs.
                       type: string
                     fields:
                       description: The fields that the strategy adds, picks or changes.
@@ -6356,7 +7205,7 @@ spec:
                             type: array
                           copy:
                             description: It is the field, or all the fields, bound
-                              to this requirement, with their values unchanged.
+                              to this requirement or `key`, with their values unchanged.
                             type: string
                           description:
                             description: What it is, for people.
@@ -6381,6 +7230,10 @@ spec:
                             items:
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
+                          fieldsOf:
+                            description: It stands for all the fields that this parameter
+                              yields, such as the parts of a `pattern`, each computed.
+                            type: string
                           forEach:
                             description: There is one such field for each combination
                               of these lists' items, the first list changing slowest.
@@ -6483,6 +7336,10 @@ spec:
                             description: Its unit; a template. A `range` and a quality
                               that it keeps are converted.
                             type: string
+                          unlessGiven:
+                            description: It exists only if this parameter is left
+                              out, or is an empty list.
+                            type: string
                           when:
                             description: It exists only if, for each of these references,
                               a step chose one of these values.
@@ -6501,8 +7358,9 @@ spec:
                         name.'
                       type: string
                     key:
-                      description: The requirements whose fields become the stream's
-                        key; `[]` for none. Unless stated, the key goes on.
+                      description: The requirements or the `key` whose fields become
+                        the stream's key; `[]` for none. Unless stated, the key goes
+                        on.
                       items:
                         type: string
                       type: array
@@ -6520,6 +7378,9 @@ spec:
                       - fixed
                       - custom
                       - transform
+                      type: string
+                    unlessGiven:
+                      description: It exists only if this parameter is left out.
                       type: string
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -6552,7 +7413,9 @@ spec:
                       type: string
                     input:
                       description: The input whose fields an `expression`, `template`
-                        or `field` sees; the first, unless stated.
+                        or `field` sees; the first, unless stated. An `expression`
+                        may instead name a `pattern` parameter, and then sees its
+                        match.
                       type: string
                     instanceOf:
                       description: 'It takes an instance of this class from the knowledge;
@@ -6589,6 +7452,10 @@ spec:
                     optional:
                       description: A step may leave it out.
                       type: boolean
+                    over:
+                      description: 'For `classes` and `constraints`: the requirement
+                        whose fields alone count, if a step binds it.'
+                      type: string
                     placeholders:
                       description: How a `template` writes the values of its placeholders;
                         `plain` unless stated.
@@ -6653,6 +7520,7 @@ spec:
                       - duration
                       - window
                       - timestamp
+                      - dates
                       - timeOfDay
                       - timeZone
                       - unit
@@ -6666,6 +7534,13 @@ spec:
                       - field
                       - key
                       - record
+                      - pattern
+                      - classes
+                      - constraints
+                      - graphPattern
+                      - construct
+                      - background
+                      - newField
                       type: string
                     typeOf:
                       description: 'For a `value`: the requirement whose type it must
@@ -7085,6 +7960,11 @@ spec:
               state:
                 description: Present if it remembers anything between events.
                 properties:
+                  alarms:
+                    description: It reports what has lasted, or failed to come, when
+                      some time has passed. A context that it is not active in at
+                      that time holds the report back.
+                    type: boolean
                   anyFields:
                     description: For a sink that stores no events, and can read what
                       it stored whatever fields its input has by then.
@@ -7274,6 +8154,38 @@ spec:
                 description: How often results, state and positions are committed;
                   100ms unless stated.
                 type: string
+              contexts:
+                description: The schedules, places and states that `onlyIn`, `onlyOutside`
+                  and `byContext` can name.
+                items:
+                  description: A named schedule, place or state. With several of these,
+                    it holds where they all do.
+                  properties:
+                    description:
+                      description: What it is for, for people.
+                      type: string
+                    name:
+                      description: 'Its name, unique among the pipeline''s contexts:
+                        letters, digits, `-` and `_`. Required.'
+                      type: string
+                    place:
+                      description: 'Areas or circles: the parameters of the element
+                        `in-place`.'
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    schedule:
+                      description: 'Days, hours and dates in a `timezone`: the parameters
+                        of the element `in-schedule`.'
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    state:
+                      description: The `stream` whose events open and close it, and
+                        the parameters of the element `in-state`.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
               delivery:
                 description: 'How often an event takes effect when something fails:
                   `exactlyOnce` (unless stated) or `atLeastOnce`.'
@@ -7327,6 +8239,26 @@ spec:
                 - reset
                 - rebuild
                 type: string
+              onlyIn:
+                description: It is active only in this context, or in any of a list
+                  of them.
+                x-kubernetes-preserve-unknown-fields: true
+              onlyOutside:
+                description: It is active only outside this context, or outside all
+                  of a list of them.
+                x-kubernetes-preserve-unknown-fields: true
+              optimisation:
+                description: '`auto` (unless stated) drops events and fields early,
+                  computes equal steps once, and runs steps at their streams'' sites;
+                  `none` runs the steps as they are written.'
+                enum:
+                - auto
+                - none
+                type: string
+              query:
+                description: 'A continuous query in SQL, in place of steps. If there
+                  are steps too, they take its results: the first reads the step `query`.'
+                type: string
               run:
                 description: A new number starts again from `startFrom`, with empty
                   state; 1 unless stated.
@@ -7337,10 +8269,28 @@ spec:
                 type: string
               steps:
                 description: The steps. They form no cycle, and at least one is a
-                  sink or is exported. Required.
+                  sink or is exported.
                 items:
                   description: 'One step: it reads a `stream`, or runs an `element`.'
                   properties:
+                    byContext:
+                      description: Parameters that differ by context. The first entry
+                        whose context holds for an event counts.
+                      items:
+                        description: The parameters that a step has in a context.
+                        properties:
+                          context:
+                            description: The context, or a list of which any will
+                              do. Required.
+                            x-kubernetes-preserve-unknown-fields: true
+                          with:
+                            description: What takes the place of the same keys in
+                              the step's `with`. Required.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
                     cluster:
                       description: 'For a step on Flink: one of the installation''s
                         Flink clusters. Unless stated, Flink runs in the step''s pod.'
@@ -7371,17 +8321,43 @@ spec:
                       items:
                         type: string
                       type: array
+                    kind:
+                      description: The pictogram that it is drawn with. With no `stream`
+                        or `element`, the step is a sketch, which cannot run.
+                      enum:
+                      - input
+                      - filter
+                      - translate
+                      - enrich
+                      - aggregate
+                      - split
+                      - compose
+                      - pattern
+                      - output
+                      type: string
+                    label:
+                      description: Its caption in diagrams; its name, unless stated.
+                      type: string
                     maxReplicas:
                       description: With this, the pods of its stage follow the lag,
                         from `replicas` up to this many.
                       type: integer
                     name:
                       description: 'Its name, unique in the pipeline: letters, digits,
-                        `-` and `_`. Its topics and state go by it. Required.'
+                        `-` and `_`. Its topics and state go by it. Only a sketched
+                        step may have none, and then goes by its label.'
                       type: string
                     nodeSelector:
                       description: The labels that a node must have to run its stage.
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    onlyIn:
+                      description: It is active only in this context, or in any of
+                        a list of them.
+                      x-kubernetes-preserve-unknown-fields: true
+                    onlyOutside:
+                      description: It is active only outside this context, or outside
+                        all of a list of them.
                       x-kubernetes-preserve-unknown-fields: true
                     replicas:
                       description: The pods that share the tasks of its stage; 1 unless
@@ -7535,6 +8511,32 @@ spec:
                     description: What the next version needs to know to go on from
                       this one.
                     properties:
+                      optimised:
+                        description: What the optimiser has done. A run that began
+                          before there was one has none, and goes on without.
+                        properties:
+                          gaps:
+                            description: The topics between stages whose earlier records
+                              lack something that is needed by now.
+                            items:
+                              type: string
+                            type: array
+                          twins:
+                            additionalProperties:
+                              type: string
+                            description: For each step that takes the results of an
+                              equal one, that one.
+                            type: object
+                          withheld:
+                            additionalProperties:
+                              items:
+                                type: string
+                              type: array
+                            description: 'For each topic of state or between stages:
+                              digests of the conditions by which events were kept
+                              from it, and of the fields that were.'
+                            type: object
+                        type: object
                       standbys:
                         description: The steps that read standbys.
                         items:
@@ -7886,6 +8888,29 @@ spec:
                       required:
                       - name
                       - element
+                      type: object
+                    type: array
+                  querySteps:
+                    description: 'For a pipeline with a query: the steps that it comes
+                      to.'
+                    items:
+                      description: A step of a pipeline that has a query.
+                      properties:
+                        element:
+                          description: The element that it runs.
+                          type: string
+                        from:
+                          description: The steps that it reads.
+                          items:
+                            type: string
+                          type: array
+                        name:
+                          description: The step's name.
+                          type: string
+                      required:
+                      - name
+                      - element
+                      - from
                       type: object
                     type: array
                   sinks:
@@ -8397,7 +9422,7 @@ spec:
         app.kubernetes.io/version: "0.4.0"
         app.kubernetes.io/component: operator
       annotations:
-        penstock.dev/catalog-checksum: "9254efab5e2129f1a3ee877c9bef096e3b9725a42f7ed2345250066b0c7667ec"
+        penstock.dev/catalog-checksum: "078b1f8e5d883df90a3fe8577125b06c0524f1d7d3441ccc6f50ec87bce2c86d"
     spec:
       serviceAccountName: penstock-operator
       enableServiceLinks: false

@@ -16,9 +16,10 @@ spec:
   parameters:
     - {name: within, type: duration, positive: true, description: How long after a `first` its `second` may come.}
     - {name: key, type: key, optional: true, description: "The fields that must agree; the streams' key unless stated."}
-  state: {groupBy: key}
+  state: {groupBy: key, alarms: true}
   outputs:
     - {name: out, strategy: keep, input: first, emits: atMostOne, description: "Each such `first`, when its wait ends."}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -55,6 +56,24 @@ spec:
       positive: true
       optional: true
     - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+    - name: also
+      description: Further results, each of one field and under a name of its own.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the result.}
+        - {name: field, type: field, description: The field to aggregate.}
+        - name: function
+          description: What to compute. Here `min` and `max` also take timestamps.
+          oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+        - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+  rules:
+    - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+    - forEach: also
+      when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+      field: also.field
+      types: [integer, float]
   state: {groupBy: groupBy}
   outputs:
     - name: out
@@ -76,6 +95,18 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+        - name: "{also.name}"
+          forEach: [also]
+          like: also.field
+          cases:
+            - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+            - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+            - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+            - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+            - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+            - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+            - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -94,6 +125,7 @@ spec:
     - {name: in}
   outputs:
     - {name: out, strategy: keep, emits: one, description: "Each event, unchanged."}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [any], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -170,6 +202,7 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -217,7 +250,40 @@ spec:
           cases:
             - {when: {to: [float]}, keeps: [meaning, unit, quality, optional]}
             - {when: {to: [integer]}, keeps: [meaning, unit, optional]}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: classify}
+spec:
+  title: Classify
+  description: >-
+    Gives each event its classes, by the definitions in the knowledge. A property of a definition is read from the
+    field that means it. Later steps ask for a class with `isA("CLASS")`, and a pattern with `is`.
+  category: enrich
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: fields, many: true, optional: true, description: The only fields whose values count; all unless stated.}
+  parameters:
+    - name: classes
+      type: classes
+      over: fields
+      optional: true
+      description: The classes to look for, with those below them; unless stated, all that these events can be told to have.
+    - {name: as, type: string, default: types, description: The name of the new field.}
+  outputs:
+    - name: out
+      description: Each event, with the full IRIs of its classes in alphabetical order.
+      strategy: append
+      emits: one
+      fields: [{name: "{as}", like: classes, means: "rdf:type"}]
+  groundings: {protocols: [kafka], formats: [any]}
+  optimiser: {deterministic: true}
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
@@ -239,6 +305,7 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `left` and `right`."}
+  optimiser: {deterministic: true, independent: groups}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -278,6 +345,7 @@ spec:
       strategy: append
       emits: one
       fields: [{forEach: [fields], name: "{fields.name}", like: fields.expression, means: "{fields.means}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -304,6 +372,7 @@ spec:
       strategy: transform
       emits: one
       fields: [{replaces: field, like: field, type: float, unit: "{to}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -338,6 +407,7 @@ spec:
         - {name: "{by}", like: by, optional: false}
         - {name: time, type: timestamp}
         - {name: count, type: integer}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -461,6 +531,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -531,6 +602,11 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which it is false or null.}
+  optimiser:
+    deterministic: true
+    independent: events
+    reduces: true
+    selects: {condition: condition}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -568,6 +644,7 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: flatSince, type: timestamp, description: When the stretch began.}]
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -605,6 +682,7 @@ spec:
       description: The event that crosses, once for each place.
       strategy: append
       fields: [{name: place, type: string, description: The full IRI of the place.}]
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -641,6 +719,65 @@ spec:
       emits: atMostOne
       fields: [{name: "{as}", type: string}]
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The events outside, and those without a position."}
+  optimiser: {deterministic: true, independent: events}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: in-place}
+spec:
+  title: In place
+  description: >-
+    Tells whether a position lies in any of some areas and circles. Edges are inside, and an event without a position is
+    outside. The planner inserts this step for a context with a `place`.
+  category: geo
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: latitude, type: float, means: "geo:lat", description: "The latitude, in degrees unless it has another unit."}
+        - {name: longitude, type: float, means: "geo:long", description: The longitude.}
+  parameters:
+    - {name: area, type: area, optional: true, description: "A POLYGON or MULTIPOLYGON in WKT or GeoJSON, longitude first."}
+    - name: places
+      description: "Areas from the knowledge: an instance with GeoSPARQL's asWKT, a list of them, or {allOf: CLASS}."
+      instanceOf: rdfs:Resource
+      many: true
+      optional: true
+      members:
+        - {name: shape, property: "http://www.opengis.net/ont/geosparql#asWKT", type: area}
+    - name: center
+      description: "Circles around what the knowledge has: an instance with geo:lat and geo:long, a list of them, or {allOf: CLASS}."
+      instanceOf: rdfs:Resource
+      many: true
+      optional: true
+      members:
+        - {name: latitude, property: "geo:lat", type: float, unit: deg, min: -90, max: 90}
+        - {name: longitude, property: "geo:long", type: float, unit: deg, min: -180, max: 180}
+    - name: around
+      description: Circles around points that are written out here.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: latitude, type: float, unit: deg, min: -90, max: 90, description: The point's latitude.}
+        - {name: longitude, type: float, unit: deg, min: -180, max: 180, description: Its longitude.}
+    - {name: radius, type: float, unit: m, positive: true, optional: true, description: The radius of each circle.}
+    - {name: as, type: string, default: inside, description: The name of the new field on `marked`.}
+  rules:
+    - {atLeastOne: [area, places, center, around]}
+    - {ifGiven: center, atLeastOne: [radius]}
+    - {ifGiven: around, atLeastOne: [radius]}
+    - {ifGiven: radius, atLeastOne: [center, around]}
+    - {field: latitude, convertsTo: deg}
+    - {field: longitude, convertsTo: deg}
+  outputs:
+    - {name: out, strategy: keep, emits: atMostOne, description: The events inside.}
+    - {name: rejected, strategy: keep, emits: atMostOne, description: The others.}
+    - {name: marked, strategy: append, emits: one, description: "Each event, with the answer.", fields: [{name: "{as}", type: boolean}]}
+  optimiser: {deterministic: true, independent: events, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -689,6 +826,83 @@ spec:
       strategy: append
       fields: [{name: "{as}", type: string}]
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The events outside, and those without a position."}
+  optimiser: {deterministic: true, independent: events}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: in-schedule}
+spec:
+  title: In schedule
+  description: >-
+    Tells whether an event's time is in a schedule, by the local clock. Hours that cross midnight belong to the day on
+    which they begin. The planner inserts this step for a context with a `schedule`.
+  category: filter
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - {name: in}
+  parameters:
+    - {name: timezone, type: timeZone, description: "Whose clock counts, such as `Europe/Berlin` or `UTC`."}
+    - {name: from, type: timeOfDay, default: "00:00", description: When it begins.}
+    - {name: to, type: timeOfDay, default: "00:00", description: "When it is over: on the next day, unless this is later than `from`."}
+    - {name: days, anyOf: [mon, tue, wed, thu, fri, sat, sun], optional: true, description: The days of the week; all unless stated.}
+    - name: dates
+      description: "The dates, each like `2026-12-24`, `2026-08-01 to 2026-08-14`, or `12-24` for every year; all unless stated."
+      type: dates
+      many: true
+      optional: true
+    - {name: except, type: dates, many: true, optional: true, description: "Dates that are left out, such as holidays."}
+    - {name: as, type: string, default: inside, description: The name of the new field on `marked`.}
+  outputs:
+    - {name: out, strategy: keep, emits: atMostOne, description: The events in the schedule.}
+    - {name: rejected, strategy: keep, emits: atMostOne, description: The others.}
+    - {name: marked, strategy: append, emits: one, description: "Each event, with the answer.", fields: [{name: "{as}", type: boolean}]}
+  optimiser: {deterministic: true, independent: events, reduces: true}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: in-state}
+spec:
+  title: In state
+  description: >-
+    Tells whether a state that another stream opens and closes is open at an event's time. An event at the time of the
+    opening is inside, and one at the time of the closing is outside. The planner inserts this step for a context with
+    a `state`.
+  category: filter
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - {name: control, description: The events that open and close the state.}
+    - {name: events, description: The events to judge.}
+  parameters:
+    - {name: opens, type: expression, gives: boolean, keepsState: true, description: What an event must meet to open the state.}
+    - name: closes
+      description: What an event must meet to close it. One that meets both closes it.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
+    - {name: expires, type: duration, positive: true, optional: true, keepsState: true, description: It closes by itself this long after it was last opened.}
+    - {name: initially, oneOf: [closed, open], default: closed, keepsState: true, description: What it is until an event says otherwise.}
+    - {name: key, type: key, optional: true, description: "The fields that must agree, or `[]` for one state for all; the streams' key unless stated."}
+    - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field on `marked`.}
+  rules:
+    - {atLeastOne: [closes, expires], help: 'for a state that stays open, write `closes: "false"`'}
+  state: {groupBy: key}
+  outputs:
+    - {name: out, strategy: keep, input: events, emits: atMostOne, description: The events while it is open.}
+    - {name: rejected, strategy: keep, input: events, emits: atMostOne, description: The others.}
+    - name: marked
+      description: Each event, with the answer.
+      strategy: append
+      input: events
+      emits: one
+      fields: [{name: "{as}", type: boolean}]
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -725,6 +939,7 @@ spec:
       description: Each event that is that far above the lowest, or below the highest, earlier value in its window.
       strategy: keep
       emits: atMostOne
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -747,6 +962,7 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `left` and `right`, at the time of the later."}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -826,6 +1042,7 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", like: field, keeps: [optional], type: string}]
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -879,6 +1096,7 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -931,6 +1149,7 @@ spec:
       fields:
         - {forEach: [add], name: "{add.name}", type: "{add.type}", means: "{add.property}", unit: "{add.unit}"}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events for which the thing or a fact is unknown.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -964,6 +1183,7 @@ spec:
       fields:
         - {name: "{distanceAs}", type: float, unit: m, optional: true}
         - {name: "{speedAs}", type: float, unit: m/s, optional: true}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -995,6 +1215,24 @@ spec:
       anyOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
     - {name: window, type: window, positive: true, description: "How far back it reaches: a duration, or `10 events`."}
     - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+    - name: also
+      description: Further results, each of one field and under a name of its own.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the result.}
+        - {name: field, type: field, description: The field to aggregate.}
+        - name: function
+          description: What to compute. Here `min` and `max` also take timestamps.
+          oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+        - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+  rules:
+    - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+    - forEach: also
+      when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+      field: also.field
+      types: [integer, float]
   state: {groupBy: groupBy}
   outputs:
     - name: out
@@ -1013,6 +1251,18 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+        - name: "{also.name}"
+          forEach: [also]
+          like: also.field
+          cases:
+            - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+            - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+            - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+            - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+            - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+            - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+            - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups}
   groundings: {protocols: [kafka], formats: [any]}
   runtimes:
     - name: flink
@@ -1020,6 +1270,7 @@ spec:
       contractVersion: 2
       groundings: {formats: [native]}
       pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+      rules: [{atMostOne: [functions, also], help: "on Flink, list all results under `fields` and `functions`"}]
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
@@ -1087,6 +1338,11 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The others, and those whose value is null."}
+  optimiser:
+    deterministic: true
+    independent: events
+    reduces: true
+    selects: {field: field, operator: operator, value: value}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1113,9 +1369,10 @@ spec:
   rules:
     - {atLeastOne: [min, max]}
     - {ordered: [min, max]}
-  state: {groupBy: groupBy}
+  state: {groupBy: groupBy, alarms: true}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: "Once for each run that lasts so long: its latest event."}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1151,10 +1408,12 @@ spec:
       positive: true
       optional: true
       keepsState: true
+  amountsTo: {changesOf: field, deadband: deadband, unless: [heartbeat]}
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1197,6 +1456,108 @@ spec:
         - {name: "{field}_baseline", like: field, keeps: [meaning, unit], type: float}
         - {name: "{field}_spread", like: field, keeps: [unit], type: float, difference: true}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: pattern}
+spec:
+  title: Pattern
+  description: >-
+    Finds sequences, combinations, repetitions and absences among the events of any number of inputs, and emits an
+    event for each match.
+  category: detect
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - {name: in, many: true, separate: true, description: The steps whose events the pattern names.}
+  parameters:
+    - name: match
+      type: pattern
+      description: "What to look for: events in a `sequence`, `allOf` or `anyOf`, with `not`, `where`, `is` and `times`."
+    - {name: within, type: duration, positive: true, description: How far apart the events of a match may be.}
+    - name: key
+      type: key
+      optional: true
+      keepsState: true
+      description: The fields in which a match's events must agree; the streams' key unless stated.
+    - name: select
+      oneOf: [first, last, each]
+      default: first
+      keepsState: true
+      description: Which of the matches that are complete at one moment to report.
+    - name: consume
+      oneOf: [once, again]
+      default: once
+      keepsState: true
+      description: Whether the events of a reported match are used up, or may be in later matches.
+    - name: having
+      type: expression
+      input: match
+      gives: boolean
+      optional: true
+      keepsState: true
+      description: A condition on the match as a whole.
+    - {name: eventType, type: term, optional: true, keepsState: true, description: The class of the events that it emits.}
+    - name: fields
+      description: What to emit in place of the matched events. Each is worked out from the match.
+      type: record
+      many: true
+      optional: true
+      keepsState: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the field.}
+        - name: type
+          oneOf: [boolean, integer, float, string, timestamp]
+          optional: true
+          description: The type that the result must have.
+        - {name: unit, type: unit, optional: true, description: The unit to which the result is converted.}
+        - {name: means, type: term, optional: true, description: What the field means.}
+        - name: expression
+          type: expression
+          input: match
+          gives: "{fields.type}"
+          unit: "{fields.unit}"
+          description: Its value.
+    - name: causes
+      type: boolean
+      default: false
+      keepsState: true
+      description: Whether to add `causes`, which names the events of the match.
+    - name: maxHeld
+      type: integer
+      min: 1
+      max: 100000
+      default: 10000
+      keepsState: true
+      description: The most events that wait in partial matches, for each key. Past it, the oldest is a dead letter.
+  state: {groupBy: key, version: 1, alarms: true}
+  outputs:
+    - name: out
+      description: One event for each match that is reported.
+      strategy: custom
+      eventType: "{eventType}"
+      key: [key]
+      fields:
+        - {copy: key}
+        - {name: matchStart, type: timestamp, description: The time of the match's first event.}
+        - {name: matchEnd, type: timestamp, description: When the match was complete.}
+        - {fieldsOf: match, unlessGiven: fields}
+        - {forEach: [fields], name: "{fields.name}", like: fields.expression, means: "{fields.means}"}
+        - name: causes
+          when: {causes: [true]}
+          type: list
+          description: The events of the match, in their order.
+          items:
+            type: object
+            fields:
+              - {name: part, type: string}
+              - {name: source, type: string}
+              - {name: time, type: timestamp}
+              - {name: id, type: string}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1246,6 +1607,7 @@ spec:
         - {name: time, type: timestamp, description: The time of the first row.}
         - {forEach: [tags], name: "{tags.name}", type: "{tags.type}", unit: "{tags.unit}", means: "{tags.means}", optional: true}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The rows whose tag is not listed.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1296,6 +1658,7 @@ spec:
       fields:
         - {name: place, type: string, description: The area's name or its full IRI.}
         - {name: crossing, type: string, oneOf: [enter, leave], description: Which way it crossed.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1319,6 +1682,7 @@ spec:
       strategy: custom
       emits: one
       fields: [{copy: fields}]
+  optimiser: {deterministic: true, independent: events, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1362,6 +1726,7 @@ spec:
               - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
               - {name: "{field}", like: field, optional: false}
               - {name: "{show}", forEach: [show], like: show}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1389,6 +1754,7 @@ spec:
       strategy: transform
       emits: one
       fields: [{replaces: field, copy: field, name: "{to}"}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1419,6 +1785,7 @@ spec:
   outputs:
     - {name: "{routes.name}", forEach: routes, strategy: keep, emits: atMostOne, description: The events of a route.}
     - {name: unmatched, strategy: keep, emits: atMostOne, description: The events that take no route.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1439,10 +1806,12 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a group; the stream's key unless stated."}
   parameters:
     - {name: every, type: window, positive: true, description: "An interval such as `1m`, or a count such as `10 events`."}
+  amountsTo: {sampling: every}
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The sample.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1466,6 +1835,7 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `first` and `second`, at the time of the second."}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1497,6 +1867,24 @@ spec:
       anyOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
     - {name: gap, type: duration, positive: true, description: The longest pause within a session.}
     - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+    - name: also
+      description: Further results, each of one field and under a name of its own.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the result.}
+        - {name: field, type: field, description: The field to aggregate.}
+        - name: function
+          description: What to compute. Here `min` and `max` also take timestamps.
+          oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+        - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
+  rules:
+    - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+    - forEach: also
+      when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+      field: also.field
+      types: [integer, float]
   state: {groupBy: groupBy}
   outputs:
     - name: out
@@ -1518,6 +1906,18 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+        - name: "{also.name}"
+          forEach: [also]
+          like: also.field
+          cases:
+            - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+            - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+            - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+            - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+            - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+            - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+            - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1539,7 +1939,7 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
   parameters:
     - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
-  state: {groupBy: groupBy}
+  state: {groupBy: groupBy, alarms: true}
   outputs:
     - name: out
       description: A member that has gone silent or has come back.
@@ -1550,6 +1950,7 @@ spec:
         - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
         - {name: status, type: string, oneOf: [silent, back]}
         - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1579,6 +1980,91 @@ spec:
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
+metadata: {name: sparql-agent}
+spec:
+  title: SPARQL agent
+  description: >-
+    Filters events, matches a pattern over a window of them, and derives new ones, all in SPARQL. Its queries see the
+    events as RDF, together with the namespace's knowledge.
+  category: detect
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - {name: in, many: true, separate: true}
+  parameters:
+    - name: filter
+      description: A graph pattern, `ASK` or `SELECT` that each event must meet on its own.
+      type: graphPattern
+      optional: true
+      keepsState: true
+    - name: matcher
+      description: A graph pattern, `ASK` or `SELECT` over the window. Each solution is a match.
+      type: graphPattern
+      optional: true
+      keepsState: true
+    - name: window
+      description: "The events that the matcher sees: a duration, or `10 events`."
+      type: window
+      positive: true
+      max: 10000 events
+      optional: true
+    - {name: key, type: key, description: "The fields that pick a window; the streams' key unless stated."}
+    - name: fire
+      description: Whether a match fires when it comes to hold, also when one of its aggregates changes, or at every event.
+      oneOf: [once, onChange, always]
+      default: once
+      keepsState: true
+    - name: deriver
+      description: A `CONSTRUCT`, which is run for each match with that match's variables bound.
+      type: construct
+      optional: true
+      keepsState: true
+    - name: outputs
+      description: The events that it emits. Unless stated, it passes on the event that matched.
+      type: record
+      many: true
+      optional: true
+      keepsState: true
+      members:
+        - {name: name, type: string, default: out, unique: true, description: The name of its port.}
+        - {name: eventType, type: term, optional: true, description: The class of its events.}
+        - {name: fields, type: newField, many: true, description: "Its fields, written as in a stream."}
+    - name: maxWork
+      description: The steps of work that one event may take, before it is a dead letter.
+      type: integer
+      default: 250000
+      min: 1
+      max: 2000000
+      keepsState: true
+    - {name: background, type: background, keepsState: true, description: What its queries can touch of the knowledge.}
+  rules:
+    - {atLeastOne: [filter, matcher, deriver]}
+    - {ifGiven: matcher, atLeastOne: [window], help: "say how far back the matcher looks, such as `window: 10m`"}
+    - {ifGiven: window, atLeastOne: [matcher], help: only a matcher looks at a window}
+    - {ifGiven: deriver, atLeastOne: [outputs], help: "declare what it constructs, as `outputs: [{eventType: CLASS, fields: […]}]`"}
+  state: {groupBy: key}
+  outputs:
+    - name: out
+      description: Each event that passes the filter, and with which a match fires.
+      unlessGiven: outputs
+      strategy: keep
+      input: in
+      emits: atMostOne
+    - name: "{outputs.name}"
+      description: The key's fields, then those that the output declares.
+      forEach: outputs
+      strategy: custom
+      eventType: "{outputs.eventType}"
+      key: [key]
+      fields:
+        - {copy: key}
+        - {fieldsOf: outputs.fields, forEach: [outputs.fields]}
+  optimiser: {deterministic: true}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
 metadata: {name: template}
 spec:
   title: Template
@@ -1600,6 +2086,7 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", type: string}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1627,6 +2114,11 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events that meet the condition.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: "The others, and those whose value is null."}
+  optimiser:
+    deterministic: true
+    independent: events
+    reduces: true
+    selects: {field: field, operator: operator, value: value}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1661,6 +2153,7 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: "{as}", type: boolean, description: True if the event raises the alarm.}]
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1685,6 +2178,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events within the limit.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events beyond it.}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1713,6 +2207,7 @@ spec:
       strategy: append
       emits: one
       fields: [{name: "{as}", type: float, unit: "{unit}", difference: true, optional: true}]
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1755,6 +2250,7 @@ spec:
         - {name: "{field}", like: field, optional: false}
         - {name: duration, type: float, unit: s, description: The time spent in the state.}
         - {name: share, type: float, unit: "%", description: That time as a share of the window.}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1796,6 +2292,7 @@ spec:
             fields:
               - {name: "{groupBy}", forEach: [groupBy], like: groupBy}
               - {name: count, type: integer}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1821,6 +2318,7 @@ spec:
   state: {groupBy: groupBy}
   outputs:
     - {name: out, strategy: keep, description: The events of all inputs.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1850,7 +2348,41 @@ spec:
         - {replaces: field, itemOf: field, name: "{as}"}
         - {name: "{indexAs}", ifGiven: indexAs, type: integer}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events whose list is empty or null.}
+  optimiser: {deterministic: true, independent: events}
   groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: validate}
+spec:
+  title: Validate
+  description: >-
+    Holds each event against the constraints in the knowledge: the restrictions on its classes, the ranges of its
+    properties, and classes that exclude each other. An invalid event comes out with its violations in words.
+  category: filter
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: fields, many: true, optional: true, description: The only fields whose values count; all unless stated.}
+  parameters:
+    - name: class
+      type: constraints
+      over: fields
+      optional: true
+      description: The class that every event must be fit for; the input's event type unless stated.
+    - {name: as, type: string, default: violations, description: The name of the field that holds the violations.}
+  outputs:
+    - {name: out, strategy: keep, emits: atMostOne, description: The valid events.}
+    - name: invalid
+      description: The others, each with a sentence for every constraint that it violates.
+      strategy: append
+      emits: atMostOne
+      fields: [{name: "{as}", like: class}]
+  groundings: {protocols: [kafka], formats: [any]}
+  optimiser: {deterministic: true}
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
@@ -1895,8 +2427,25 @@ spec:
       default: 100
       keepsState: true
     - {name: percentile, type: float, min: 0, max: 100, default: 95, keepsState: true, description: Which percentile.}
+    - name: also
+      description: Further results, each of one field and under a name of its own.
+      type: record
+      many: true
+      optional: true
+      members:
+        - {name: name, type: string, unique: true, description: The name of the result.}
+        - {name: field, type: field, description: The field to aggregate.}
+        - name: function
+          description: What to compute. Here `min` and `max` also take timestamps.
+          oneOf: [count, min, max, sum, avg, median, stddev, first, last, countDistinct, percentile, timeAvg, delta, rate]
+        - {name: percentile, type: float, min: 0, max: 100, optional: true, description: The step's unless stated.}
   rules:
     - {ordered: [every, window], anyOrder: true, maxRatio: 100000, help: "leave `every` out for windows that do not overlap"}
+    - {forEach: also, when: {also.function: [min, max]}, field: also.field, types: [integer, float, timestamp]}
+    - forEach: also
+      when: {also.function: [sum, avg, median, stddev, percentile, timeAvg, delta, rate]}
+      field: also.field
+      types: [integer, float]
   state: {groupBy: groupBy}
   outputs:
     - name: out
@@ -1919,6 +2468,19 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+        - name: "{also.name}"
+          forEach: [also]
+          like: also.field
+          optionalWhen: {emptyWindows: [true]}
+          cases:
+            - {when: {also.function: [count, countDistinct]}, keeps: [], type: integer, optional: false}
+            - {when: {also.function: [min, max, first, last]}, keeps: [type, meaning, unit, quality, range, optional]}
+            - {when: {also.function: [sum]}, keeps: [type, unit, optional]}
+            - {when: {also.function: [avg, median, percentile, timeAvg]}, keeps: [meaning, unit, optional], type: float}
+            - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
+            - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
+            - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
+  optimiser: {deterministic: true, independent: groups, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
   runtimes:
     - name: flink
@@ -1926,6 +2488,7 @@ spec:
       contractVersion: 2
       groundings: {formats: [native]}
       pod: {volume: 1Gi, tmp: true, gracePeriod: 2m, resources: {requests: {memory: 512Mi}, limits: {memory: 1536Mi}}}
+      rules: [{atMostOne: [functions, also], help: "on Flink, list all results under `fields` and `functions`"}]
 ---
 apiVersion: penstock.dev/v1alpha1
 kind: ClusterPipelineElement
@@ -2633,6 +3196,7 @@ spec:
     - {forEach: registers, when: {registers.type: [float32, float64]}, field: registers.field, types: [float]}
     - {forEach: registers, ifGiven: registers.scale, field: registers.field, types: [float]}
     - {forEach: registers, ifGiven: registers.offset, field: registers.field, types: [float]}
+  applies: {projection: registers.field, sampling: interval}
   outputs:
     - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
   groundings: {protocols: [kafka], formats: [json]}
@@ -2767,6 +3331,15 @@ spec:
         - name: node
           description: Its id, as `ns=2;s=Pump.Flow`, or `nsu=URI;s=Pump.Flow`, which outlasts a renumbering of the namespaces.
           type: string
+        - name: deadband
+          description: >-
+            The server is asked to report only a value that is further than this from the last one it reported. If it
+            refuses, or is found to miss a slow drift, every change is taken.
+          type: float
+          unitOf: nodes.field
+          difference: true
+          positive: true
+          optional: true
     - name: samplingInterval
       description: How often the server looks for a change. `0s` is as often as it can.
       type: duration
@@ -2797,12 +3370,14 @@ spec:
       field: nodes.field
       types: [boolean, integer, float, string, timestamp, list]
       help: give each field of an object a node of its own
+    - {forEach: nodes, ifGiven: nodes.deadband, field: nodes.field, types: [integer, float]}
     - {supplies: nodes.field, help: "give each a node, or mark it `optional`"}
     - {ifGiven: password, atLeastOne: [username]}
     - {ifGiven: security, atLeastOne: [certificate]}
     - {ifGiven: certificate, atLeastOne: [privateKey]}
     - {ifGiven: privateKey, atLeastOne: [serverCertificate]}
     - {ifGiven: serverCertificate, atLeastOne: [certificate]}
+  applies: {projection: nodes.field, deadband: nodes.deadband, sampling: samplingInterval, onChange: true}
   outputs:
     - {name: out, strategy: custom, description: Events with the fields of the stream that it feeds.}
   groundings: {protocols: [kafka], formats: [json]}

@@ -162,6 +162,9 @@ spec:
                       description: >-
                         The element's only input takes any number of sources. They must have the same
                         fields, and count as one.
+                    separate:
+                      type: boolean
+                      description: "With `many`: its sources may have different fields. Each is an input of its own, named as `from` names it."
                     eventType:
                       type: string
                       description: The class that its events must belong to.
@@ -332,6 +335,7 @@ spec:
                       - duration
                       - window
                       - timestamp
+                      - dates
                       - timeOfDay
                       - timeZone
                       - unit
@@ -345,6 +349,13 @@ spec:
                       - field
                       - key
                       - record
+                      - pattern
+                      - classes
+                      - constraints
+                      - graphPattern
+                      - construct
+                      - background
+                      - newField
                       description: The kind of value that it takes.
                     oneOf:
                       type: array
@@ -456,7 +467,11 @@ spec:
                       type: string
                       description: >-
                         The input whose fields an `expression`, `template` or `field` sees; the first,
-                        unless stated.
+                        unless stated. An `expression` may instead name a `pattern` parameter, and then
+                        sees its match.
+                    over:
+                      type: string
+                      description: "For `classes` and `constraints`: the requirement whose fields alone count, if a step binds it."
                     placeholders:
                       type: string
                       enum:
@@ -573,6 +588,9 @@ spec:
                     forEach:
                       type: string
                       description: There is one such port for each item of this list parameter.
+                    unlessGiven:
+                      type: string
+                      description: It exists only if this parameter is left out.
                     strategy:
                       type: string
                       enum:
@@ -615,11 +633,19 @@ spec:
                           ifGiven:
                             type: string
                             description: It exists only if this parameter is given or this requirement is bound.
+                          unlessGiven:
+                            type: string
+                            description: It exists only if this parameter is left out, or is an empty list.
+                          fieldsOf:
+                            type: string
+                            description: >-
+                              It stands for all the fields that this parameter yields, such as the parts of a
+                              `pattern`, each computed.
                           copy:
                             type: string
                             description: >-
-                              It is the field, or all the fields, bound to this requirement, with their
-                              values unchanged.
+                              It is the field, or all the fields, bound to this requirement or `key`, with
+                              their values unchanged.
                           replaces:
                             type: string
                             description: "In a `transform`: it takes the place of the field bound to this requirement."
@@ -744,14 +770,16 @@ spec:
                         the stream's frequency.
                     eventType:
                       type: string
-                      description: The class of its events. Unless stated, events that go on keep theirs.
+                      description: >-
+                        The class of its events; a template. Unless stated, events that go on keep
+                        theirs.
                     key:
                       type: array
                       items:
                         type: string
                       description: >-
-                        The requirements whose fields become the stream's key; `[]` for none. Unless
-                        stated, the key goes on.
+                        The requirements or the `key` whose fields become the stream's key; `[]` for
+                        none. Unless stated, the key goes on.
                   description: One output port.
                 description: What it emits.
               state:
@@ -771,7 +799,48 @@ spec:
                     description: >-
                       For a sink that stores no events, and can read what it stored whatever fields
                       its input has by then.
+                  alarms:
+                    type: boolean
+                    description: >-
+                      It reports what has lasted, or failed to come, when some time has passed. A
+                      context that it is not active in at that time holds the report back.
                 description: Present if it remembers anything between events.
+              applies:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  projection:
+                    type: string
+                    description: "`LIST.MEMBER`: the field that each record of a list reads. A field without a record is null."
+                  deadband:
+                    type: string
+                    description: "Another member of those records: how far the field must move from the value that was last reported."
+                  sampling:
+                    type: string
+                    description: The duration from one look at the values to the next.
+                  onChange:
+                    type: boolean
+                    description: A change of any field makes an event, so that fewer fields mean fewer events.
+                description: "For an adapter: how it can collect less."
+              amountsTo:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  changesOf:
+                    type: string
+                    description: It passes only the events in which this field differs from the last one passed.
+                  deadband:
+                    type: string
+                    description: "With `changesOf`: the field must differ by more than this, in its own unit."
+                  sampling:
+                    type: string
+                    description: It passes one event in each interval of this duration.
+                  unless:
+                    type: array
+                    items:
+                      type: string
+                    description: None of this holds for a step that gives one of these parameters.
+                description: "For a processor: what an adapter could do ahead of it."
               publishes:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -1022,6 +1091,44 @@ spec:
                       description: What this image needs of its pod.
                   description: Another image that gives the same results, which a step chooses with `runtime`.
                 description: The other runtimes that a step may choose.
+              optimiser:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  deterministic:
+                    type: boolean
+                    description: >-
+                      The same events and parameters give the same results, and it does nothing else.
+                      Equal steps are then computed once.
+                  independent:
+                    type: string
+                    enum:
+                    - events
+                    - groups
+                    description: "What can be left out of its input without changing its other results: any `events`, or whole `groups`."
+                  reduces:
+                    type: boolean
+                    description: It emits less than it reads, so it is worth running at a stream's site.
+                  selects:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      condition:
+                        type: string
+                        description: The parameter that holds the condition, as an expression.
+                      field:
+                        type: string
+                        description: The requirement whose field is compared.
+                      operator:
+                        type: string
+                        description: >-
+                          The parameter that holds `<`, `<=`, `==`, `!=`, `>=`, `>`, `equals`,
+                          `contains`, `startsWith`, `endsWith` or `matches`.
+                      value:
+                        type: string
+                        description: The parameter that holds what the field is compared with.
+                    description: "For a filter: what an event must meet to come out of its first port."
+                description: What the optimiser may assume of it.
             description: "A reusable source, processor or sink: what it needs, asks for and emits, and how to run it."
           status:
             type: object
