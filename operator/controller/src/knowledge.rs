@@ -24,7 +24,10 @@ use crate::{
 
 /// By namespace. Each has its own lock, so that a large graph is parsed once and holds up no other namespace.
 #[derive(Default)]
-pub struct Graphs(Mutex<HashMap<String, Arc<tokio::sync::Mutex<(Shelf, Knowledge)>>>>);
+pub struct Graphs(Mutex<HashMap<String, Arc<Held>>>);
+
+/// A namespace's graphs, and the knowledge that was last served from them.
+type Held = tokio::sync::Mutex<(Shelf, Knowledge)>;
 
 /// By uid: a graph that is deleted and applied again has no past.
 type Shelf = HashMap<String, Entry>;

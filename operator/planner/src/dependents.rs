@@ -120,7 +120,7 @@ fn readings(pipeline: &Resource, outcome: &Outcome) -> BTreeSet<(ResourceId, Str
     }
     let planned = outcome.plan.iter().flat_map(|plan| &plan.steps).filter(|step| !step.inserted);
     for stream in &pipeline.queried {
-        let step = planned.clone().filter(|step| step.stream.as_ref() == Some(stream)).last();
+        let step = planned.clone().rfind(|step| step.stream.as_ref() == Some(stream));
         all.insert(reading(stream, step.map_or("query", |step| &step.name), Reliance::Reads));
     }
     for standbys in outcome.plan.iter().flat_map(|plan| &plan.standbys) {

@@ -69,7 +69,7 @@ pub struct Resource {
 pub enum Spec {
     Stream(Box<EventStreamSpec>),
     Element(Box<ElementSpec>),
-    Pipeline(PipelineSpec),
+    Pipeline(Box<PipelineSpec>),
     Knowledge(KnowledgeGraphSpec),
     Broker(Box<BrokerSpec>),
 }
@@ -109,7 +109,7 @@ impl Resource {
         let diagnostics = cx.diagnostics;
         let (spec, draft) = match spec {
             spec if diagnostics.is_empty() => (spec, None),
-            Some(Spec::Pipeline(draft)) if has_sound_header => (None, Some(draft)),
+            Some(Spec::Pipeline(draft)) if has_sound_header => (None, Some(*draft)),
             _ => (None, None),
         };
         let exports = document["spec"]["exports"].as_array().filter(|_| kind == Kind::Pipeline).into_iter().flatten();

@@ -153,7 +153,7 @@ impl<'a> Gift<'a> {
         // Nearly every step gives some number or text, which is no reason to propose it.
         self.is_new |= match template::is_literal(stated) {
             true => matches!(wanted, Boolean | List | Object) && is_anonymous(want),
-            false => !is_anonymous(want) && !(matches!(wanted, Float | Number | Scalar) && want.unit.is_some()),
+            false => !(is_anonymous(want) || matches!(wanted, Float | Number | Scalar) && want.unit.is_some()),
         };
         Some(())
     }

@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
         let is_broader = |field: &Field| {
             want.means.as_ref().zip(field.means.as_ref()).is_some_and(|(it, broad)| is_a(it, broad, self.knowledge))
         };
-        let has_broader = |way: &&_| schema::walk(&self.offer(*way).fields).iter().any(|(_, field)| is_broader(field));
+        let has_broader = |way: &&Way| schema::walk(&self.offer(way).fields).iter().any(|(_, field)| is_broader(field));
         let broader = self.streams.iter().map(|way| &**way).filter(has_broader);
         let mut found: Vec<_> =
             broader.map(|way| Shortfall { summary: way.summary(), reasons: self.reasons(way, part) }).collect();
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
             let help = it.help.map(|help| format!("; {}", help.trim_start_matches("bind another field or, ")));
             format!("it takes {}, but {}{}", it.needed, it.offered, help.unwrap_or_default())
         };
-        let of_events = need.events.iter().flat_map(|it| matching::stream(it, offer, false, source, knowledge));
+        let of_events = need.events.iter().flat_map(|it| matching::stream(it, offer, None, source, knowledge));
         let mut reasons: Vec<_> = of_events.map(worded).collect();
         let fields = schema::walk(&offer.fields);
         for group in &need.groups {

@@ -19,6 +19,9 @@ use super::{
 const NEEDS_WINDOW: &str =
     "add a window, as in GROUP BY TUMBLE(5m), or give the aggregate one: AVG(x) OVER (RANGE 5m PRECEDING)";
 
+/// A window, and where it is written.
+type WrittenWindow = (Window, Span);
+
 impl Compiler<'_, '_, '_, '_> {
     /// In a later branch of a union, `first` are the columns of the first.
     pub fn select(&mut self, select: &Select, scope: &str, first: &[Field]) -> Checked<Relation> {
@@ -131,7 +134,7 @@ impl Scope<'_> {
         listed: &'e [Expr],
         of_table: Option<&TableWindow>,
         select: &Span,
-    ) -> Checked<(Option<(Window, Span)>, Vec<&'e Expr>)> {
+    ) -> Checked<(Option<WrittenWindow>, Vec<&'e Expr>)> {
         let clauses = self.source.clauses.get(&select.start);
         let mut windows: Vec<_> = of_table.map(|it| (it.window, it.span.clone())).into_iter().collect();
         windows.extend(clauses.and_then(|it| it.window.clone()));
@@ -173,7 +176,7 @@ impl Scope<'_> {
                 |some: &[Term], all: &[Term]| some.iter().all(|it| all.iter().any(|other| other.cel == it.cel));
             if bounds.is_empty() {
                 return invalid(span, "a window in FROM needs GROUP BY window_start, window_end").fail();
-            } else if !partition.is_empty() && !(covers(partition, &groups) && covers(&groups, partition)) {
+            } else if !(partition.is_empty() || covers(partition, &groups) && covers(&groups, partition)) {
                 return invalid(span, "a session's PARTITION BY and its GROUP BY must have the same columns").fail();
             }
         }
