@@ -141,7 +141,7 @@ pub(crate) fn neighbours(resources: &Resources) -> impl Iterator<Item = (&Step, 
 fn judge(input: &Input, offer: &Offer, source: &str, cx: &Context<'_>) -> (bool, Vec<String>) {
     let as_reason = |it: &matching::Mismatch| format!("it needs {}, but {}", it.needed, it.offered);
     let mut reasons: Vec<_> =
-        matching::stream(input, offer, false, source, cx.knowledge).iter().map(as_reason).collect();
+        matching::stream(input, offer, None, source, cx.knowledge).iter().map(as_reason).collect();
     let mut notes = Vec::new();
     for requirement in input.fields.iter().filter(|requirement| !requirement.optional) {
         let found = matching::Candidates::among(&offer.fields, requirement, false, cx.knowledge);

@@ -23,7 +23,7 @@ use penstock_model::{
 
 pub use self::{
     syntax::MAX_BYTES,
-    classes::{Events, class_test, class_tests, compile_for, constraints},
+    classes::{Events, class_test, class_tests, compile_for, constraints, picked_classes},
     templates::{compile_template, compile_template_for},
 };
 use self::{

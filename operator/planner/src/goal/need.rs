@@ -87,7 +87,7 @@ impl Need {
     }
 
     pub fn is_met_by(&self, offer: &Offer, knowledge: &Knowledge) -> bool {
-        self.events.iter().all(|events| matching::stream(events, offer, false, "", knowledge).is_empty())
+        self.events.iter().all(|events| matching::stream(events, offer, None, "", knowledge).is_empty())
             && self.groups.iter().all(|it| assign(it, offer, knowledge, |_, _| false).iter().all(|it| !it.is_empty()))
     }
 

@@ -30,6 +30,9 @@ impl Knowledge {
         found.extend(self.impossible_things(&empty, effort));
         found.extend(self.impossible_values(effort));
         found.extend(self.impossible_links());
+        // Several axioms may forbid the same thing.
+        let mut said = HashSet::new();
+        found.retain(|it| said.insert(it.what.clone()));
         found
     }
 

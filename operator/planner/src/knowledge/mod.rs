@@ -3,6 +3,7 @@
 //! Each KnowledgeGraph is parsed by itself into a [`Graph`], so that it can be cached, and a broken one harms no other.
 //! [`Knowledge`] answers questions over several without copying them.
 
+mod cases;
 mod contradictions;
 mod document;
 mod forms;
@@ -34,17 +35,18 @@ use oxigraph::model::NamedNode;
 pub use oxigraph::model::Term as Node;
 use serde_json::Value;
 
+pub use self::{
+    cases::Cases,
+    graph::{Graph, Statement},
+    inferred::Membership,
+    problem::Problem,
+    term::{BUILT_IN_PREFIXES, Prefixes, Term, TermError},
+};
 pub(crate) use self::{
     forms::{ANYTHING, Form, Restriction},
     logic::{Effort, Id},
     ontology::Ontology,
     roles::Role,
-};
-pub use self::{
-    graph::{Graph, Statement},
-    inferred::Membership,
-    problem::Problem,
-    term::{BUILT_IN_PREFIXES, Prefixes, Term, TermError},
 };
 use self::{inferred::Inferred, problem::INVALID};
 use crate::wording::nearest;

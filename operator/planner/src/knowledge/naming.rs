@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Direction, Form, Knowledge, Node, Role, Term, built_in, values::BUILT_IN};
+use indexmap::IndexSet;
+
+use super::{Direction, Form, Id, Knowledge, Node, Role, Term, built_in, values::BUILT_IN};
 use crate::wording::nearest;
 
 impl Knowledge {
@@ -27,6 +29,34 @@ impl Knowledge {
         }
         names.remove("");
         names
+    }
+
+    /// The things of a class, for a field that names one. Where a definition says "and not", it is enough that a thing
+    /// is not known to be that, as it is for an event.
+    pub(crate) fn things_of<'a>(&'a self, class: &'a Node) -> Vec<&'a Node> {
+        let (ontology, things, mut found) = (self.ontology(), self.things(), self.members_of(class));
+        for definition in ontology.id(class).into_iter().flat_map(|id| ontology.definitions(id)) {
+            let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
+            for part in ontology.conjuncts([*definition]) {
+                match ontology.forms[part] {
+                    Form::AllOf(_) | Form::Anything => {}
+                    // Facts never show a thing to be of these, so their silence says nothing.
+                    Form::Not(of)
+                        if !matches!(ontology.forms[of], Form::Only(_) | Form::AtMost(..) | Form::Unread(_)) =>
+                    {
+                        unwanted.push(of);
+                    }
+                    _ => wanted.push(part),
+                }
+            }
+            let fits = |classes: &IndexSet<Id>| {
+                wanted.iter().all(|it| classes.contains(it)) && !unwanted.iter().any(|it| classes.contains(it))
+            };
+            let candidates =
+                wanted.first().filter(|_| !unwanted.is_empty()).into_iter().flat_map(|it| things.members(*it));
+            found.extend(candidates.filter(|thing| things.classes(thing).is_some_and(fits)));
+        }
+        found.into_iter().collect()
     }
 
     /// The unit that is stated of a property or of one above it, or that is its range.

@@ -44,7 +44,7 @@ impl Ontology {
         let (mut ontology, mut reader) = (Self::default(), Reader::new(knowledge));
         ontology.read_classes(knowledge, &mut reader);
         ontology.read_properties(knowledge, &mut reader);
-        let mut clauses = Vec::new();
+        let mut clauses = ontology.classes_of_values(knowledge, &reader);
         for (classes, axiom) in &ontology.disjoint {
             at_most_one(classes.clone(), *axiom, &mut reader, &mut clauses);
         }
@@ -147,6 +147,19 @@ impl Ontology {
             let axiom = self.axiom(property, &TYPE, &functional);
             self.inclusions.push((ANYTHING, reader.add(Form::AtMost(any(Role::of(property)), 1)), axiom));
         }
+    }
+
+    /// The thing that an `owl:hasValue` names brings its stated classes along.
+    fn classes_of_values(&mut self, knowledge: &Knowledge, reader: &Reader<'_>) -> Vec<Clause> {
+        let mut clauses = Vec::new();
+        for (id, form) in reader.forms.iter().enumerate() {
+            let Form::Things(things) = form else { continue };
+            let [thing] = &things[..] else { continue };
+            for (name, class) in knowledge.objects(thing, &TYPE).filter_map(|it| Some((it, *reader.read.get(it)?))) {
+                clauses.push(clause([(id, false), (class, true)], &[self.axiom(thing, &TYPE, name)]));
+            }
+        }
+        clauses
     }
 
     /// A named datatype may be defined by a later one, so this takes a few passes.

@@ -57,7 +57,9 @@ impl<'r> Ranges<'r> {
             Form::Length(side, length) => {
                 Some(side.comparison().holds((value.as_str()?.chars().count() as u64).cmp(length)))
             }
-            Form::Datatype(FieldType::Float, _) => Some(quantity(value).is_some()),
+            Form::Datatype(FieldType::Float, _) => {
+                Some(quantity(value).is_some() || matches!(value.as_str(), Some("INF" | "+INF" | "-INF" | "NaN")))
+            }
             Form::Datatype(FieldType::Integer, _) => Some(quantity(value).is_some_and(|it| it.value.fract() == 0.0)),
             Form::Datatype(FieldType::Boolean, _) => Some(value.is_boolean()),
             Form::Datatype(FieldType::Timestamp, _) => Some(value.as_str().and_then(parse_timestamp).is_some()),
@@ -91,7 +93,13 @@ impl<'r> Ranges<'r> {
         let bounds = self.bounds(&parts);
         self.effort.spend(parts.len() + bounds.len().pow(2))?;
         let is_empty = bounds.iter().any(|low| low.0.is_lower && bounds.iter().any(|high| self.excludes(*low, *high)));
-        (is_empty || self.lists_none(&parts, &[one, other], true)).then(BTreeSet::new)
+        // Dates and other datatypes of XML Schema are read as texts, so a time may be one too.
+        let sorts = parts.iter().filter_map(|part| match self.ontology.forms[*part] {
+            Form::Datatype(it, _) => Some((it.is_number(), it == FieldType::Boolean)),
+            _ => None,
+        });
+        let is_mixed = sorts.collect::<BTreeSet<_>>().len() > 1;
+        (is_empty || is_mixed || self.lists_none(&parts, &[one, other], true)).then(BTreeSet::new)
     }
 
     /// That all of the one is of the other.

@@ -275,11 +275,20 @@ fn within(key: &str, bounds: &Bounds, unit: Option<&str>, offered: Option<&str>,
     (!holds).then(|| Mismatch::new(Code::QualityMismatch, needed, format!("{subject} has {} of {text}", a(key))))
 }
 
-/// The requirements on the stream as a whole. `filtered` says whether the step's own `where` drops events.
-pub fn stream(input: &Input, offer: &Offer, filtered: bool, source: &str, knowledge: &Knowledge) -> Vec<Mismatch> {
+/// The requirements on the stream as a whole. `filter` is the step's own `where`.
+pub fn stream(
+    input: &Input,
+    offer: &Offer,
+    filter: Option<&str>,
+    source: &str,
+    knowledge: &Knowledge,
+) -> Vec<Mismatch> {
     let subject = format!("`{source}`");
     let mut mismatches = Vec::new();
-    if let Some(required) = &input.event_type {
+    let is_met = |class: &&String| {
+        knowledge.term(class).is_ok_and(|class| offer.cases_where(filter, knowledge).imply(&class, knowledge))
+    };
+    if let Some(required) = input.event_type.as_ref().filter(|class| !is_met(class)) {
         let mismatch =
             |offered| Mismatch::new(Code::EventTypeMismatch, format!("events of type `{required}`"), offered);
         mismatches.extend(match &offer.event_type {
@@ -292,7 +301,7 @@ pub fn stream(input: &Input, offer: &Offer, filtered: bool, source: &str, knowle
     }
     if let Some(bounds) = &input.quality.frequency {
         mismatches.extend(match (&bounds.min, &offer.frequency) {
-            (Some(min), Some(ceiling)) if filtered || offer.filtered => {
+            (Some(min), Some(ceiling)) if filter.is_some() || offer.filtered => {
                 let offered = format!("behind a filter, {ceiling} is only the most that {subject} may have");
                 Some(
                     Mismatch::new(Code::QualityMismatch, format!("a frequency of at least {min}"), offered)

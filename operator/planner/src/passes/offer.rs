@@ -13,13 +13,17 @@ use crate::{
     checks,
     context::Context,
     expression::{self, Compiled, Events, Problem, Wanted},
-    knowledge::Knowledge,
+    knowledge::{Cases, Knowledge},
 };
 
 #[derive(Clone, Debug, Default)]
 pub struct Offer {
     pub fields: Arc<[Field]>,
     pub event_type: Option<String>,
+    /// What unions and tests for classes before it tell of each event's classes.
+    pub cases: Cases,
+    /// The narrowest class that follows from that, if there is no event type.
+    pub common_class: Option<String>,
     pub frequency: Option<String>,
     /// Events were filtered out, so the frequency is only a ceiling.
     pub filtered: bool,
@@ -91,6 +95,8 @@ impl Offer {
         let time_field = time.field.as_ref().and_then(|name| schema::find(&fields, name));
         Self {
             event_type: spec.event_type.clone(),
+            cases: Cases::default(),
+            common_class: None,
             frequency: spec.quality.frequency.clone(),
             filtered: export.filtered,
             is_faster_at_times: false,
@@ -105,9 +111,22 @@ impl Offer {
         }
     }
 
+    /// The class that tests for classes start from.
+    pub fn class(&self) -> Option<&str> {
+        self.event_type.as_deref().or(self.common_class.as_deref())
+    }
+
+    /// What is known of the classes of those events that meet a condition.
+    pub fn cases_where(&self, condition: Option<&str>, knowledge: &Knowledge) -> Cases {
+        let declared = self.event_type.as_ref().and_then(|class| knowledge.term(class).ok());
+        let declared = declared.map(|class| Cases::of(class, true)).unwrap_or_default();
+        let picked = condition.map(|it| expression::picked_classes(it, knowledge)).unwrap_or_default();
+        self.cases.clone().and(declared).and(picked)
+    }
+
     /// Compiles an expression over these events. Its result goes to [`Context::compiled`].
     pub fn compile(&self, source: &str, wanted: Wanted<'_>, cx: &Context<'_>) -> Result<Compiled, Vec<Problem>> {
-        let classes = &[("", self.event_type.as_deref())];
+        let classes = &[("", self.class())];
         expression::compile_for(source, Events { fields: &self.fields, knowledge: cx.knowledge, classes }, wanted)
     }
 

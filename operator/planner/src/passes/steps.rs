@@ -198,7 +198,11 @@ impl<'a, 'c> Builder<'a, 'c> {
         let mut seen = HashSet::new();
         for (index, it) in incoming.iter().enumerate().filter(|(_, it)| !seen.insert(&it.port)) {
             self.cx
-                .error(Code::DuplicateName, &step.path.join("from").join(index), format!("it reads `{}` twice", it.port))
+                .error(
+                    Code::DuplicateName,
+                    &step.path.join("from").join(index),
+                    format!("it reads `{}` twice", it.port),
+                )
                 .advise("list it once; its parameters can name an input as often as they need");
         }
         incoming
@@ -217,9 +221,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         for (index, mut edge) in pending.into_iter().enumerate() {
             let (from, input) = (&incoming[index], spec.inputs.get(index).or(spec.inputs.first())?);
             let path = if count > 1 { step.path.join("from").join(index) } else { step.path.join("element") };
-            for mismatch in
-                matching::stream(input, &from.offer, step.condition.is_some(), &from.source, self.cx.knowledge)
-            {
+            for mismatch in matching::stream(input, &from.offer, step.condition, &from.source, self.cx.knowledge) {
                 mismatch.report(format_args!("`{}`", step.element.name), &path, &mut self.cx);
             }
             if let Some(source) = step.condition {

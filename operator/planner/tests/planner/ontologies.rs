@@ -63,3 +63,55 @@ fn a_class_test_makes_the_plan_depend_on_the_knowledge() {
     let outcome = workspace(&documents).resources.plan(&parse(&documents[1]), &Default::default());
     assert!(outcome.diagnostics.iter().all(|it| it.waiting) && outcome.dependencies.knowledge.contains("default"));
 }
+
+const ROAD: &str = "ex:Problem owl:disjointUnionOf (ex:Accident ex:Jam) ; rdfs:subClassOf ex:Report .
+    ex:Crash rdfs:subClassOf ex:Accident . ex:Patrol rdfs:subClassOf ex:Report ; owl:disjointWith ex:Problem .
+    ex:Urgent owl:equivalentClass [owl:intersectionOf (ex:Problem ex:Sudden)] .";
+
+/// Of the steps behind `s`, which has problems, before one that needs a class.
+fn is_met(class: &str, steps: &[&str]) -> bool {
+    let typed = |name, class| {
+        let fields = "[{name: kind, type: string, means: 'rdf:type'}, {name: v, type: float}]";
+        stream(name, &format!("eventType: 'ex:{class}', fields: {fields}"))
+    };
+    let needy = probe(&format!("inputs: [{{name: in, eventType: 'ex:{class}'}}]"));
+    let codes = codes(&[knowledge(ROAD), needy, typed("s", "Problem"), typed("o", "Patrol"), pipeline(steps, "")]);
+    assert!(codes.is_empty() || codes == ["event-type-mismatch"], "{steps:?}: {codes:?}");
+    codes.is_empty()
+}
+
+#[test]
+fn a_test_for_a_class_meets_a_required_event_type() {
+    for (class, condition, expected) in [
+        ("Accident", "isA(\"ex:Crash\") && v > 1.0", true),
+        ("Accident", "isA(\"ex:Crash\") || v > 1.0", false),
+        ("Accident", "isA(\"ex:Crash\") || !isA(\"ex:Jam\")", true),
+        ("Accident", "!(isA(\"ex:Jam\") && v > 1.0)", false),
+        ("Accident", "kind.isA(\"ex:Accident\") != true", false),
+        ("Urgent", "isA(\"ex:Sudden\")", true),
+        ("Crash", "isA(\"ex:Accident\")", false),
+        ("Crash", "isA(\"ex:Patrol\")", false),
+    ] {
+        let (own, filter) = (
+            format!("{PROBE}, where: '{condition}'"),
+            format!("name: f, element: filter, with: {{condition: '{condition}'}}"),
+        );
+        let earlier = format!("name: f, element: project, with: {{fields: [v]}}, where: '{condition}'");
+        for steps in [&[own.as_str()][..], &[filter.as_str(), PROBE], &[earlier.as_str(), PROBE]] {
+            assert_eq!(is_met(class, steps), expected, "{class}: {steps:?}");
+        }
+        assert!(!is_met(class, &[&filter, "name: end, element: probe, from: [f.rejected]"]), "{condition}");
+    }
+}
+
+#[test]
+fn a_union_has_the_classes_that_its_inputs_share() {
+    let (other, union) = ("name: other, stream: o", "name: all, element: union, from: [src, other]");
+    assert!(is_met("Report", &[other, union, PROBE]));
+    assert!(!is_met("Problem", &[other, union, PROBE]));
+    assert!(is_met("Problem", &[other, union, "name: end, element: probe, where: '!isA(\"ex:Patrol\")'"]));
+
+    let (jams, crashes) = (stream("s", "eventType: 'ex:Jam'"), stream("o", "eventType: 'ex:Crash'"));
+    let asking = pipeline(&[other, union, "name: end, element: log, where: 'isA(\"ex:Problem\")'"], "");
+    assert_eq!(codes(&[knowledge(ROAD), jams, crashes, asking]), [""; 0]);
+}

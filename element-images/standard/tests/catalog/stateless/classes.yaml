@@ -87,3 +87,22 @@
         violations:
           - plate is "AB1", but every x:Accident must have some x:plate that is of the form [A-Z]+
           - it is x:Accident and x:Patrol, but these classes are disjoint
+
+- about: A thing that is not known to be a tunnel is an open road, and dates in a text have an order.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:Tunnel rdfs:subClassOf x:Section . x:hill a x:Tunnel . x:north a x:Section .
+      x:Open owl:equivalentClass [owl:intersectionOf (x:Section [owl:complementOf x:Tunnel])] .
+      x:Outdoors owl:equivalentClass [owl:onProperty x:on ; owl:someValuesFrom x:Open] .
+      x:Recent owl:equivalentClass [owl:onProperty x:day ;
+        owl:someValuesFrom [owl:onDatatype xsd:date ; owl:withRestrictions ([xsd:minInclusive "2024-06-01"^^xsd:date])]] .
+  streams:
+    s: {fields: [{name: at, type: string, means: "x:on"}, {name: day, type: string, means: "x:day"}]}
+  steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
+  input: {s: [{at: north, day: "2024-05-31"}, {at: hill, day: "2024-06-01"}, {at: moon, day: "2023-12-01"}]}
+  output:
+    typed:
+      - {at: north, day: "2024-05-31", types: ["urn:x:Outdoors"]}
+      - {at: hill, day: "2024-06-01", types: ["urn:x:Recent"]}
+      - {at: moon, day: "2023-12-01", types: []}

@@ -89,9 +89,7 @@ impl Tester<'_, '_> {
         match (self.names_classes(place.field), self.ontology.id(&name)) {
             (true, Some(id)) => self.listed(place, None, id),
             (true, None) => self.lists_one_of(place, vec![&name]),
-            (false, _) => place.each(Loop::Exists, None, |one| {
-                self.names_one_of(one, knowledge.members_of(&name).into_iter().collect())
-            }),
+            (false, _) => place.each(Loop::Exists, None, |one| self.names_one_of(one, knowledge.things_of(&name))),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod asking;
 mod constraints;
+mod picking;
 mod places;
 mod tester;
 mod truth;
@@ -14,6 +15,7 @@ use penstock_model::{
     schema::{Field, FieldType},
 };
 
+pub use self::picking::picked_classes;
 use self::{
     places::Subject,
     tester::{Tester, too_large},

@@ -18,6 +18,9 @@ use crate::{
     },
 };
 
+/// Building the test for one form takes about as long as so many steps of reasoning.
+pub(super) const STEPS_OF_A_TEST: usize = 100;
+
 /// For each class, the forms whose members are all of it.
 type Below = Rc<HashMap<Id, Vec<Id>>>;
 
@@ -68,7 +71,7 @@ impl<'t, 'a> Tester<'t, 'a> {
         self.depth += 1;
         let truth = test(self);
         self.depth -= 1;
-        self.spend(truth.as_ref().map_or(0, |truth| truth.value.program.len())).and(truth)
+        self.spend(STEPS_OF_A_TEST + truth.as_ref().map_or(0, |truth| truth.value.program.len())).and(truth)
     }
 
     pub fn membership(&self, class: Option<Id>, form: Id) -> Membership {

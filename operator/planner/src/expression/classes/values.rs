@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{
     Tester,
     places::{Place, Subject},
+    tester::STEPS_OF_A_TEST,
     truth::{Truth, among, balanced},
 };
 use crate::{
@@ -103,7 +104,7 @@ impl Tester<'_, '_> {
                 Truth::when(self.checker.function("matches", arguments)?)
             }
             Form::Things(things) => self.names_one_of(place, things.iter().collect())?,
-            Form::Named(class) => self.names_one_of(place, self.knowledge.members_of(class).into_iter().collect())?,
+            Form::Named(class) => self.names_one_of(place, self.knowledge.things_of(class))?,
             Form::AtLeast(..) => self.names_one_of(place, self.knowledge.things().members(id).collect())?,
             _ => Truth::unknown(),
         })
@@ -121,6 +122,7 @@ impl Tester<'_, '_> {
                 let time = parse_timestamp(text).ok_or_else(|| Problem::types(format!("`{text}` is not a time")))?;
                 Typed::leaf(Operation::Timestamp(time), Type::Timestamp)
             }
+            (Value::String(text), Type::Text, _) if sorts_as_text(text) => Typed::text(text),
             (other, ..) => match (text_of(other).parse::<serde_json::Number>(), unit) {
                 (Ok(number), Some(unit)) => quantity(&format!("{number} {unit}"))?,
                 _ => quantity(&text_of(other))?,
@@ -139,7 +141,7 @@ impl Tester<'_, '_> {
         if things.is_empty() && self.is_demand {
             return Ok(Truth::unknown());
         }
-        self.spend(things.len())?;
+        self.spend(STEPS_OF_A_TEST * 10 + things.len())?;
         let mut names = self.knowledge.names_of(things);
         if !place.field.one_of.is_empty() {
             names.retain(|name| place.field.one_of.iter().any(|value| text_of(value) == *name));
@@ -153,6 +155,12 @@ impl Tester<'_, '_> {
             _ => Truth::unknown(),
         })
     }
+}
+
+/// An `xsd:date` or an `xsd:time` without a zone.
+fn sorts_as_text(bound: &str) -> bool {
+    let shape: String = bound.chars().map(|it| if it.is_ascii_digit() { '0' } else { it }).collect();
+    ["0000-00-00", "00:00:00"].contains(&shape.as_str())
 }
 
 fn text_of(value: &Value) -> String {

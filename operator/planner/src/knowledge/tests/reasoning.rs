@@ -87,6 +87,33 @@ fn facts_follow_the_axioms_of_their_properties_and_stated_ones_go_first() {
 }
 
 #[test]
+fn a_contradiction_is_reported_once_and_only_if_it_is_one() {
+    let said = |turtle| Vec::from_iter(model(turtle).review("default", |_| None).into_iter().map(|it| it.message));
+    for (turtle, what) in [
+        (
+            "ex:v rdfs:range xsd:float . ex:A rdfs:subClassOf [owl:onProperty ex:v ; owl:someValuesFrom xsd:string] .",
+            "nothing can be a `ex:A`",
+        ),
+        (
+            "ex:p1 a ex:Pump . ex:Pump owl:disjointWith ex:Fan . ex:A rdfs:subClassOf
+                [owl:onProperty ex:of ; owl:hasValue ex:p1], [owl:onProperty ex:of ; owl:allValuesFrom ex:Fan] .",
+            "nothing can be a `ex:A`",
+        ),
+        (
+            "ex:v a owl:FunctionalProperty . ex:x a ex:A ; ex:v 1, 2 .
+            ex:A rdfs:subClassOf [owl:onProperty ex:v ; owl:maxQualifiedCardinality 1 ; owl:onDataRange xsd:int] .",
+            "`ex:x` has `1` and `2`",
+        ),
+    ] {
+        let said = said(turtle);
+        assert!(said.len() == 1 && said[0].contains(what), "{said:?}");
+    }
+    let sound = r#"ex:v rdfs:range xsd:double . ex:x ex:v "INF"^^xsd:double .
+        ex:A rdfs:subClassOf [owl:onProperty ex:v ; owl:someValuesFrom xsd:integer] ."#;
+    assert_eq!(said(sound), [""; 0]);
+}
+
+#[test]
 fn a_long_chain_is_walked_once() {
     let mut turtle = "ex:feeds a owl:TransitiveProperty . ex:n5000 a ex:Sea .
         ex:Draining owl:equivalentClass [owl:onProperty ex:feeds ; owl:someValuesFrom ex:Sea] ."

@@ -1,5 +1,6 @@
 //! Derives what each port of a step offers, from the description and the step's inputs and parameters.
 
+mod classes;
 mod fields;
 mod sketch;
 mod tree;
@@ -61,7 +62,9 @@ impl<'r> Resolved<'r> {
                     cx.error(Code::NameClash, &path, format!("it would have two ports named `{name}`"));
                 } else {
                     let (fields, origins) = self.fields(output, &scope, cx)?;
-                    ports.push(Port { name, offer: self.offer(output, &scope, fields, &origins), origins });
+                    let mut offer = self.offer(output, fields, &origins);
+                    self.give_classes(&mut offer, output, &scope, cx.knowledge);
+                    ports.push(Port { name, offer, origins });
                     continue;
                 }
                 return None;
@@ -199,16 +202,11 @@ impl<'r> Resolved<'r> {
         place.map_or_else(|| Origin::Field { input, name: name.to_owned() }, Origin::Group)
     }
 
-    fn offer(&self, output: &Output, scope: &Scope<'_>, fields: Arc<[Field]>, origins: &[Origin]) -> Offer {
+    fn offer(&self, output: &Output, fields: Arc<[Field]>, origins: &[Origin]) -> Offer {
         let main = self.incoming.get(self.main_input(output).unwrap_or(0)).map(|from| &from.offer);
         let mut offer = Offer { fields, ..main.cloned().unwrap_or_default() };
         let all = || self.incoming.iter().map(|from| &from.offer);
         let is_merged = self.is_merged();
-        let is_same_event = self.main_input(output).is_some()
-            && (output.emits != Emits::Any || !matches!(output.strategy, Strategy::Fixed | Strategy::Custom))
-            && output.strategy != Strategy::Fixed
-            && (!is_merged || all().all(|other| other.event_type == offer.event_type));
-        offer.event_type = scope.fill(output.event_type.as_ref()).or(offer.event_type.take().filter(|_| is_same_event));
         offer.filtered |= output.emits == Emits::AtMostOne || self.edges.iter().any(|edge| edge.condition.is_some());
         if output.emits == Emits::Any || is_merged || self.main_input(output).is_none() {
             (offer.frequency, offer.latency) = (None, None);

@@ -32,7 +32,7 @@ impl Resolver<'_, '_> {
             return None;
         }
         let over = it.over.as_ref().map(|over| scope.field_names(over)).unwrap_or_default();
-        let declared = from.offer.event_type.as_deref();
+        let declared = from.offer.class();
         let text = Field::new("", FieldType::String);
         let (json, parts, items) = if it.r#type == Some(ParameterType::Classes) {
             let events = Events { fields: &from.offer.fields, knowledge, classes: &[("", declared)] };

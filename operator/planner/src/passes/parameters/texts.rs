@@ -66,6 +66,7 @@ impl Resolver<'_, '_> {
                 text.parse::<Dates>().ok().map(|_| text.to_owned()),
                 "a date such as `2026-12-24`, or `12-24` for every year, or two in order as in `12-24 to 01-02`",
             ),
+            ParameterType::TimeOfDay if text == "24:00" => (None, "before midnight, or `00:00` for midnight itself"),
             ParameterType::TimeOfDay => {
                 let time = Time::strptime("%H:%M:%S", text).or_else(|_| Time::strptime("%H:%M", text));
                 (time.ok().map(|time| time.to_string()), "a time of day such as `06:00`")
@@ -142,7 +143,7 @@ impl Resolver<'_, '_> {
             _ if self.spec.inputs.is_empty() => (None, &[][..], vec![("", None)]),
             _ => {
                 let (input, from) = self.input_of(it)?;
-                (Some(input), &*from.offer.fields, vec![("", from.offer.event_type.as_deref())])
+                (Some(input), &*from.offer.fields, vec![("", from.offer.class())])
             }
         };
         let like = it.unit_of.as_ref().and_then(|reference| scope.first(reference));

@@ -32,7 +32,7 @@ pub fn compile(
 ) -> Vec<Vec<String>> {
     let mut uses = vec![Vec::new(); incoming.len()];
     for (own, it) in written.iter().enumerate() {
-        let compiler = Compiler { pattern, own, incoming };
+        let compiler = Compiler { pattern, written, own, incoming };
         let class = it.class.and_then(|class| compiler.class(class, &it.path.join("is"), cx));
         let condition = it.condition.and_then(|source| compiler.condition(source, false, &it.path.join("where"), cx));
         let trend = it.trend.and_then(|source| compiler.condition(source, true, &trend_path(it), cx));
@@ -62,6 +62,7 @@ fn trend_path(it: &Written<'_>) -> Path {
 
 struct Compiler<'a> {
     pattern: &'a Pattern,
+    written: &'a [Written<'a>],
     own: usize,
     incoming: &'a [Incoming],
 }
@@ -71,8 +72,20 @@ impl Compiler<'_> {
         &self.pattern.parts[self.own].name
     }
 
+    /// A part's name without the numbers of its rounds.
+    fn plain_name(&self, part: usize) -> &str {
+        let name = &self.pattern.parts[part].name;
+        name.strip_suffix(&self.written[part].suffix()).unwrap_or(name)
+    }
+
+    /// What the conditions call a part. Those of the same round need no number.
+    fn called(&self, part: usize) -> &str {
+        let is_near = self.written[self.own].rounds.starts_with(&self.written[part].rounds);
+        if is_near { self.plain_name(part) } else { &self.pattern.parts[part].name }
+    }
+
     fn class_of(&self, part: usize) -> Option<&str> {
-        self.incoming[self.pattern.parts[part].input].offer.event_type.as_deref()
+        self.incoming[self.pattern.parts[part].input].offer.class()
     }
 
     fn seen(&self) -> Vec<Field> {
@@ -95,6 +108,8 @@ impl Compiler<'_> {
 
     fn condition(&self, source: &str, is_trend: bool, path: &Path, cx: &mut Context<'_>) -> Option<Expression> {
         let mut parts = self.seen();
+        let visible: Vec<_> = (0..self.pattern.parts.len()).filter(|part| !parts[*part].name.is_empty()).collect();
+        visible.iter().for_each(|part| parts[*part].name = self.called(*part).to_owned());
         let single = parts.iter().enumerate().filter(|(_, field)| field.r#type == FieldType::Object);
         let single: Vec<_> = single.map(|(part, field)| (field.name.clone(), part)).collect();
         let class_of = |part| self.class_of(if part < self.pattern.parts.len() { part } else { self.own });
@@ -116,10 +131,12 @@ impl Compiler<'_> {
         let compiled = compiled.map_err(|problems| problems.into_iter().map(|it| self.explain(it)).collect());
         let mut expression = cx.compiled(compiled, path)?.expression;
         for operation in &mut expression.program {
-            if let Operation::Field(name) = operation
-                && schema::find(&fields, name).is_some_and(|(path, _)| path.first().is_some_and(|top| *top < bare))
-            {
+            let Operation::Field(name) = operation else { continue };
+            let Some(top) = schema::find(&fields, name).and_then(|(path, _)| path.first().copied()) else { continue };
+            if top < bare {
                 *name = format!("{}.{name}", self.name());
+            } else if let Some(part) = visible.iter().find(|part| self.called(**part) == fields[top].name) {
+                *name = name.replacen(&fields[top].name, &self.pattern.parts[*part].name, 1);
             }
         }
         Some(expression)
@@ -129,7 +146,8 @@ impl Compiler<'_> {
     fn explain(&self, problem: Problem) -> Problem {
         let unknown = problem.message.rsplit('`').nth(1).filter(|_| problem.code == Code::UnknownField);
         let name = unknown.and_then(|name| name.split('.').next()).unwrap_or_default();
-        let help = match self.pattern.parts.iter().enumerate().find(|(_, part)| part.name == name) {
+        let numbered = (0..self.pattern.parts.len()).find(|part| self.plain_name(*part) == name);
+        let help = match self.pattern.parts.iter().enumerate().find(|(part, _)| self.called(*part) == name) {
             Some((part, _)) if part == self.own => return problem,
             Some((_, part)) if part.negated => format!("`{name}` is a `not`, so a match has no such event"),
             Some((part, _)) if part > self.own && !self.pattern.parts[self.own].negated => {
@@ -139,6 +157,13 @@ impl Compiler<'_> {
                 format!("`{name}` is a list; write `{name}[0].FIELD`, or `{name}.all(it, it.FIELD > 0)`")
             }
             None if name == PREVIOUS => format!("`{PREVIOUS}` is known only in the `trend` of `times`"),
+            None => match numbered {
+                Some(part) => format!(
+                    "`{name}` is in a group with `times`; name its round, as in `{}`",
+                    self.pattern.parts[part].name
+                ),
+                None => return problem,
+            },
             _ => return problem,
         };
         Problem { help: Some(help), ..problem }

@@ -2,31 +2,44 @@
 
 mod conditions;
 mod part;
+mod rounds;
 
-use penstock_model::{
-    pattern::{MAX_ALTERNATIVES, MAX_PARTS, Part, Pattern, Shape},
-    resources::With,
-};
+use std::collections::HashSet;
+
+use penstock_model::pattern::{MAX_ALTERNATIVES, MAX_PARTS, Part, Pattern, Shape};
 use serde_json::{Value, json};
 
-use self::part::Written;
+use self::{part::Written, rounds::Round};
 use super::{Arg, Resolver, Site};
 use crate::{Code, Path, checks, wording::shown};
 
 const GROUPS: [&str; 3] = ["sequence", "allOf", "anyOf"];
 const NOT: &str = "not";
+const WITHIN: &str = "`within` goes beside the whole pattern; for a part of it, compare times in a `where`";
 
 struct Reader<'p, 's, 'r, 'c> {
     resolver: &'s mut Resolver<'r, 'c>,
     /// Unknown behind a broken step.
     inputs: Option<Vec<&'r str>>,
     parts: Vec<Written<'p>>,
+    /// Those that are being read, the outermost first.
+    rounds: Vec<Round>,
+    optional_rounds: u32,
 }
 
 impl Resolver<'_, '_> {
     pub(super) fn pattern(&mut self, value: &Value, site: &Site) -> Option<Arg> {
-        let errors = self.cx.errors;
-        let mut reader = Reader { inputs: self.ports(), resolver: self, parts: Vec::new() };
+        let start = self.cx.diagnostics.len();
+        let arg = self.read_pattern(value, site);
+        // Each round of a group has the same mistakes.
+        let (found, mut seen) = (self.cx.diagnostics.split_off(start), HashSet::new());
+        self.cx.diagnostics.extend(found.into_iter().filter(|it| seen.insert(it.clone())));
+        arg
+    }
+
+    fn read_pattern(&mut self, value: &Value, site: &Site) -> Option<Arg> {
+        let (errors, inputs) = (self.cx.errors, self.ports());
+        let mut reader = Reader { inputs, resolver: self, parts: Vec::new(), rounds: Vec::new(), optional_rounds: 0 };
         let shape = reader.whole(value, &site.path);
         reader.name_parts();
         let written = reader.parts;
@@ -50,7 +63,7 @@ impl Resolver<'_, '_> {
             }
         }
         let single = pattern.parts.iter().filter(|part| !part.negated && part.times.is_none());
-        let classes = single.map(|part| (part.name.clone(), incoming[part.input].offer.event_type.clone())).collect();
+        let classes = single.map(|it| (it.name.clone(), incoming[it.input].offer.class().map(str::to_owned))).collect();
         (self.cx.errors == errors).then(|| Arg::Yields { json: json!(pattern), uses, fields, classes })
     }
 }
@@ -89,25 +102,36 @@ impl<'p> Reader<'p, '_, '_, '_> {
         let Some((key, inner)) = entries.clone().find(|(key, _)| *key == NOT || GROUPS.contains(&key.as_str())) else {
             return self.leaf(value, path, Part { optional, ..Part::default() });
         };
-        if let Some((other, _)) = entries.clone().find(|(other, _)| *other != key) {
+        if let Some((other, _)) = entries.clone().find(|(other, _)| *other != key && (*other != "times" || key == NOT))
+        {
             let help = match other.as_str() {
-                "within" => "`within` goes beside the whole pattern; for a part of it, compare times in a `where`",
+                "within" => WITHIN,
                 _ if key == NOT => "put it inside, as in `{not: {event: STEP, where: CONDITION}}`",
-                "times" => "only a single event can repeat; write the group out as often as it must come",
                 "where" => "put the condition on one of its events, or under `having`",
                 _ => "make it an item of the list",
             };
             return self.refuse(&path.join(other), format!("`{key}` cannot have `{other}` beside it"), help);
         }
-        let path = path.join(key);
-        if key == NOT {
-            if inner.as_object().is_some_and(is_group) {
-                let help = "write a `not` for each event that must not come";
-                return self.refuse(&path, "`not` takes a single event", help);
-            }
-            return self.leaf(inner, &path, Part { optional, negated: true, ..Part::default() });
+        match key.as_str() {
+            NOT => self.not(inner, &path.join(key), optional),
+            kind if value.get("times").is_some() => self.repeated(kind, value, path, optional),
+            kind => self.group(kind, inner, &path.join(key), optional),
         }
-        self.group(key, inner, &path, optional)
+    }
+
+    /// That of an `anyOf` is a `not` for each of its items.
+    fn not(&mut self, value: &'p Value, path: &Path, optional: bool) -> Option<Shape> {
+        let choices = value.get("anyOf").filter(|_| value.as_object().is_some_and(|it| it.len() == 1));
+        if let Some(items) = choices.and_then(Value::as_array).filter(|items| !items.is_empty()) {
+            let not = |(index, item): (usize, &'p Value)| self.not(item, &path.join("anyOf").join(index), optional);
+            return items.iter().enumerate().map(not).collect::<Option<_>>().map(Shape::AllOf);
+        }
+        if value.is_array() || GROUPS.into_iter().chain([NOT]).any(|key| value.get(key).is_some()) {
+            let help = "for several, write `not: {anyOf: [STEP, STEP]}`; for a `sequence` or an `allOf`, \
+                let another `pattern` step find it, and name that step here";
+            return self.refuse(path, "`not` takes a single event, or an `anyOf` of them", help);
+        }
+        self.leaf(value, path, Part { optional, negated: true, ..Part::default() })
     }
 
     fn group(&mut self, kind: &str, value: &'p Value, path: &Path, optional: bool) -> Option<Shape> {
@@ -131,7 +155,13 @@ impl<'p> Reader<'p, '_, '_, '_> {
                 false => self.shape(item, &path.join(index), optional),
             });
         }
-        let shapes = shapes.into_iter().collect::<Option<_>>()?;
+        // Right between their neighbours, the element can tell sooner what the `not`s rule out.
+        let spliced = |(shape, item): (Shape, &Value)| match shape {
+            Shape::AllOf(nots) if item.get(NOT).is_some() => nots,
+            shape => vec![shape],
+        };
+        let shapes: Vec<_> = shapes.into_iter().collect::<Option<_>>()?;
+        let shapes = shapes.into_iter().zip(items).flat_map(spliced).collect();
         Some(match kind {
             "sequence" => Shape::Sequence(shapes),
             "allOf" => Shape::AllOf(shapes),
@@ -143,13 +173,9 @@ impl<'p> Reader<'p, '_, '_, '_> {
         let written = self.part(value, path, start)?;
         self.parts.push(written);
         if self.parts.len() > MAX_PARTS {
-            let help = "repeat a part with `times`, or let one pattern step read another";
+            let help = "repeat a single part with `times`, not a group, or let one pattern step read another";
             return self.refuse(path, format!("the pattern has more than {MAX_PARTS} parts"), help);
         }
         Some(Shape::Part(self.parts.len() - 1))
     }
-}
-
-fn is_group(entries: &With) -> bool {
-    GROUPS.into_iter().chain([NOT]).any(|key| entries.contains_key(key))
 }
