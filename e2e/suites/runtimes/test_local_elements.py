@@ -1,4 +1,4 @@
-"""`penstock run --element` runs somebody's element with no cluster."""
+"""With `--element`, `penstock run` and `penstock test` run somebody's element with no cluster."""
 
 import json
 import os
@@ -61,6 +61,32 @@ def test_a_native_element_gives_the_same_through_the_pipe(run_steps):
     for some in [flags, flags[::2], flags[1::2]]:
         done, events, letters = run_steps(steps, *some)
         assert (done.returncode, events, letters) == (0, expected, expected_letters), done.stderr
+
+
+def test_a_native_element_follows_the_clock_of_a_test(tmp_path):
+    stream = resource("EventStream", "pump", fields=FIELDS, key=["pump"], grounding={"topic": "pump"})
+    sums = step("sums", "window-aggregate", {"fields": "heat", "functions": "sum", "window": "1m"})
+    steps = [{"name": "readings", "stream": "pump"}, step("hot", "numeric-filter", HOT), sums]
+    steps.append({"name": "end", "element": "log"})
+    (tmp_path / "m.yaml").write_text(yaml.safe_dump_all([stream, resource("Pipeline", "p", steps=steps)]))
+
+    def given(time, heat):
+        return {"pump": [{"time": time, "pump": "a", "heat": heat}]}
+
+    script = [
+        {"given": given("10s", 60), "wait": "49s", "expect": {"hot": [{"heat": 60}], "end": []}},
+        {"given": given("59s", 70), "wait": "1s", "expect": {"end": [{"heat_sum": 130}]}},
+        {"given": given("30s", 80), "deadLetters": [{"reason": "late", "step": "sums"}]},
+        {"given": given("70s", 90), "wait": "forever", "expect": {"sums": [{"heat_sum": 130}, {"heat_sum": 90}]}},
+        {"expect": {"end": [{"heat_sum": 90}]}},
+    ]
+    (tmp_path / "p.test").write_text(json.dumps({"tests": [{"name": "sums", "script": script}]}))
+    flags = [f"--element={name}={BIN / 'penstock-standard'}" for name in ("numeric-filter", "window-aggregate")]
+    for some in [[], flags, flags[:1], flags[1:]]:
+        done = attempt(PENSTOCK, "test", tmp_path, *some)
+        assert done.returncode == 0, done.stdout
+    done = attempt(PENSTOCK, "test", tmp_path, "--element=numeric-filter=false")
+    assert done.returncode == 1 and "it ended with exit status: 1" in done.stdout
 
 
 @pytest.mark.full

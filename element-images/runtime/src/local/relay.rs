@@ -104,7 +104,9 @@ impl Local {
     /// Takes a record in Penstock's own format.
     pub fn push_native(&mut self, index: usize, record: &[u8]) {
         let Some((input, outlet, dead_letters)) = self.engine.entry(index) else { return };
-        self.now = time::now();
+        if !self.is_clock_held {
+            self.now = time::now();
+        }
         let at = Place { partition: 0, offset: input.counts.records as i64, arrival: self.now };
         input.take_native(record, at, outlet, dead_letters);
     }

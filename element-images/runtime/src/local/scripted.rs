@@ -1,5 +1,7 @@
 //! Lets the caller decide what time it is, as a pipeline's tests do.
 
+use std::ops::Range;
+
 use penstock_model::{
     invocation::{self, OutputStream, Transport},
     schema::Field,
@@ -37,20 +39,28 @@ impl Local {
         Ok((self.relay(&output)?, output.fields))
     }
 
-    /// Processes what was pushed, and all that is due up to and at this time. [`Time::MAX`] ends the inputs.
-    pub fn pass_time(&mut self, time: Time) -> Result<(), Error> {
+    /// Processes what was pushed, and all that is due up to and at this time. [`Time::MAX`] ends the inputs. Only the
+    /// first `streams` of them are told; `tell_others` is called with each time that the rest must come to.
+    pub fn pass_time<E: From<Error>>(
+        &mut self,
+        streams: usize,
+        time: Time,
+        mut tell_others: impl FnMut(&mut Self, Time) -> Result<(), E>,
+    ) -> Result<(), E> {
         // As after a silence, time first steps back, so that having let it pass makes no event late.
-        self.promise(Time::MIN)?;
-        if time < Time::MAX - MARGIN {
-            return self.promise(time + MARGIN);
+        for time in [Time::MIN, time.saturating_add(MARGIN)] {
+            self.promise(0..streams, time)?;
+            tell_others(self, time)?;
         }
-        (0..self.engine.inputs.len()).for_each(|input| self.end(input));
-        self.process(self.now)
+        Ok(())
     }
 
-    fn promise(&mut self, time: Time) -> Result<(), Error> {
-        for index in 0..self.engine.inputs.len() {
-            if let Some((input, outlet, _)) = self.engine.entry(index) {
+    /// Says that these inputs have come to this time, and processes what was pushed. Native records bring their own time.
+    pub fn promise(&mut self, inputs: Range<usize>, time: Time) -> Result<(), Error> {
+        for index in inputs {
+            if time == Time::MAX {
+                self.end(index);
+            } else if let Some((input, outlet, _)) = self.engine.entry(index).filter(|(input, ..)| !input.is_native()) {
                 input.clocks.promise(time, &mut outlet.progress);
             }
         }

@@ -2,9 +2,11 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
+use penstock_runtime::connect::mounts::Folders;
 use penstock_workbench::testing::{self, Outcome, Runner, Verdict};
 
 use crate::{
+    guest::{Hosting, LocalElement, parse_element},
     manifests,
     output::{self, Form, Output, Reported, WrongUsage},
     words::{counted, listed, printable},
@@ -28,6 +30,9 @@ pub struct Test {
     /// The namespace of resources that name none [default: `default`]
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
+    /// Run an element of your own by this command, in place of its image; may be repeated
+    #[arg(long = "element", value_name = "NAME=COMMAND", value_parser = parse_element)]
+    elements: Vec<LocalElement>,
     /// Fail if a pipeline has no test
     #[arg(long, conflicts_with = "filters")]
     every_pipeline: bool,
@@ -44,6 +49,7 @@ pub struct Test {
 impl Test {
     pub fn run(self) -> Result<()> {
         let found = testing::find(&self.paths);
+        let host = Hosting::new(&self.elements, false, Folders::default())?;
         let mut runner = Runner {
             manifests: [self.manifests, found.others].concat(),
             knowledge: self.knowledge,
@@ -64,7 +70,7 @@ impl Test {
             verdicts.extend(new);
             output::print(text)
         };
-        found.tests.iter().try_for_each(|file| tell(runner.run(file)))?;
+        found.tests.iter().try_for_each(|file| tell(runner.run(file, &host)))?;
         if self.every_pipeline {
             tell(runner.untested(&self.paths))?;
         }

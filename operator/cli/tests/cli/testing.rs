@@ -42,6 +42,9 @@ fn expectations_hold_or_say_what_differs() {
             ("GIVEN, expect: {end: {order: any, events: [{pump: a}, {pump: a}]}}", "failed", "pump: expected"),
             ("GIVEN, expect: {end: [{pump: a}]}", "failed", "unexpected event 2"),
             ("GIVEN, expect: {end: [{}, {}, {pump: c}]}", "failed", "missing"),
+            ("GIVEN, expect: {hot: {count: 2}, hot.out: []}", "failed", "expected no event, got 2"),
+            ("GIVEN, tolerance: 2 K, expect: {end: [{heat: 89}, {}]}", "passed", ""),
+            ("GIVEN, tolerance: 2 bar, expect: {end: [{heat: 90}, {heat: 99}]}", "failed", "expected 99"),
             ("GIVEN, expect: {end: []}", "failed", "expected no event, got 2"),
             (
                 "GIVEN, expect: {hot.rejected: {fields: all, events: [{t: 0s, heat: 20}]}}",
@@ -165,4 +168,14 @@ fn a_test_file_disturbs_no_other_command_even_if_it_is_broken() {
         desk.penstock(command).ok();
     }
     desk.penstock("test").fails(1, &[]);
+}
+
+#[test]
+fn what_cannot_be_tested_or_exported_is_refused_by_name() {
+    let steps = "{name: whole, element: cast, with: {field: heat, to: integer}}, {name: end, element: log}";
+    let desk = desk(steps, &[&format!("{GIVEN}, expect: {{edn: []}}")]);
+    let said = desk.penstock("test").fails(1, &[]).stdout;
+    assert!(said.contains("error[invalid-test]: the pipeline `p` has no step `edn`"), "{said}");
+    let refusal = "error[not-exportable]: step `whole`, with the element `cast`, cannot be exported exactly";
+    assert_eq!(desk.penstock("export --epl m.yaml").fails(1, &[refusal]).stdout, "");
 }

@@ -70,7 +70,8 @@ fn every_code_has_its_wording_pinned() {
             insta::assert_snapshot!(*name, report);
         });
     }
-    for code in Code::ALL {
+    // Only the command line gives these two, and its tests pin them.
+    for code in Code::ALL.iter().filter(|code| !matches!(code, Code::InvalidTest | Code::NotExportable)) {
         assert!(reports.iter().any(|(_, report)| report.contains(&format!("[{code}]"))), "no case gives {code}");
     }
 }

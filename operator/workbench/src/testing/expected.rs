@@ -168,7 +168,8 @@ impl Reading<'_> {
             }
             (None, Some(general)) => match general.word()? {
                 margin if margin.ends_with('%') => share(margin, general)?,
-                margin => values::in_unit(&quantity(margin, general)?, field, true, general)?,
+                // One in kelvin is about the temperatures, and leaves the other fields exact.
+                margin => values::in_unit(&quantity(margin, general)?, field, true, general).unwrap_or(0.0),
             },
             (None, None) => 0.0,
         };

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    fmt::Display,
     path::{Path, PathBuf},
 };
 
@@ -14,6 +15,7 @@ use penstock_runtime::formats::timestamp;
 use penstock_sdk::{Time, time_of};
 
 use super::part::{Checked, Part};
+use crate::report::Finding;
 
 /// 2024-01-01T00:00:00Z, which is a Monday.
 const DEFAULT_START: Time = 1_704_067_200_000_000_000;
@@ -90,6 +92,11 @@ pub fn is_in_tests(file: &Path) -> bool {
 }
 
 impl Test {
+    /// For what keeps it from running, and is nowhere in its text.
+    pub fn failure(&self, why: impl Display) -> Box<Finding> {
+        self.at.error(format!("{why:#}"), "")
+    }
+
     fn read(test: &Part, file: &Part) -> Checked<Self> {
         test.allow("a test", &[&["name", "script"][..], &ACT, &SETTINGS].concat())?;
         let at = test.get("name").ok_or_else(|| test.error("this test has no `name`", "say what it shows"))?;

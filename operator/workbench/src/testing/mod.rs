@@ -4,6 +4,7 @@ mod difference;
 mod expected;
 mod file;
 mod giving;
+mod host;
 mod junit;
 mod part;
 mod recording;
@@ -22,11 +23,14 @@ use penstock_model::resources::{API_VERSION, Kind};
 use penstock_planner::{Resource, ResourceId};
 use serde::Serialize;
 
-pub use self::junit::junit;
 use self::{
     file::{Test, TestFile},
     part::{Checked, Part, invalid},
     trial::{Transcript, Trial},
+};
+pub use self::{
+    host::{Guests, Host},
+    junit::junit,
 };
 use crate::{
     manifests::{self, Manifests, Source, files},
@@ -112,7 +116,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn run(&mut self, path: &Path) -> Vec<Verdict> {
+    pub fn run(&mut self, path: &Path, host: &dyn Host) -> Vec<Verdict> {
         let name = manifests::name(path);
         let files = match read(path) {
             Ok(files) => files,
@@ -126,10 +130,14 @@ impl Runner {
                 continue;
             }
             let own = manifests.unwrap_or_else(|| vec![file::folder_of_manifests(path)]);
-            let project = self.load(if self.manifests.is_empty() { &own } else { &self.manifests }, &knowledge);
+            let (project, sources) = self.load(&own, &knowledge);
+            let project = host.describe(project, &sources);
             for test in &tests {
                 let began = Instant::now();
-                let verdict = self.run_one(&name, test, &project);
+                let verdict = match &project {
+                    Ok(project) => self.run_one(&name, test, project, host),
+                    Err(why) => Err(test.failure(why)),
+                };
                 let verdict = verdict.unwrap_or_else(|finding| Verdict::error(&name, &test.name, &[*finding]));
                 verdicts.push(Verdict { seconds: began.elapsed().as_secs_f64(), ..verdict });
             }
@@ -137,12 +145,13 @@ impl Runner {
         verdicts
     }
 
-    fn load(&self, paths: &[PathBuf], knowledge: &[PathBuf]) -> Project {
+    fn load(&self, own: &[PathBuf], knowledge: &[PathBuf]) -> (Project, Sources) {
+        let paths = if self.manifests.is_empty() { own } else { &self.manifests };
         let sources = Sources { knowledge: [&self.knowledge, knowledge].concat(), ..Sources::default() };
-        sources.project(Manifests::read(paths), self.namespace.clone())
+        (sources.project(Manifests::read(paths), self.namespace.clone()), sources)
     }
 
-    fn run_one(&mut self, file: &str, test: &Test, project: &Project) -> Checked<Verdict> {
+    fn run_one(&mut self, file: &str, test: &Test, project: &Project, host: &dyn Host) -> Checked<Verdict> {
         let id = match chosen(test, project) {
             Err(_) if project.manifests.has_gaps => {
                 return Ok(Verdict::error(file, &test.name, &project.manifests.findings));
@@ -155,7 +164,7 @@ impl Runner {
         findings.retain(Finding::is_error);
         let mut verdict = Verdict { pipeline: Some(id.name), ..Verdict::error(file, &test.name, &findings) };
         if let Some(pipeline) = pipeline.filter(|_| findings.is_empty()) {
-            let mut trial = Trial::new(test, project, &pipeline, self.with_transcripts)?;
+            let mut trial = Trial::new(test, project, &pipeline, host, self.with_transcripts)?;
             verdict.details = trial.play()?;
             verdict.outcome = if verdict.details.is_empty() { Outcome::Passed } else { Outcome::Failed };
             verdict.transcript = self.with_transcripts.then(|| trial.transcript(project));
@@ -165,7 +174,7 @@ impl Runner {
 
     /// An error for each pipeline in these paths that no test was about.
     pub fn untested(&self, paths: &[PathBuf]) -> Vec<Verdict> {
-        let project = self.load(if self.manifests.is_empty() { paths } else { &self.manifests }, &[]);
+        let (project, _) = self.load(paths, &[]);
         let lacking = identities(&project).filter(|pipeline| !self.tested.contains(pipeline));
         let verdict = |(file, name): (PathBuf, String)| {
             let finding = invalid(Finding::of_file(&file, format!("no test runs the pipeline `{name}`"), None));

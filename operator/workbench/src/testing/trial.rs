@@ -15,6 +15,7 @@ use super::{
     expected::{Events, Expected, Reading},
     file::{Test, Wait},
     giving::{Given, Giver},
+    host::{Guests, Host},
     part::{Checked, Part},
 };
 use crate::{
@@ -47,6 +48,8 @@ pub struct Trial<'a> {
     test: &'a Test,
     pipeline: &'a PipelinePlan,
     local: Local,
+    guests: Box<dyn Guests>,
+    streams: usize,
     giver: Giver<'a>,
     /// By sink or flow, so that `hot` and `hot.out` are one.
     taps: BTreeMap<String, Tap>,
@@ -56,14 +59,33 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(test: &'a Test, project: &'a Project, pipeline: &'a PipelinePlan, record: bool) -> Checked<Self> {
+    pub fn new(
+        test: &'a Test,
+        project: &'a Project,
+        pipeline: &'a PipelinePlan,
+        host: &dyn Host,
+        record: bool,
+    ) -> Checked<Self> {
         let stage = pipeline.stages.first().ok_or_else(|| test.at.error("the pipeline has no step to run", ""))?;
-        refuse_steps(test, project, &stage.invocation)?;
-        let local = Local::new(&stage.invocation, &offline_catalog(), Options::default());
-        let local = local.map_err(|why| test.at.error(why.to_string(), ""))?;
+        let (mut own_part, streams) = (stage.invocation.clone(), stage.invocation.inputs.len());
+        let mut guests = host.start(project, pipeline, &mut own_part).map_err(|why| test.failure(why))?;
+        refuse_steps(test, project, &own_part)?;
+        let mut local =
+            Local::new(&own_part, &offline_catalog(), Options::default()).map_err(|why| test.failure(why))?;
+        guests.connect(&mut local).map_err(|why| test.failure(why))?;
         let (giver, taps) = (Giver::new(test, project, &stage.invocation, record), BTreeMap::new());
-        let mut trial =
-            Self { test, pipeline, local, giver, taps, letters: Vec::new(), letters_seen: 0, has_ended: false };
+        let mut trial = Self {
+            test,
+            pipeline,
+            local,
+            guests,
+            streams,
+            giver,
+            taps,
+            letters: Vec::new(),
+            letters_seen: 0,
+            has_ended: false,
+        };
         for end in ends(project, pipeline).iter().filter(|_| record) {
             run::source_of(pipeline, end).iter().try_for_each(|source| trial.tap(source).map(drop))?;
         }
@@ -80,6 +102,12 @@ impl<'a> Trial<'a> {
             let mut of_steps = Vec::new();
             for (step, events) in &act.expect {
                 let name = run::source_of(self.pipeline, step.word()?).map_err(|[why, help]| step.error(why, help))?;
+                let mut all = self.pipeline.stages.iter().flat_map(|stage| &stage.invocation.steps);
+                if all.any(|it| it.name == name && it.inputs.len() > 1) {
+                    return Err(
+                        step.error("this sink has several inputs", "expect the events of the steps that it reads")
+                    );
+                }
                 let expected = Expected::of_step(step, events, &self.tap(name)?.fields, reading)?;
                 of_steps.push((name, expected));
             }
@@ -90,14 +118,18 @@ impl<'a> Trial<'a> {
         let mut lines = Vec::new();
         for (act, (of_steps, letters)) in test.script.iter().zip(&checks) {
             self.giver.give(&act.given, &mut self.local)?;
-            if act.wait.is_some() || act.expects() {
+            if !self.has_ended && (act.wait.is_some() || act.expects()) {
                 self.pass_time(act.wait)?;
             }
             for (name, expected) in of_steps {
-                let Some(tap) = self.taps.get_mut(*name) else { continue };
-                let fresh = &tap.events[std::mem::replace(&mut tap.seen, tap.events.len())..];
+                let Some(tap) = self.taps.get(*name) else { continue };
+                let fresh = &tap.events[tap.seen..];
                 let about = format!("`{}`: ", expected.at.word()?);
                 lines.extend(told(&expected.at, &about, difference::between(&expected.events, fresh, "event")));
+            }
+            // Only now, since an entry may name one place in two ways.
+            for (name, _) in of_steps {
+                self.taps.get_mut(*name).into_iter().for_each(|tap| tap.seen = tap.events.len());
             }
             letters.iter().for_each(|letters| lines.extend(self.check_letters(&letters.at, &letters.events)));
             if !lines.is_empty() {
@@ -119,7 +151,7 @@ impl<'a> Trial<'a> {
 
     fn tap(&mut self, name: &str) -> Checked<&Tap> {
         if !self.taps.contains_key(name) {
-            let (relay, fields) = self.local.observe(name).map_err(|why| self.test.at.error(why.to_string(), ""))?;
+            let (relay, fields) = self.local.observe(name).map_err(|why| self.test.failure(why))?;
             self.taps.insert(name.to_owned(), Tap { relay, fields, events: Vec::new(), seen: 0 });
         }
         Ok(&self.taps[name])
@@ -131,11 +163,13 @@ impl<'a> Trial<'a> {
             self.giver.wait(length);
         }
         self.has_ended |= wait == Some(Wait::Forever);
-        let failed = |why: &dyn ToString| self.test.at.error(why.to_string(), "");
-        self.local.pass_time(if self.has_ended { Time::MAX } else { self.giver.clock() }).map_err(|it| failed(&it))?;
+        let clock = self.giver.clock();
+        let time = if self.has_ended { Time::MAX } else { clock };
+        let passed = self.local.pass_time(self.streams, time, |local, time| self.guests.come_to(local, time, clock));
+        passed.map_err(|why| self.test.failure(why))?;
         for tap in self.taps.values_mut() {
             for record in self.local.take_records(tap.relay) {
-                tap.events.push(serde_json::from_slice(&record).map_err(|why| failed(&why))?);
+                tap.events.push(serde_json::from_slice(&record).map_err(|why| self.test.failure(why))?);
             }
         }
         for letter in self.local.dead_letters().drain(..) {
@@ -179,13 +213,19 @@ fn told(at: &Part, about: &str, difference: Option<Vec<String>>) -> Vec<String> 
 fn refuse_steps(test: &Test, project: &Project, invocation: &Invocation) -> Checked<()> {
     let (elements, built_in) = (project.elements(&invocation.namespace), penstock_connectors::catalog());
     for step in invocation.steps.iter().filter(|step| !step.sink) {
-        let why = match elements.get(step.element.as_str()).and_then(|it| run::obstacle(&step.element, it, &built_in)) {
-            Some(Obstacle::Foreign) => "is not part of this program",
-            Some(Obstacle::AsksServer) => "asks a server about each event",
+        let name = step.element.as_str();
+        let (why, help) = match elements.get(name).and_then(|it| run::obstacle(name, it, &built_in)) {
+            Some(Obstacle::Foreign) => {
+                ("is not part of this program", format!("name its program with --element {name}=COMMAND"))
+            }
+            Some(Obstacle::AsksServer) => (
+                "asks a server about each event",
+                "test the steps before and after it as pipelines of their own".into(),
+            ),
             None => continue,
         };
-        let message = format!("step `{}` uses the element `{}`, which {why}", step.name, step.element);
-        return Err(test.at.error(message, "test the steps before and after it as pipelines of their own"));
+        let message = format!("step `{}` uses the element `{name}`, which {why}", step.name);
+        return Err(test.at.error(message, help));
     }
     Ok(())
 }

@@ -8,8 +8,7 @@ use penstock_model::invocation::Invocation;
 use penstock_runtime::{local::Local, terminal::escaped};
 use penstock_workbench::run::{Feed, Supply};
 
-use super::guests::Guests;
-use crate::events::Dialect;
+use crate::{events::Dialect, guest::Guests};
 
 const BATCH_EVENTS: usize = 1_024;
 /// Files get a progress bar from this size on.

@@ -1,5 +1,4 @@
 mod feed;
-mod guests;
 mod summary;
 mod wiring;
 
@@ -19,11 +18,11 @@ use penstock_runtime::{
 
 use self::{
     feed::Feeds,
-    guests::{Guests, LocalElement, parse_element},
     wiring::{Input, parse_input, parse_messages},
 };
 use crate::{
     events::Dialect,
+    guest::{Guests, Hosting, LocalElement, parse_element},
     manifests::is_stdin,
     output::{Reported, WrongUsage, say},
     project::{Project, Sources},
@@ -83,7 +82,9 @@ impl Run {
         if paths.filter(|path| is_stdin(path)).count() > 1 {
             bail!(WrongUsage("standard input can give only the manifests, or the events of one stream".into()));
         }
-        let project = guests::with_descriptions(self.sources.load_some()?, &self.sources, &self.elements)?;
+        let folders = Folders { secrets: self.secrets.clone(), volumes: self.volumes.clone() };
+        let hosting = Hosting::new(&self.elements, self.live, folders)?;
+        let project = hosting.with_descriptions(self.sources.load_some()?, &self.sources)?;
         let (pipeline, plan) = self.plan(&project)?;
         wiring::refuse_steps(&project, &pipeline, &self.elements, self.live)?;
         Folders { secrets: self.secrets.clone(), volumes: self.volumes.clone() }.install();
@@ -95,7 +96,7 @@ impl Run {
         }
         let options = local::Options { taps, live: self.live, kafka: self.kafka.clone(), unsorted: false };
         let mut own_part = invocation.clone();
-        let mut guests = Guests::start(&self, &project, &pipeline, &mut own_part)?;
+        let mut guests = Guests::start(&hosting, &project, &pipeline, &mut own_part)?;
         let mut local = Local::new(&own_part, &penstock_connectors::catalog(), options)?;
         guests.connect(&mut local)?;
         let mut feeds = Feeds::open(supplies, invocation, &local, &self.dialect)?;

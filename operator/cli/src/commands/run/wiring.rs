@@ -13,8 +13,8 @@ use penstock_model::{duration::Duration, invocation::Invocation, resources::Kind
 use penstock_planner::{PipelinePlan, Plan, Resource, ResourceId};
 use penstock_workbench::run::{self, Obstacle, Origin, Subscription, Supply};
 
-use super::guests::LocalElement;
 use crate::{
+    guest::LocalElement,
     manifests::is_stdin,
     output::WrongUsage,
     project::Project,
@@ -70,6 +70,10 @@ pub fn refuse_steps(project: &Project, pipeline: &PipelinePlan, local: &[LocalEl
         }
     }
     let mut steps = pipeline.stages.iter().flat_map(|stage| &stage.invocation.steps);
+    if let Some(LocalElement { name, .. }) = local.iter().find(|it| steps.clone().all(|step| step.element != it.name)) {
+        let advice = advice(name, steps.map(|step| step.element.as_str()));
+        bail!(WrongUsage(format!("--element names `{name}`, but no step uses that element; {advice}")));
+    }
     if let Some(step) = steps.find(|step| live && step.grounding.as_ref().is_some_and(|it| it.broker.is_none())) {
         bail!("step `{}` has nowhere to publish: {}", step.name, pipeline.cannot_run.join("; "));
     }

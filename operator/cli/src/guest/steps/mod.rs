@@ -4,7 +4,7 @@
 mod piped;
 mod plain;
 
-use std::sync::Arc;
+use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use penstock_model::{
@@ -14,7 +14,13 @@ use penstock_model::{
     resources::{Contract, ElementSpec},
 };
 use penstock_planner::PipelinePlan;
-use penstock_runtime::{connect::Message, local::Local, pipe::Frame};
+use penstock_runtime::{
+    connect::{Message, mounts::Folders},
+    local::Local,
+    pipe::Frame,
+};
+use penstock_sdk::Time;
+use penstock_workbench::testing;
 
 use self::{piped::Piped, plain::Plain};
 use crate::{
@@ -38,34 +44,70 @@ pub fn parse_element(text: &str) -> Result<LocalElement, &'static str> {
     Ok(LocalElement { name: name.into(), program: Program::typed(command) })
 }
 
-/// Asks the programs for the descriptions that the manifests lack.
-pub fn with_descriptions(mut project: Project, sources: &Sources, elements: &[LocalElement]) -> Result<Project> {
-    for (index, LocalElement { name, program }) in elements.iter().enumerate() {
-        if elements[..index].iter().any(|other| other.name == *name) {
+/// Which elements are programs, and what those are given.
+pub struct Hosting<'a> {
+    elements: &'a [LocalElement],
+    /// Otherwise no sink is started.
+    live: bool,
+    folders: Folders,
+}
+
+impl<'a> Hosting<'a> {
+    pub fn new(elements: &'a [LocalElement], live: bool, folders: Folders) -> Result<Self> {
+        let mut names = HashSet::new();
+        if let Some(LocalElement { name, .. }) = elements.iter().find(|it| !names.insert(&it.name)) {
             bail!(WrongUsage(format!("--element names `{name}` twice")));
-        } else if project.elements(&project.namespace).contains_key(name.as_str()) {
-            continue;
         }
-        let lacking = || format!("the manifests do not describe `{name}`, and neither does its command");
-        let mut described = Manifests::default();
-        described.add(&Arc::new(program.description().with_context(lacking)?), true);
-        let Project { mut manifests, namespace, .. } = project;
-        let names: Vec<_> = described.documents.iter().filter_map(|it| it["metadata"]["name"].as_str()).collect();
-        let Some(at) = described.documents.iter().position(|it| it["metadata"]["name"] == **name) else {
-            bail!("{}; {}", lacking(), advice(name, names))
-        };
-        // Those that were read from a cluster have no origin, and come last.
-        manifests.documents.insert(manifests.origins.len(), described.documents.swap_remove(at));
-        manifests.origins.push(described.origins.swap_remove(at));
-        project = sources.project(manifests, Some(namespace));
+        Ok(Self { elements, live, folders })
     }
-    Ok(project)
+
+    /// Asks the programs for the descriptions that the manifests lack.
+    pub fn with_descriptions(&self, mut project: Project, sources: &Sources) -> Result<Project> {
+        for LocalElement { name, program } in self.elements {
+            if project.elements(&project.namespace).contains_key(name.as_str()) {
+                continue;
+            }
+            let lacking = || format!("the manifests do not describe `{name}`, and neither does its command");
+            let mut described = Manifests::default();
+            described.add(&Arc::new(program.description().with_context(lacking)?), true);
+            let Project { mut manifests, namespace, .. } = project;
+            let names: Vec<_> = described.documents.iter().filter_map(|it| it["metadata"]["name"].as_str()).collect();
+            let Some(at) = described.documents.iter().position(|it| it["metadata"]["name"] == **name) else {
+                bail!("{}; {}", lacking(), advice(name, names))
+            };
+            // Those that were read from a cluster have no origin, and come last.
+            manifests.documents.insert(manifests.origins.len(), described.documents.swap_remove(at));
+            manifests.origins.push(described.origins.swap_remove(at));
+            project = sources.project(manifests, Some(namespace));
+        }
+        Ok(project)
+    }
+}
+
+impl testing::Host for Hosting<'_> {
+    fn describe(&self, project: Project, sources: &Sources) -> Result<Project> {
+        self.with_descriptions(project, sources)
+    }
+
+    fn start(
+        &self,
+        project: &Project,
+        pipeline: &PipelinePlan,
+        whole: &mut Invocation,
+    ) -> Result<Box<dyn testing::Guests>> {
+        Ok(Box::new(Guests::start(self, project, pipeline, whole)?))
+    }
 }
 
 /// The way to one step's program.
 trait Link {
     /// Takes records, each with its input. Returns what has come out; after the last records, all of it.
     fn exchange(&mut self, records: Vec<(usize, Vec<u8>)>, are_last: bool) -> Result<Vec<Frame>>;
+
+    /// Waits for what has yet to come out of the records that it has taken.
+    fn outstanding(&mut self) -> Result<Vec<Frame>> {
+        Ok(Vec::new())
+    }
 }
 
 struct Guest {
@@ -75,8 +117,10 @@ struct Guest {
     /// For each of its inputs, the flow that leaves the pipeline.
     exits: Vec<OutputStream>,
     relays: Vec<usize>,
-    /// The pipeline's input for its first port. The others follow.
-    first_input: usize,
+    /// The pipeline's inputs for its ports.
+    ports: Range<usize>,
+    /// Whether the events of all ports say when they happened.
+    is_timed: bool,
 }
 
 pub struct Guests {
@@ -88,23 +132,22 @@ pub struct Guests {
 
 impl Guests {
     /// Starts the programs, and cuts their steps out of `whole`.
-    pub fn start(run: &super::Run, project: &Project, pipeline: &PipelinePlan, whole: &mut Invocation) -> Result<Self> {
-        let elements = &run.elements;
-        if let Some(LocalElement { name, .. }) =
-            elements.iter().find(|it| whole.steps.iter().all(|step| step.element != it.name))
-        {
-            let advice = advice(name, whole.steps.iter().map(|step| step.element.as_str()));
-            bail!(WrongUsage(format!("--element names `{name}`, but no step uses that element; {advice}")));
-        }
+    pub fn start(
+        hosting: &Hosting<'_>,
+        project: &Project,
+        pipeline: &PipelinePlan,
+        whole: &mut Invocation,
+    ) -> Result<Self> {
         let (specs, mut guests) = (project.elements(&pipeline.namespace), Vec::new());
         let streams = whole.inputs.len();
         for step in std::mem::take(&mut whole.steps) {
-            let element = elements.iter().find(|it| it.name == step.element).filter(|_| run.live || !step.sink);
+            let element =
+                hosting.elements.iter().find(|it| it.name == step.element).filter(|_| hosting.live || !step.sink);
             let Some((element, spec)) = element.zip(specs.get(step.element.as_str())) else {
                 whole.steps.push(step);
                 continue;
             };
-            let guest = Guest::start(&step, spec, &element.program, pipeline, whole, run);
+            let guest = Guest::start(&step, spec, &element.program, pipeline, whole, &hosting.folders);
             guests.push(guest.with_context(|| blame(&step))?);
         }
         Ok(Self { all: guests, streams })
@@ -125,8 +168,25 @@ impl Guests {
         mut drain: impl FnMut(&mut Local) -> Result<()>,
     ) -> Result<()> {
         for guest in &mut self.all {
-            guest.exchange(local, is_last).with_context(|| guest.stage.steps.iter().map(blame).collect::<String>())?;
+            guest.exchange(local, is_last).with_context(|| guest.blame())?;
             drain(local)?;
+        }
+        Ok(())
+    }
+}
+
+impl testing::Guests for Guests {
+    fn connect(&mut self, local: &mut Local) -> Result<()> {
+        self.connect(local)
+    }
+
+    fn come_to(&mut self, local: &mut Local, time: Time, clock: Time) -> Result<()> {
+        for guest in &mut self.all {
+            // The wall clock dates an event that has no time. Of the others, it would only make some future.
+            local.hold_clock(if guest.is_timed { Time::MAX } else { clock });
+            guest.exchange(local, time == Time::MAX).with_context(|| guest.blame())?;
+            guest.link.outstanding().and_then(|rest| guest.take(rest, local)).with_context(|| guest.blame())?;
+            local.promise(guest.ports.clone(), time)?;
         }
         Ok(())
     }
@@ -139,7 +199,7 @@ impl Guest {
         program: &Program,
         pipeline: &PipelinePlan,
         whole: &mut Invocation,
-        run: &super::Run,
+        folders: &Folders,
     ) -> Result<Self> {
         let time_of = |flow: &str| {
             let (step, port) = flow.rsplit_once('.')?;
@@ -164,10 +224,15 @@ impl Guest {
             ..InputStream::default()
         }));
         let link: Box<dyn Link> = match spec.contract {
-            Contract::Native => Box::new(Piped::start(program, &stage, run)?),
-            Contract::Plain => Box::new(Plain::start(program, spec, &mut stage, run.secrets.as_deref())?),
+            Contract::Native => Box::new(Piped::start(program, &stage, folders)?),
+            Contract::Plain => Box::new(Plain::start(program, spec, &mut stage, folders.secrets.as_deref())?),
         };
-        Ok(Self { stage, link, exits, relays: Vec::new(), first_input })
+        let is_timed = whole.inputs[first_input..].iter().all(|input| input.time.field.is_some());
+        Ok(Self { stage, link, exits, relays: Vec::new(), ports: first_input..whole.inputs.len(), is_timed })
+    }
+
+    fn blame(&self) -> String {
+        self.stage.steps.iter().map(blame).collect()
     }
 
     fn exchange(&mut self, local: &mut Local, is_last: bool) -> Result<()> {
@@ -175,12 +240,21 @@ impl Guest {
         for (input, relay) in self.relays.iter().enumerate() {
             records.extend(local.take_records(*relay).into_iter().map(|record| (input, record)));
         }
-        for frame in self.link.exchange(records, is_last)? {
+        let frames = self.link.exchange(records, is_last)?;
+        self.take(frames, local)?;
+        if is_last {
+            self.ports.clone().for_each(|port| local.end(port));
+        }
+        Ok(())
+    }
+
+    fn take(&self, frames: Vec<Frame>, local: &mut Local) -> Result<()> {
+        for frame in frames {
             match frame {
                 Frame::Record(number, payload) => {
                     let output = self.stage.outputs.get(number as usize);
                     let output = output.with_context(|| format!("it wrote to output {number}, and has no such"))?;
-                    let input = self.first_input + number as usize;
+                    let input = self.ports.start + number as usize;
                     if output.grounding.format == NATIVE_FORMAT {
                         local.push_native(input, &payload);
                     } else {
@@ -190,9 +264,6 @@ impl Guest {
                 Frame::DeadLetter(letter) => local.dead_letters().push(*letter),
                 Frame::Invocation(_) | Frame::Sync => {}
             }
-        }
-        if is_last {
-            (0..self.stage.outputs.len()).for_each(|port| local.end(self.first_input + port));
         }
         Ok(())
     }

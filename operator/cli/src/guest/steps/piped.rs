@@ -10,10 +10,10 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use penstock_model::invocation::Invocation;
-use penstock_runtime::pipe::Frame;
+use penstock_runtime::{connect::mounts::Folders, pipe::Frame};
 
 use super::Link;
-use crate::{commands::run::Run, guest::Program};
+use crate::guest::Program;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -25,10 +25,10 @@ pub struct Piped {
 }
 
 impl Piped {
-    pub fn start(program: &Program, stage: &Invocation, run: &Run) -> Result<Self> {
+    pub fn start(program: &Program, stage: &Invocation, folders: &Folders) -> Result<Self> {
         let mut command = program.command(&[]);
-        command.envs(run.secrets.iter().map(|folder| ("PENSTOCK_SECRETS", folder)));
-        command.envs(run.volumes.iter().map(|folder| ("PENSTOCK_VOLUMES", folder)));
+        command.envs(folders.secrets.iter().map(|folder| ("PENSTOCK_SECRETS", folder)));
+        command.envs(folders.volumes.iter().map(|folder| ("PENSTOCK_VOLUMES", folder)));
         let mut child = command.arg("pipe").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).context("it has no pipe")?;
         let ((to_child, unsent), (received, from_child)) = (mpsc::channel::<Frame>(), mpsc::channel());

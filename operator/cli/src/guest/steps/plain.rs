@@ -81,6 +81,10 @@ impl Plain {
             self.receive(TICK)?;
         }
         self.pod.kill();
+        self.receive_all()
+    }
+
+    fn receive_all(&mut self) -> Result<()> {
         while !self.topics.has_received_all()? {
             self.receive(TICK)?;
         }
@@ -101,6 +105,14 @@ impl Link for Plain {
         }
         self.topics.send(unsent)?;
         if are_last { self.finish() } else { self.receive(Duration::ZERO) }?;
+        Ok(std::mem::take(&mut self.answer))
+    }
+
+    fn outstanding(&mut self) -> Result<Vec<Frame>> {
+        if self.ahead_bytes > 0 {
+            self.catch_up()?;
+        }
+        self.receive_all()?;
         Ok(std::mem::take(&mut self.answer))
     }
 }
