@@ -107,3 +107,10 @@ fn a_network_too_large_to_lay_out_is_left_to_graphviz() {
     desk.penstock("draw m.yaml").fails(1, &["301 nodes", "-o dot"]);
     assert!(desk.penstock("draw m.yaml -o dot").ok().stdout.contains("n300 ["));
 }
+
+#[test]
+fn sketched_outputs_in_a_row_read_the_same_step() {
+    let steps = "{kind: split, label: By risk}, {kind: output, label: Block}, {kind: output, label: Report}";
+    let drawn = sketch(steps).penstock("draw m.yaml -o mermaid").ok().stdout;
+    assert!(drawn.contains("n0 --> n1\n  n0 --> n2"), "{drawn}");
+}

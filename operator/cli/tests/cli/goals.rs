@@ -23,6 +23,7 @@ fn the_best_way_comes_first_and_all_that_is_printed_passes_check() {
         ("lubricant heat in K, frequency >= 5 Hz", "pumps → convert-unit → log"),
         ("ex:oilTemperature, accuracy 0.5 K", "pumps → calibrate → log"),
         ("ex:oilTemperature as integer", "pumps → cast → log"),
+        ("ex:oilTemperature in K as integer", "pumps → convert-unit → cast → log"),
         ("ex:vibration as float", "pumps → unnest → log"),
         ("in L/min", "pumps → moving-aggregate → convert-unit → log"),
         ("ex:pressure and ex:maxPressure", "gauges → lookup → log"),

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, rc::Rc};
 
 use penstock_model::{
-    resources::{API_VERSION, Kind, Requirement, Step},
+    resources::{API_VERSION, Kind, RequiredType, Requirement, Step},
     schema,
     units::Unit,
 };
@@ -31,7 +31,7 @@ impl<'a> Search<'a> {
     /// `ends` are the elements that the wanted events then go through, the last of them a sink.
     pub fn findings(&mut self, goal: &Goal, ends: &[Element<'a>], limit: usize) -> Findings {
         let wants = goal.wants();
-        let carried = (0, Need::default().and([goal.events()], [wants.clone()]));
+        let carried = (0, Need::default().and([goal.events()], [wants.iter().map(before_conversion).collect()]));
         let mut ends: Vec<_> = ends.iter().map(|end| Move { carried: carried.clone(), ..Move::plain(*end) }).collect();
         let needs = ends.first().map(Move::needs).unwrap_or_default();
         let mut inputs: Vec<_> = needs.iter().map(|need| self.best(need, limit)).collect();
@@ -94,7 +94,8 @@ impl<'a> Search<'a> {
         let is_as_wanted = |want: &Requirement, name: &str| {
             want.unit.as_ref().is_none_or(|unit| found(name).and_then(unit_of) == Unit::parse(unit).ok())
         };
-        let assigned = assign(wants, &offer, self.knowledge, |at, name| is_as_wanted(&wants[at], name));
+        let sought: Vec<_> = wants.iter().map(before_conversion).collect();
+        let assigned = assign(&sought, &offer, self.knowledge, |at, name| is_as_wanted(&wants[at], name));
         for (want, candidates) in wants.iter().zip(assigned) {
             let (field, others) = candidates.split_first()?;
             if !is_as_wanted(want, field) {
@@ -103,6 +104,9 @@ impl<'a> Search<'a> {
                 let with = with.into_iter().map(|(key, value)| (key.to_owned(), json!(value))).collect();
                 *main = self.take(&Move { with, ..Move::plain(element) }, std::slice::from_ref(main), &[])?;
             }
+            if want.r#type != before_conversion(want).r#type {
+                *main = self.retyped(main, field, want)?;
+            }
             fields.push(field.clone());
             gives.push(Given { wanted: phrase::of_field(want), field: field.clone(), alternatives: others.to_vec() });
         }
@@ -110,6 +114,20 @@ impl<'a> Search<'a> {
             from = vec![self.take(end, &from, &fields)?];
         }
         Some((from.pop()?, gives))
+    }
+
+    /// The way, with a step that gives the field the wanted type if it lacks that.
+    fn retyped(&mut self, way: &Rc<Way>, field: &str, want: &Requirement) -> Option<Rc<Way>> {
+        let (name, unit) = (field.to_owned(), want.unit.clone());
+        let need = Need::of_field(Requirement { name, unit, r#type: want.r#type, ..Requirement::default() });
+        if self.meets(way, &need) {
+            return Some(way.clone());
+        }
+        let generic = self.moves(&need).into_iter().filter(|by| by.is_generic && by.needs().len() == 1);
+        let mut taken = generic.filter_map(|by| {
+            self.take(&by, std::slice::from_ref(way), &[field.to_owned()]).filter(|way| self.meets(way, &need))
+        });
+        taken.next()
     }
 
     fn proposal(&self, way: &Rc<Way>, gives: Vec<Given>, names: &mut HashSet<String>) -> Result<Proposal, Shortfall> {
@@ -137,6 +155,12 @@ impl<'a> Search<'a> {
             None => Err(Shortfall { summary, reasons: outcome.diagnostics.iter().map(bare).collect() }),
         }
     }
+}
+
+/// A conversion gives floats, so a whole number in some unit can be made only after it.
+fn before_conversion(want: &Requirement) -> Requirement {
+    let is_whole = want.unit.is_some() && want.r#type == Some(RequiredType::Integer);
+    Requirement { r#type: if is_whole { Some(RequiredType::Number) } else { want.r#type }, ..want.clone() }
 }
 
 impl Way {

@@ -120,7 +120,7 @@ impl<'a> Search<'a> {
         found
     }
 
-    fn meets(&mut self, way: &Way, need: &Need) -> bool {
+    pub fn meets(&mut self, way: &Way, need: &Need) -> bool {
         self.spend(1 + self.offer(way).fields.len() * need.wants().count())
             && need.is_met_by(self.offer(way), self.knowledge)
     }
