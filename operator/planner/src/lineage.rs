@@ -1,6 +1,6 @@
 //! What a version of a pipeline takes over from the one that ran before it, in the same run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use penstock_model::{
@@ -119,17 +119,13 @@ pub(crate) fn outline<'a>(fields: impl IntoIterator<Item = &'a Field>) -> Value 
 impl PipelinePlan {
     /// Makes a fresh plan go on from the version of the same run that left `before`.
     ///
-    /// A step keeps its state if its inputs have only gained fields at their ends, and none of the events that the
-    /// optimiser kept from it is needed by now. A new standby is read from `now`,
+    /// A step keeps its state if its inputs have only gained fields at their ends. A new standby is read from `now`,
     /// since its history would stand in for time that the pipeline has already counted.
     pub fn succeed(&mut self, before: &Lineage, now: Timestamp) {
         if let Some((optimised, before)) = self.lineage.optimised.as_mut().zip(before.optimised.as_ref()) {
             let channels = self.topics.iter().filter(|topic| topic.role == TopicRole::Channel);
             optimised.succeed(before, channels.map(|topic| &topic.name));
         }
-        let states = self.stages.iter().flat_map(|stage| &stage.invocation.steps);
-        let incomplete = states.filter(|it| it.state.as_ref().is_some_and(|it| self.lineage.misses(before, &it.topic)));
-        let incomplete: HashSet<_> = incomplete.map(|step| step.name.clone()).collect();
         let starts: HashMap<_, _> = before.standbys.iter().map(|it| (&it.step, it.since)).collect();
         for standby in &mut self.lineage.standbys {
             standby.since = starts.get(&standby.step).copied().unwrap_or(Some(now));
@@ -147,10 +143,7 @@ impl PipelinePlan {
             }
             for step in &mut invocation.steps {
                 if let Some((form, before)) = forms.get_mut(&step.name).zip(earlier.get(&step.name)) {
-                    match incomplete.contains(&step.name) {
-                        true => form.shape = names::digest_of(&[&form.shape, &before.shape], DIGITS),
-                        false => form.succeed(before, step),
-                    }
+                    form.succeed(before, step);
                     step.state.iter_mut().for_each(|state| state.shape.clone_from(&form.shape));
                 }
             }

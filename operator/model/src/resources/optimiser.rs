@@ -16,7 +16,7 @@ pub struct Assumptions {
     /// once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deterministic: bool,
-    /// What can be left out of its input without changing its other results: any `events`, or whole `groups`.
+    /// What can be left out of its input without changing its other results: any `events`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub independent: Option<Independent>,
     /// It emits less than it reads, so it is worth running at a stream's site.
@@ -32,7 +32,6 @@ pub struct Assumptions {
 #[serde(rename_all = "camelCase")]
 pub enum Independent {
     Events,
-    Groups,
 }
 
 /// A filter's condition: either `condition`, or the other three. Each is a reference.

@@ -1,11 +1,14 @@
 //! What it takes to get from the version that runs to a new one.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use penstock_model::resources::OnStateChange;
 
-use super::{Applied, AppliedInput, AppliedStage, quoted};
+use super::{
+    Applied, AppliedInput, AppliedStage, quoted,
+    readers::{inputs, moved_topics},
+};
 
 /// A topic between two old stages, which should be read to its end before its reader stops.
 #[derive(Debug, PartialEq)]
@@ -103,7 +106,7 @@ impl<'a> Change<'a> {
 
     fn compare_inputs(&mut self, old: &'a Applied, new: &Applied) {
         let after: HashMap<_, _> = inputs(new).map(|(stage, it)| (&it.position_topic, (it, stage.tasks))).collect();
-        let moved = moved_topics(old, new);
+        let moved = moved_topics(old, new, &self.reset);
         let mut continued = BTreeSet::new();
         for (reader, input) in inputs(old) {
             let next = after.get(&input.position_topic);
@@ -131,9 +134,6 @@ impl<'a> Change<'a> {
     pub fn objection(&self) -> Option<String> {
         const NEW_RUN: &str = "give `run` a new number to start again from `startFrom`";
         let without_history: Vec<_> = self.reset.iter().filter(|step| !self.has_history(step)).collect();
-        let states = self.old.stages.iter().flat_map(|stage| &stage.state).filter(|it| self.reset.contains(&&*it.step));
-        let incomplete = states.filter(|state| self.new.lineage.misses(&self.old.lineage, &state.topic));
-        let incomplete: Vec<_> = incomplete.map(|state| &state.step).collect();
         let problem = match self.policy {
             _ if self.puts_off_the_end() => {
                 "the running version may have passed over events after its `until`, and would not read them again; \
@@ -144,12 +144,6 @@ impl<'a> Change<'a> {
                 "the new version could not go on reading {} where the running one is, because a step is renamed, or \
                  its tasks or stages are cut differently; undo the edit",
                 quoted(&self.reread)
-            ),
-            OnStateChange::Refuse if !incomplete.is_empty() => format!(
-                "the state of {} lacks events that are needed now, because the optimiser dropped them by a later \
-                 step's condition; set `onStateChange` {}to `reset` to go on with empty state",
-                quoted(incomplete),
-                if without_history.is_empty() { "to `rebuild` to compute it again or " } else { "" }
             ),
             OnStateChange::Refuse if !self.reset.is_empty() => format!(
                 "the state of {} cannot be kept, because parameters, input fields or partitions have changed{}; set \
@@ -163,8 +157,8 @@ impl<'a> Change<'a> {
                 quoted(&self.removed)
             ),
             OnStateChange::Rebuild if !without_history.is_empty() => format!(
-                "the state of {} cannot be rebuilt, because the topic that feeds its stage changes too, or lacks what \
-                 the optimiser left out of it; set `onStateChange: reset` to go on with empty state",
+                "the state of {} cannot be rebuilt, because the topic that feeds its stage changes too; set \
+                 `onStateChange: reset` to go on with empty state",
                 quoted(without_history)
             ),
             _ => return None,
@@ -202,37 +196,21 @@ impl<'a> Change<'a> {
         let is_kept = |input: &AppliedInput| {
             let is_same =
                 |old: &AppliedInput| (&old.topic, &old.position_topic) == (&input.topic, &input.position_topic);
-            let is_whole = !self.wipe.contains(input.topic.as_str()) && !self.new.lineage.has_gap(&input.topic);
-            is_whole && inputs(self.old).any(|(_, old)| is_same(old))
+            !self.wipe.contains(input.topic.as_str()) && inputs(self.old).any(|(_, old)| is_same(old))
         };
-        let stages = self.new.stages.iter().filter(|stage| stage.state.iter().any(|state| state.step == step));
-        stages.flat_map(|stage| &stage.inputs).filter(|input| input.layout.is_some()).all(is_kept)
+        self.channels_to(step).all(is_kept)
     }
-}
 
-fn inputs(version: &Applied) -> impl Iterator<Item = (&AppliedStage, &AppliedInput)> {
-    version.stages.iter().flat_map(|stage| stage.inputs.iter().map(move |input| (stage, input)))
-}
-
-/// The topics that would be read on from another position than their own, skipping or repeating events. That happens
-/// where several stages read one, and a step changes its stage or a stage its name; and where a stream
-/// step is renamed. A topic also counts if a new reader would miss what the optimiser left out of it.
-fn moved_topics<'a>(old: &'a Applied, new: &Applied) -> HashSet<&'a String> {
-    let positions = |version| inputs(version).map(|(_, input)| input.position_topic.clone()).collect::<HashSet<_>>();
-    let (before, after) = (positions(old), positions(new));
-    let mut read_from = HashMap::new();
-    let mut begun_anew = HashSet::new();
-    for (_, input) in inputs(new) {
-        read_from.extend(input.readers.iter().map(|reader| ((reader, &input.step), &input.position_topic)));
-        begun_anew.extend((!before.contains(&input.position_topic)).then_some(&input.topic));
+    /// Whether those topics lack events or fields that no step needed when they were written.
+    pub(super) fn has_gaps_in_history(&self, step: &str) -> bool {
+        self.channels_to(step).any(|input| self.new.lineage.has_gap(&input.topic))
     }
-    let is_moved = |input: &&AppliedInput| {
-        let mut next = input.readers.iter().filter_map(|reader| read_from.get(&(reader, &input.step)));
-        next.any(|position| **position != input.position_topic)
-            || begun_anew.contains(&input.topic)
-                && (!after.contains(&input.position_topic) || new.lineage.has_gap(&input.topic))
-    };
-    inputs(old).map(|(_, input)| input).filter(is_moved).map(|input| &input.topic).collect()
+
+    /// The topics between stages that the new stage of a step with state reads.
+    fn channels_to(&self, step: &str) -> impl Iterator<Item = &'a AppliedInput> {
+        let stages = self.new.stages.iter().filter(move |stage| stage.state.iter().any(|state| state.step == step));
+        stages.flat_map(|stage| &stage.inputs).filter(|input| input.layout.is_some())
+    }
 }
 
 /// The topics that matter to one run of a stage only: its state, its positions, and what it reads from other stages.

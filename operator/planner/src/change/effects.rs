@@ -97,6 +97,14 @@ impl Change<'_> {
             format!("another topic is read for {steps}, from `startFrom`; what is unread in the old one stays so")
         });
         effects.of(EffectKind::StateLost, &self.removed, |steps| format!("the state of {steps} is dropped"));
+        let is_partly_rebuilt = |step: &&str| self.policy == OnStateChange::Rebuild && self.has_gaps_in_history(step);
+        let (partly, others): (Vec<_>, Vec<_>) = self.reset.iter().copied().partition(is_partly_rebuilt);
+        effects.of(EffectKind::StateLost, partly, |steps| {
+            format!(
+                "the state of {steps} is rebuilt only in part, since its topic lacks events or fields that were not \
+                 needed before"
+            )
+        });
         let (kind, fate) = match self.policy {
             OnStateChange::Rebuild => (
                 EffectKind::StateRebuilt,
@@ -104,7 +112,7 @@ impl Change<'_> {
             ),
             _ => (EffectKind::StateLost, "starts empty"),
         };
-        effects.of(kind, &self.reset, |steps| format!("the state of {steps} {fate}"));
+        effects.of(kind, others, |steps| format!("the state of {steps} {fate}"));
     }
 
     fn on_stages(&self, effects: &mut Effects) {

@@ -6,6 +6,7 @@ mod applied;
 mod comparison;
 mod effects;
 mod positions;
+mod readers;
 #[cfg(test)]
 mod tests;
 

@@ -1,4 +1,4 @@
-//! What a run must remember of the optimiser's moves, so that no edit goes on from events that were never kept.
+//! What a run must remember of the optimiser's moves, so that an edit knows which events were never kept.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,8 +17,8 @@ pub struct Optimised {
     /// For each step that takes the results of an equal one, that one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub twins: BTreeMap<String, String>,
-    /// For each topic of state or between stages: digests of the conditions by which events were kept from it, and of
-    /// the fields that were.
+    /// For each topic between stages: digests of the conditions by which events were kept from it, and of the fields
+    /// that were.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub withheld: BTreeMap<String, BTreeSet<String>>,
     /// The topics between stages whose earlier records lack something that is needed by now.
@@ -55,12 +55,6 @@ impl Lineage {
     pub(crate) fn has_gap(&self, topic: &str) -> bool {
         self.optimised.as_ref().is_some_and(|it| it.gaps.contains(topic))
     }
-
-    /// Whether this version needs something of a topic that the one before it withheld.
-    pub(crate) fn misses(&self, before: &Self, topic: &str) -> bool {
-        let withheld = |lineage: &Self| lineage.optimised.as_ref()?.withheld.get(topic).cloned();
-        !withheld(before).unwrap_or_default().is_subset(&withheld(self).unwrap_or_default())
-    }
 }
 
 impl Optimised {
@@ -83,8 +77,8 @@ impl Optimised {
 }
 
 /// These digests are stored, so what goes into them may never change.
-pub(super) fn of_condition(input: usize, condition: &Expression) -> String {
-    digest_of(&[&json!([input, condition.program]).to_string()], DIGITS)
+pub(super) fn of_condition(condition: &Expression) -> String {
+    digest_of(&[&json!([0, condition.program]).to_string()], DIGITS)
 }
 
 pub(super) fn of_field(name: &str) -> String {

@@ -2,8 +2,8 @@
 //!
 //! No step is moved or removed, so names, topics and state stay. Conditions are copied toward the source as
 //! [`sieves`], equal steps become [`twins`], and steps get [`sites`]. Once the graph is cut into stages, [`thinning`]
-//! writes the sieves into them, and leaves out the fields that a topic's readers do not need. What state and topics
-//! lack for that is kept in [`memory`], which later edits are held against.
+//! writes the sieves into them, and leaves out the fields that a topic's readers do not need. What topics lack for
+//! that is kept in [`memory`], so that a later edit can warn of it.
 
 pub mod conditions;
 mod memory;
@@ -15,7 +15,7 @@ mod twins;
 use std::collections::BTreeMap;
 
 pub use memory::{Optimised, Pin};
-use penstock_model::resources::{Automatic, PipelineSpec};
+use penstock_model::resources::{Automatic, OnStateChange, PipelineSpec};
 use sieves::Sieves;
 pub use sites::place_at;
 
@@ -39,6 +39,8 @@ pub struct Optimiser<'g, 'a> {
     is_remembered: bool,
     /// Events and fields may be dropped early.
     may_thin: bool,
+    /// State may be rebuilt from the topics that feed it, so they stay whole.
+    keeps_history: bool,
 }
 
 impl<'g, 'a> Optimiser<'g, 'a> {
@@ -53,6 +55,7 @@ impl<'g, 'a> Optimiser<'g, 'a> {
         let is_remembered = pin.is_none_or(|pin| pin.optimised.is_some());
         let is_on = spec.optimisation == Automatic::Auto;
         let may_thin = is_on && is_remembered;
+        let keeps_history = spec.on_state_change == OnStateChange::Rebuild;
 
         let mut arrangement = Arrangement::default();
         if may_thin && spec.fusion == Automatic::Auto {
@@ -64,7 +67,7 @@ impl<'g, 'a> Optimiser<'g, 'a> {
         if is_on && options.single_process.is_none() {
             arrangement.sites = sites::find(graph, spec, &arrangement.twins, &sieves);
         }
-        Self { graph, arrangement, liveness, sieves, is_remembered, may_thin }
+        Self { graph, arrangement, liveness, sieves, is_remembered, may_thin, keeps_history }
     }
 
     /// Puts its findings into the plan that was laid out by them, and explains them.

@@ -1,4 +1,7 @@
 //! Works back from the sinks to find, for each edge, the conditions without which an event has no effect.
+//!
+//! None passes a step that sums events up, not even one on its groups: an edit that admits another group would find
+//! half a window, and give wrong values. Behind a join, it only finds some pairs missing.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -54,8 +57,7 @@ impl Sieves {
                 continue;
             }
             let behind: Vec<_> = ports.filter_map(|port| Some((port, wanted.remove(&port)?))).collect();
-            let feeds_state = behind.iter().any(|(port, _)| liveness.at(*port).feeds_state);
-            found.cross(Crossing::new(graph, index, feeds_state), &behind);
+            found.cross(Crossing::new(graph, index), &behind);
             for (edge, sieves) in node.inputs.iter().zip(&found.edges[index]) {
                 read(&mut wanted, edge.from, sieves);
             }
@@ -134,9 +136,8 @@ struct Crossing<'g, 'a> {
     graph: &'g Graph<'a>,
     index: usize,
     node: &'g Node<'a>,
-    independent: Option<Independent>,
-    /// A later step with state reads its results.
-    feeds_state: bool,
+    /// Any of its events can be left out, and its other results and its dead letters stay.
+    is_passable: bool,
 }
 
 /// Where a field's value comes from.
@@ -146,12 +147,12 @@ enum Root {
 }
 
 impl<'g, 'a> Crossing<'g, 'a> {
-    fn new(graph: &'g Graph<'a>, index: usize, feeds_state: bool) -> Self {
+    fn new(graph: &'g Graph<'a>, index: usize) -> Self {
         let node = &graph.nodes[index];
-        let running = node.running().filter(|_| cooperates(node));
-        let independent =
-            running.and_then(|it| it.spec.optimiser.independent.filter(|_| !conditions::any_may_fail(&it.with)));
-        Self { graph, index, node, independent, feeds_state }
+        let is_passable = node.running().filter(|_| cooperates(node)).is_some_and(|it| {
+            it.spec.optimiser.independent == Some(Independent::Events) && !conditions::any_may_fail(&it.with)
+        });
+        Self { graph, index, node, is_passable }
     }
 
     fn selection(&self) -> Option<Expression> {
@@ -180,15 +181,15 @@ impl<'g, 'a> Crossing<'g, 'a> {
 
     /// A port's sieve as it reads on an input, if it holds there too.
     fn trace(&self, port: usize, input: usize, sieve: &Sieve) -> Option<Sieve> {
-        let independent = self.independent.filter(|_| self.where_is_safe(input) && !self.may_be_late_for(sieve))?;
+        if !self.is_passable || !self.where_is_safe(input) || self.may_be_late_for(sieve) {
+            return None;
+        }
         let port = &self.node.ports[port];
-        let by_group = || conditions::renamed(&sieve.condition, |name| self.key_part(port, input, name, independent));
+        let by_group = conditions::renamed(&sieve.condition, |name| self.key_part(port, input, name));
         let by_event = || conditions::renamed(&sieve.condition, |name| self.own_field(port, input, name));
-        let condition = by_group().or_else(|| (independent == Independent::Events).then(by_event)?)?;
-        let mut traced = Sieve { condition, ..sieve.clone() };
+        let mut traced = Sieve { condition: by_group.or_else(by_event)?, ..sieve.clone() };
         // One that only brings events into order keeps none for longer than a topic does.
-        let only_orders = independent == Independent::Events && self.node.is_merging();
-        traced.stateful.extend((self.node.is_stateful() && !only_orders).then_some(self.index));
+        traced.stateful.extend((self.node.is_stateful() && !self.node.is_merging()).then_some(self.index));
         Some(traced)
     }
 
@@ -199,7 +200,7 @@ impl<'g, 'a> Crossing<'g, 'a> {
     }
 
     /// Likewise for a part of the group's key, which all inputs have.
-    fn key_part(&self, port: &Port, input: usize, name: &str, independent: Independent) -> Option<String> {
+    fn key_part(&self, port: &Port, input: usize, name: &str) -> Option<String> {
         // Zero and minus zero are one group, yet a condition can tell them apart.
         let (_, field) = schema::find(&port.offer.fields, name)?;
         let is_exact = !matches!(field.r#type, FieldType::Float | FieldType::Object | FieldType::List);
@@ -207,11 +208,7 @@ impl<'g, 'a> Crossing<'g, 'a> {
             Root::Group(place) => place,
             Root::Field { input, name } => self.node.inputs.get(input)?.group_by.iter().position(|it| *it == name)?,
         };
-        let edge = &self.node.inputs[input];
-        let part = edge.group_by.get(place)?;
-        // Any event of a member, of whatever group, decides whether that member's alarms are late further on.
-        let splits_member = !edge.member.is_empty() && !edge.member.contains(part);
-        (independent == Independent::Events || !splits_member || !self.feeds_state).then(|| part.clone())
+        self.node.inputs[input].group_by.get(place).cloned()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes into the stages where events and fields are dropped, and notes what state and topics lack for that.
+//! Writes into the stages where events and fields are dropped, and notes what topics lack for that.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -35,8 +35,6 @@ pub fn apply(optimiser: &Optimiser<'_, '_>, plan: &mut PipelinePlan) -> Optimise
     let nodes = optimiser.graph.nodes.iter().enumerate().map(|(index, node)| (node.name.as_str(), index)).collect();
     let (written, memory, moves) = Default::default();
     let mut thinning = Thinning { optimiser, nodes, written, memory, moves };
-    thinning.explain_streams();
-
     let channels: HashSet<_> =
         plan.topics.iter().filter(|topic| topic.role == TopicRole::Channel).map(|topic| &topic.name).collect();
     let readers = thinning.readers(&plan.stages);
@@ -48,7 +46,10 @@ pub fn apply(optimiser: &Optimiser<'_, '_>, plan: &mut PipelinePlan) -> Optimise
             thinning.topic(output, edges, !stage.is_foreign);
         }
     }
-    plan.stages.iter_mut().for_each(|stage| thinning.steps(stage));
+    if optimiser.may_thin {
+        plan.stages.iter_mut().for_each(|stage| thinning.steps(stage));
+        plan.moves.extend(thinning.explain_streams());
+    }
     plan.moves.append(&mut thinning.moves);
     thinning.memory
 }
@@ -80,55 +81,52 @@ impl Thinning<'_, '_, '_> {
     }
 
     fn topic(&mut self, output: &mut OutputStream, edges: &[EdgeId], is_own_image: bool) {
-        let (Optimiser { sieves, liveness, may_thin, .. }, topic) = (self.optimiser, output.grounding.topic.clone());
+        let Optimiser { graph, sieves, liveness, may_thin, keeps_history, .. } = self.optimiser;
         let Some((&(node, input), others)) = edges.split_first() else { return };
+        let (topic, port) = (output.grounding.topic.clone(), self.source((node, input)));
         let mut common = sieves.on(node, input).to_vec();
         others.iter().for_each(|(node, input)| meet(&mut common, sieves.on(*node, *input)));
-        let is_unused = |field: &&Field| edges.iter().all(|(node, input)| liveness.on(*node, *input).ignores(field));
-        let mut unused: Vec<_> = output.fields.iter().filter(is_unused).map(|field| field.name.clone()).collect();
+        let needs: Vec<_> = edges.iter().map(|(node, input)| liveness.on(*node, *input)).collect();
+        // What no reader of a stream needs is null already.
+        let is_never_read = |it: &&Field| graph.nodes[port.node].reading().is_some() && liveness.at(port).ignores(it);
+        let unneeded = output.fields.iter().filter(|field| needs.iter().all(|it| it.ignores(field)));
+        let (never_read, unused): (Vec<_>, Vec<_>) = unneeded.partition(is_never_read);
 
-        let spare = common.iter().map(|sieve| of_condition(0, &sieve.condition));
-        let spare: BTreeSet<_> = spare.chain(unused.iter().map(|name| of_field(name))).collect();
-        self.memory.note(&topic, if *may_thin { spare.clone() } else { BTreeSet::new() }, spare);
-        if !may_thin || !is_own_image {
-            return;
+        let digests = |fields: &[&Field]| BTreeSet::from_iter(fields.iter().map(|field| of_field(&field.name)));
+        let mut spare = &digests(&never_read) | &digests(&unused);
+        spare.extend(common.iter().map(|sieve| of_condition(&sieve.condition)));
+        let stays_whole = !may_thin || !is_own_image || *keeps_history && needs.iter().any(|it| it.feeds_state);
+        if stays_whole {
+            // A condition that went further up keeps its events from this topic too.
+            let passed = common.iter().filter(|sieve| *may_thin && sieves.has_passed(port, sieve));
+            let withheld = passed.map(|sieve| of_condition(&sieve.condition)).chain(digests(&never_read));
+            return self.memory.note(&topic, withheld.collect(), spare);
         }
-        let (port, readers) = (self.source((node, input)), self.optimiser.names(edges.iter().map(|(node, _)| node)));
+        self.memory.note(&topic, spare.clone(), spare);
+
+        let readers = self.optimiser.names(edges.iter().map(|(node, _)| node));
         let (source, way) = (self.flow(port), if output.key.is_empty() { "topic" } else { "repartition" });
+        output.unused = unused.into_iter().map(|field| field.name.clone()).collect();
         common.retain(|sieve| !sieves.has_passed(port, sieve));
         for sieve in &common {
             self.explain(sieve, &topic, &format!("to `{source}`, ahead of the {way} for {readers}"));
             output.sieve.push(sieve.condition.clone());
         }
         self.written.extend(edges.iter().map(|edge| (*edge, common.clone())));
-        if self.optimiser.graph.nodes[port.node].reading().is_some() {
-            // What no reader of a stream needs is null already.
-            let never_read = output.fields.iter().filter(|field| liveness.at(port).ignores(field));
-            let never_read: HashSet<_> = never_read.map(|field| &field.name).collect();
-            unused.retain(|name| !never_read.contains(name));
-        }
-        if !unused.is_empty() {
-            let message = format!("{} left out ahead of the {way} for {readers}", subject(&unused));
-            let step = self.optimiser.graph.nodes[port.node].name.clone();
+        if !output.unused.is_empty() {
+            let message = format!("{} left out ahead of the {way} for {readers}", subject(&output.unused));
+            let step = graph.nodes[port.node].name.clone();
             self.moves.push(Move { kind: MoveKind::Projection, step, to: topic, message });
-            output.unused = unused;
         }
     }
 
     fn steps(&mut self, stage: &mut Stage) {
-        let Optimiser { graph, sieves, arrangement, may_thin, .. } = self.optimiser;
-        for step in &mut stage.invocation.steps {
-            let Some(&own) = self.nodes.get(step.name.as_str()) else { continue };
-            let index = arrangement.twins.get(&own).copied().unwrap_or(own);
-            let all = (0..step.inputs.len()).flat_map(|at| sieves.on(index, at).iter().map(move |sieve| (at, sieve)));
-            if let Some(state) = &step.state {
-                let digest = |(input, sieve): (usize, &Sieve)| of_condition(input, &sieve.condition);
-                let passed = all.clone().filter(|(_, sieve)| *may_thin && sieve.stateful.contains(&index));
-                self.memory.note(&state.topic, passed.map(digest).collect(), all.clone().map(digest).collect());
-            }
-            if !may_thin || index != own || !cooperates(&graph.nodes[index]) {
+        let Optimiser { graph, sieves, .. } = self.optimiser;
+        for step in stage.invocation.steps.iter_mut().filter(|step| step.same_as.is_none()) {
+            let Some(&index) = self.nodes.get(step.name.as_str()).filter(|it| cooperates(&graph.nodes[**it])) else {
                 continue;
-            }
+            };
+            let all = (0..step.inputs.len()).flat_map(|at| sieves.on(index, at).iter().map(move |sieve| (at, sieve)));
             for (input, sieve) in all.filter(|(_, sieve)| !sieve.owners.contains(&index)) {
                 let port = self.source((index, input));
                 let is_written = self.written.get(&(index, input)).is_some_and(|all| all.iter().any(|it| it.is(sieve)));
@@ -141,26 +139,25 @@ impl Thinning<'_, '_, '_> {
     }
 
     /// A field that nothing uses is never decoded. That is worth telling where a step would have stored it.
-    fn explain_streams(&mut self) {
-        let Optimiser { graph, liveness, may_thin, .. } = self.optimiser;
-        for (index, node) in graph.nodes.iter().enumerate().filter(|_| *may_thin) {
-            let (Some(reading), port) = (node.reading(), PortId { node: index, port: 0 }) else { continue };
+    fn explain_streams(&self) -> impl Iterator<Item = Move> {
+        let Optimiser { graph, liveness, .. } = self.optimiser;
+        graph.nodes.iter().enumerate().filter_map(move |(index, node)| {
+            let (reading, port) = (node.reading()?, PortId { node: index, port: 0 });
             let unused = liveness.at(port).unused(&graph.offer(port).fields, "");
-            if liveness.at(port).feeds_state && !unused.is_empty() {
-                let message = format!("{} left out as the stream is read, since no step needs more", subject(&unused));
-                let (step, to) = (node.name.clone(), reading.reference.clone());
-                self.moves.push(Move { kind: MoveKind::Projection, step, to, message });
-            }
-        }
+            (liveness.at(port).feeds_state && !unused.is_empty()).then(|| Move {
+                kind: MoveKind::Projection,
+                step: node.name.clone(),
+                to: reading.reference.clone(),
+                message: format!("{} left out as the stream is read, since no step needs more", subject(&unused)),
+            })
+        })
     }
 
     fn explain(&mut self, sieve: &Sieve, to: &str, place: &str) {
         let mut message = format!("`{}` is already applied {place}", sieve.condition.source);
         if !sieve.stateful.is_empty() {
-            message += &format!(
-                "; an edit of it counts as a change to the state of {}",
-                self.optimiser.names(&sieve.stateful)
-            );
+            let steps = self.optimiser.names(&sieve.stateful);
+            message += &format!("; an edit of it holds only for events that reach {steps} afterwards");
         }
         for owner in &sieve.owners {
             let step = self.optimiser.graph.nodes[*owner].name.clone();

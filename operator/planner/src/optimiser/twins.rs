@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use penstock_model::resources::{PipelineSpec, PodResources};
+use penstock_model::resources::{OnStateChange, PipelineSpec, PodResources};
 use serde_json::json;
 
 use super::{Optimised, cooperates};
@@ -23,6 +23,8 @@ pub fn find(
 ) -> BTreeMap<usize, usize> {
     let asks_for_pods =
         spec.steps.iter().any(|step| !step.node_selector.is_empty() || step.resources != PodResources::default());
+    // A step that parts from its twin gets a new topic, from which no state can be rebuilt.
+    let needs_history = spec.on_state_change == OnStateChange::Rebuild && running.is_none();
     let (mut twins, mut firsts) = (BTreeMap::new(), HashMap::new());
     for (index, node) in graph.nodes.iter().enumerate() {
         let is_fit = cooperates(node) && !is_aloof(node) && !node.is_sink();
@@ -34,7 +36,7 @@ pub fn find(
             .arrivals
             .iter()
             .any(|arrival| !arrival.repartitioned && apart.places[arrival.from].intake.is_some());
-        let stage = (reads_stream || asks_for_pods).then(|| apart.stage_of(place));
+        let stage = (reads_stream || asks_for_pods || needs_history).then(|| apart.stage_of(place));
         let inputs = node.inputs.iter().map(|edge| {
             let source = twins.get(&edge.from.node).unwrap_or(&edge.from.node);
             json!([edge.name, source, edge.from.port, edge.condition, edge.group_by, edge.member])

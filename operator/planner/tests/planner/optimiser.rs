@@ -3,7 +3,7 @@
 use penstock_model::resources::{Kind, OnStateChange, SITE_LABEL};
 use penstock_planner::{
     MoveKind, Options, PipelinePlan, ResourceId, SingleProcess,
-    change::{Applied, Change},
+    change::{Applied, Change, EffectKind},
 };
 use serde_json::json;
 
@@ -51,6 +51,10 @@ fn objection(old: &Applied, new: &Applied, policy: OnStateChange) -> String {
     Change::between(old, new, policy).objection().unwrap_or_default()
 }
 
+fn effects(old: &Applied, new: &Applied, policy: OnStateChange) -> Vec<EffectKind> {
+    Change::between(old, new, policy).effects().iter().map(|it| it.kind).collect()
+}
+
 #[test]
 fn each_conjunct_goes_to_the_side_of_a_join_that_it_is_about() {
     let end = end("left.v > 1.0 && left.v < right.v && (right.site == 'a&&b' || right.v > 9.0) && left.id != 'x'");
@@ -62,40 +66,38 @@ fn each_conjunct_goes_to_the_side_of_a_join_that_it_is_about() {
     );
     assert_eq!(
         plan.moves[0].message,
-        "`left.v > 1.0` is already applied to `src`, ahead of `pair`; an edit of it counts as a change to the state of `pair`"
+        "`left.v > 1.0` is already applied to `src`, ahead of `pair`; an edit of it holds only for events that reach `pair` afterwards"
     );
     assert_eq!(filters(&[OTHER, JOIN, &end], "optimisation: none"), [""; 0]);
 }
 
 #[test]
 fn conditions_and_projections_go_ahead_of_a_repartition() {
-    let plan = plan_of(
-        &[&format!("name: w, where: \"site == 'a'\", {WINDOW}"), &end("id != 'x'")],
-        "tasks: 2",
-        &Options::default(),
-    );
-    assert_eq!(moves(&plan, MoveKind::Filter), ["w>in.w.in", "end>in.w.in"]);
+    let plan = plan_of(&[&format!("name: w, where: \"site == 'a'\", {WINDOW}"), LOG], "tasks: 2", &Options::default());
+    assert_eq!(moves(&plan, MoveKind::Filter), ["w>in.w.in"]);
+    assert_eq!(filters(&[OTHER, JOIN, &end("right.v > 1.0")], "tasks: 2"), ["end>in.pair.right"]);
     let plan =
         plan_of(&[HOT, &format!("name: w, {}", WINDOW.replace("src", "hot")), LOG], "tasks: 2", &Options::default());
     assert_eq!(stage_of(&plan, "hot").invocation.outputs[0].unused, ["t", "site"]);
 }
 
 #[test]
-fn a_step_that_remembers_events_is_passed_only_on_its_key() {
+fn a_step_whose_events_bear_on_one_another_is_not_passed() {
     for (element, side) in [("compose", "left"), ("sequence", "first")] {
         let pair = JOIN.replace("join", element);
         assert_eq!(filters(&[OTHER, &pair, &end(&format!("{side}.v > 1.0"))], ""), [""; 0]);
-        assert_eq!(filters(&[OTHER, &pair, &end(&format!("{side}.id == 'a'"))], ""), ["end>pair"; 2]);
+        assert_eq!(filters(&[OTHER, &pair, &end(&format!("{side}.id == 'a'"))], ""), [""; 0]);
     }
+    assert_eq!(filters(&[&format!("name: w, {WINDOW}"), &end("id == 'a'")], "tasks: 2"), [""; 0]);
     assert_eq!(filters(&[SUM, HOT, LOG], ""), [""; 0]);
     assert_eq!(filters(&[SUM, &end("id == 'a'")], ""), [""; 0]);
 }
 
 #[test]
 fn results_that_could_be_late_further_on_are_still_made() {
-    let mixing = "name: w, element: window-aggregate, with: {fields: v, functions: max, window: 1m, groupBy: site}";
-    let by_member = "name: pair, element: union, from: [src, other]";
-    let steps = pipeline(&[OTHER, by_member, mixing, &end("site == 'a'")], "");
+    let mixing = "name: w, element: join, from: [both, other], with: {within: 1m, key: site}";
+    let by_member = "name: both, element: union, from: [src, other]";
+    let steps = pipeline(&[OTHER, by_member, mixing, &end("left.v > 1.0")], "");
     let plan = planned(&[stream("s", "key: [id]"), stream("u", "key: [id]"), steps]);
     assert_eq!(moves(&plan, MoveKind::Filter), ["end>w"]);
 }
@@ -170,34 +172,56 @@ fn equal_steps_share_a_repartition_and_can_be_parted_with_their_state() {
 }
 
 #[test]
-fn an_edit_that_needs_dropped_events_is_a_change_of_state() {
+fn an_edited_condition_is_taken_in_at_once_and_state_is_kept() {
     let window = format!("name: w, {WINDOW}");
-    let after = |old: &Applied, condition, more| edited(old, &[&window, &end(condition)], more);
-    let old = started(&[&window, &end("id == 'a'")], "");
-    let narrower = after(&old, "id == 'a' && v_max > 1.0", "");
-    let turned_off = after(&narrower, "id == 'a'", "optimisation: none");
-    assert_eq!(objection(&old, &narrower, OnStateChange::Refuse), "");
-    assert_eq!(objection(&narrower, &turned_off, OnStateChange::Refuse), "");
-    for (old, more) in [(&old, ""), (&turned_off, "optimisation: none")] {
-        let new = after(old, "id == 'b'", more);
-        assert!(objection(old, &new, OnStateChange::Refuse).contains("the state of `w` lacks events"));
-        assert_eq!(objection(old, &new, OnStateChange::Rebuild), "");
-        assert_eq!(after(&new, "id == 'b'", more).stages, new.stages, "it is a change only once");
+    let cases = [
+        (vec![OTHER, JOIN], ["left.v > 5.0", "left.v > 1.0", "right.id == 'a'"]),
+        (vec![&window], ["id == 'a'", "id == 'b'", "v_max > 1.0"]),
+    ];
+    for (steps, conditions) in cases {
+        for tasks in ["tasks: 1", "tasks: 2"] {
+            let ends = conditions.map(end);
+            let [first, later @ ..] = ends.each_ref().map(|end| [steps.as_slice(), &[end.as_str()]].concat());
+            let mut old = started(&first, tasks);
+            for steps in later {
+                let new = edited(&old, &steps, tasks);
+                assert_eq!(effects(&old, &new, OnStateChange::Refuse), [EffectKind::Live], "{steps:?}");
+                old = new;
+            }
+        }
     }
-    let watched = edited(&old, &[&window, &end("id == 'a'"), "name: all, element: log, from: [w]"], "");
-    assert_eq!(Change::between(&old, &watched, OnStateChange::Reset).reset, ["w"]);
+    let old = started(&[OTHER, JOIN, &end("left.v > 5.0")], "tasks: 2");
+    let watched =
+        edited(&old, &[OTHER, JOIN, &end("left.v > 5.0"), "name: all, element: log, from: [pair]"], "tasks: 2");
+    assert_eq!(effects(&old, &watched, OnStateChange::Refuse), [EffectKind::Restart, EffectKind::Live]);
 }
 
 #[test]
-fn state_is_not_rebuilt_from_a_topic_that_lacks_events() {
+fn a_rebuild_from_a_topic_that_lacks_something_goes_ahead_and_says_so() {
     let window = |limit, size| format!("name: w, where: 'v > {limit}.0', {}", WINDOW.replace("1m", size));
+    let gravest =
+        |old: &Applied, step: &str, more| effects(old, &edited(old, &[step, LOG], more), OnStateChange::Rebuild)[0];
     let old = started(&[&window(5, "1m"), LOG], "tasks: 2");
-    assert_eq!(objection(&old, &edited(&old, &[&window(5, "2m"), LOG], "tasks: 2"), OnStateChange::Rebuild), "");
+    assert_eq!(gravest(&old, &window(5, "2m"), "tasks: 2"), EffectKind::StateRebuilt);
     let wider = edited(&old, &[&window(1, "1m"), LOG], "tasks: 2");
-    let change = Change::between(&old, &wider, OnStateChange::Refuse);
-    assert_eq!((change.objection(), change.stop.len()), (None, 0));
-    let longer = edited(&wider, &[&window(1, "2m"), LOG], "tasks: 2");
-    assert!(objection(&wider, &longer, OnStateChange::Rebuild).contains("cannot be rebuilt"));
+    assert_eq!(effects(&old, &wider, OnStateChange::Refuse), [EffectKind::Live]);
+    assert_eq!(gravest(&wider, &window(1, "2m"), "tasks: 2"), EffectKind::StateLost);
+
+    for more in ["tasks: 2, onStateChange: rebuild", "tasks: 2, optimisation: none"] {
+        let whole = started(&[&window(5, "1m"), LOG], more);
+        assert_eq!(gravest(&whole, &window(1, "2m"), more), EffectKind::StateRebuilt);
+        let by_unread_field = window(5, "2m").replace("v > 5.0", "size(site) > 1");
+        assert_eq!(gravest(&whole, &by_unread_field, more), EffectKind::StateLost);
+    }
+}
+
+#[test]
+fn equal_steps_keep_their_own_topics_where_state_is_to_be_rebuilt() {
+    let (equal, longer) = (twins(WINDOW), twins(&WINDOW.replace("1m", "2m")));
+    let more = "tasks: 2, onStateChange: rebuild";
+    let old = started(&equal.each_ref().map(String::as_str), more);
+    let new = edited(&old, &longer.each_ref().map(String::as_str), more);
+    assert_eq!(effects(&old, &new, OnStateChange::Rebuild)[0], EffectKind::StateRebuilt);
 }
 
 #[test]
@@ -212,11 +236,8 @@ fn a_run_from_before_the_optimiser_goes_on_as_it_was() {
 
 #[test]
 fn what_is_stored_of_the_moves_stays_as_it_is() {
-    let applied = started(&[&format!("name: w, {WINDOW}"), &end("id == 'a'")], "tasks: 2");
-    let withheld = json!({
-        "penstock.default.p.in.w.in": ["5455f2ab766a", "69a32884556a", "be12aed2c069"],
-        "penstock.default.p.state.w": ["5455f2ab766a"],
-    });
+    let applied = started(&[&format!("name: w, where: \"id == 'a'\", {WINDOW}"), LOG], "tasks: 2");
+    let withheld = json!({"penstock.default.p.in.w.in": ["5455f2ab766a", "69a32884556a", "be12aed2c069"]});
     assert_eq!(json!(applied.lineage.optimised), json!({"withheld": withheld}));
 }
 
@@ -239,6 +260,29 @@ fn the_steps_that_reduce_a_stream_run_at_its_site() {
         at_sites(&[OTHER, JOIN, &end("left.id == 'a'")], ""),
         "src×1[] other×1[] pair×1[pair end] at north south -"
     );
+}
+
+#[test]
+fn a_stream_comes_to_be_read_at_its_site_and_ceases_to_from_the_same_position() {
+    let version = |site, steps: &[&str], more| {
+        Applied::of(&planned(&[stream("s", site), stream("u", ""), pipeline(steps, more)]))
+    };
+    let both_ways = |one: &Applied, other: &Applied| {
+        [(one, other), (other, one)].map(|(old, new)| objection(old, new, OnStateChange::Refuse))
+    };
+    let (hot, all) = (end("v > 1.0"), "name: all, element: log, from: [src]");
+    for (plain, filtered) in
+        [(vec![OTHER, JOIN, LOG], vec![OTHER, JOIN, &end("left.v > 1.0")]), (vec![LOG], vec![&hot])]
+    {
+        let at_site = version("site: north", &filtered, "");
+        assert_eq!(both_ways(&version("site: north", &plain, ""), &at_site), ["", ""]);
+        assert_eq!(both_ways(&version("", &filtered, ""), &at_site), ["", ""]);
+    }
+    assert_eq!(both_ways(&version("", &[&hot, all], ""), &version("site: north", &[&hot, all], "")), ["", ""]);
+
+    // Two stages have two positions, which one can neither take over nor hand back.
+    let [apart, at_site] = ["", "site: north"].map(|site| version(site, &[&hot, all], "fusion: none"));
+    assert!(both_ways(&apart, &at_site).iter().all(|it| it.contains("could not go on reading `src`")));
 }
 
 #[test]

@@ -18,5 +18,5 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `left` and `right`."}
-  optimiser: {deterministic: true, independent: groups}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -21,5 +21,5 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -33,5 +33,5 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: flatSince, type: timestamp, description: When the stretch began.}]
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -32,5 +32,5 @@ spec:
       description: Each event that is that far above the lowest, or below the highest, earlier value in its window.
       strategy: keep
       emits: atMostOne
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -49,5 +49,5 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -36,5 +36,5 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -38,5 +38,5 @@ spec:
         - {name: "{field}_baseline", like: field, keeps: [meaning, unit], type: float}
         - {name: "{field}_spread", like: field, keeps: [unit], type: float, difference: true}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

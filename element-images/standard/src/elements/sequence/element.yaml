@@ -19,5 +19,5 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `first` and `second`, at the time of the second."}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -77,5 +77,5 @@ spec:
             - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -30,5 +30,5 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: "{as}", type: boolean, description: True if the event raises the alarm.}]
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

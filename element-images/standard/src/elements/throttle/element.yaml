@@ -20,5 +20,5 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events within the limit.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events beyond it.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

@@ -90,7 +90,7 @@ fn in_one_process_even_if_it_is_turned_off_half_way() {
     let tally = compare(&in_one_process(), |optimised, plain, events| {
         [runs::handing_over(optimised, plain, events), runs::handing_over(plain, plain, events)]
     });
-    tally.assert_has(&["filter at a join", "filter at state", "filter at a plain step", "projection"]);
+    tally.assert_has(&["filter at a join", "filter at a plain step", "projection"]);
     tally.assert_has(&["merge at a join", "merge at state", "merge at a plain step"]);
 }
 
