@@ -9,8 +9,8 @@ use penstock_sdk::{
 use spareval::ExpressionTerm;
 
 use super::{
-    Node, Row, Solved, Solver, Stop, expressions::Valued, functions::check_length, join::values, node::Kind,
-    quantities::Quantity, steps::distinct,
+    Node, Row, Solved, Solver, Stop, expressions::Valued, functions::check_length, node::Kind, quantities::Quantity,
+    row::distinct,
 };
 use crate::aggregate::ordinal;
 
@@ -38,7 +38,7 @@ impl Solver<'_> {
         if by.is_empty() {
             groups.insert(Vec::new(), Vec::new());
         }
-        rows.into_iter().for_each(|row| groups.entry(values(by, &row)).or_default().push(row));
+        rows.into_iter().for_each(|row| groups.entry(row.values_of(by)).or_default().push(row));
         let result = |(key, members): (Vec<_>, Vec<Row>)| {
             let mut row = seed.clone();
             by.iter().zip(key).for_each(|(variable, value)| row[*variable] = value);

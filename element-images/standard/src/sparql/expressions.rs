@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use penstock_sdk::model::sparql::{Expression, Operator};
+use penstock_sdk::model::sparql::{Expression, Filter, Operator};
 use spareval::ExpressionTerm;
 
 use super::{Node, Row, Solver, Stop, node::Kind, quantities::Operands};
@@ -23,8 +23,28 @@ pub(super) fn decided_by(deciding: bool, operands: impl Iterator<Item = Valued<b
     result
 }
 
+/// Whether an expression, or one inside it, is such.
+pub(super) fn has(expression: &Expression, is_such: &impl Fn(&Expression) -> bool) -> bool {
+    is_such(expression) || matches!(expression, Expression::Call(_, all) if all.iter().any(|it| has(it, is_such)))
+}
+
 impl Solver<'_> {
-    pub(super) fn holds(&self, expression: &Expression, row: &Row) -> Valued<bool> {
+    /// A filter with `EXISTS` searches the graph, so it does so once for all the rows that look alike to it.
+    pub(super) fn meets(&self, filter: &Filter, row: &Row) -> Valued<bool> {
+        if !has(&filter.condition, &|it| matches!(it, Expression::Exists(_))) {
+            return self.holds(&filter.condition, row);
+        }
+        self.spend_on_rows(1)?;
+        let question = (std::ptr::from_ref(filter), row.values_of(&filter.mentions));
+        if let Some(known) = self.verdicts.borrow().get(&question) {
+            return Ok(*known);
+        }
+        let verdict = self.holds(&filter.condition, row)?;
+        self.verdicts.borrow_mut().insert(question, verdict);
+        Ok(verdict)
+    }
+
+    fn holds(&self, expression: &Expression, row: &Row) -> Valued<bool> {
         let node = self.value(expression, row)?;
         match node.kind() {
             Kind::Term(ExpressionTerm::BooleanLiteral(truth)) => Ok((*truth).into()),

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt};
 
-use super::{Node, Scene, Solved};
+use super::{Node, Scene, Solved, row::FOREVER};
 
 pub type Triple = [Node; 3];
 pub(super) type Pattern<'n> = [Option<&'n Node>; 3];
@@ -14,11 +14,18 @@ const INDEXES: [&[usize]; 5] = [&[0, 1], &[1, 2], &[0], &[2], &[1]];
 
 #[derive(Default)]
 pub struct Graph {
-    /// Each with the number of the triple before it in each index's chain.
-    triples: VecDeque<(Triple, [u32; INDEXES.len()])>,
+    triples: VecDeque<Entry>,
     /// The number of the first. Numbers wrap around.
     first: u32,
     chains: HashMap<u64, Chain>,
+}
+
+struct Entry {
+    triple: Triple,
+    /// The number of the event that states it.
+    event: u64,
+    /// The number of the triple before it in each index's chain.
+    before: [u32; INDEXES.len()],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,16 +51,38 @@ impl Graph {
         self.triples.len()
     }
 
-    pub fn remove_oldest(&mut self, count: usize) {
-        for (triple, _) in self.triples.drain(..count.min(self.triples.len())) {
-            self.first = self.first.wrapping_add(1);
-            for key in keys(&triple) {
+    /// Events are added in the order of their numbers.
+    pub fn add(&mut self, event: u64, triples: impl IntoIterator<Item = Triple>) {
+        for triple in triples {
+            let number = self.first.wrapping_add(self.triples.len() as u32);
+            let before = keys(&triple).map(|key| {
                 let chain = self.chains.entry(key).or_default();
-                chain.length = chain.length.saturating_sub(1);
-                if chain.length == 0 {
-                    self.chains.remove(&key);
-                }
+                chain.length += 1;
+                std::mem::replace(&mut chain.newest, number)
+            });
+            self.triples.push_back(Entry { triple, event, before });
+        }
+    }
+
+    pub fn remove_oldest(&mut self, event: u64) {
+        while let Some(oldest) = self.triples.pop_front_if(|it| it.event == event) {
+            self.first = self.first.wrapping_add(1);
+            keys(&oldest.triple).into_iter().for_each(|key| self.shorten(key, None));
+        }
+    }
+
+    pub fn remove_newest(&mut self, event: u64) {
+        while let Some(Entry { triple, before, .. }) = self.triples.pop_back_if(|it| it.event == event) {
+            keys(&triple).into_iter().zip(before).for_each(|(key, before)| self.shorten(key, Some(before)));
+        }
+    }
+
+    fn shorten(&mut self, key: u64, newest: Option<u32>) {
+        match self.chains.get_mut(&key) {
+            Some(chain) if chain.length > 1 => {
+                *chain = Chain { newest: newest.unwrap_or(chain.newest), length: chain.length - 1 }
             }
+            _ => drop(self.chains.remove(&key)),
         }
     }
 
@@ -74,12 +103,19 @@ impl Graph {
 
     /// Oldest first.
     pub(super) fn find<'g>(&'g self, pattern: Pattern<'_>) -> Vec<&'g Triple> {
+        self.find_with_events(pattern).into_iter().map(|(triple, _)| triple).collect()
+    }
+
+    fn find_with_events<'g>(&'g self, pattern: Pattern<'_>) -> Vec<(&'g Triple, u64)> {
         let (index, Chain { newest: mut number, length }) = self.chain(pattern);
         let mut found = Vec::new();
         for _ in 0..length {
-            let Some((triple, before)) = self.triples.get(number.wrapping_sub(self.first) as usize) else { break };
+            let Some(Entry { triple, event, before }) = self.triples.get(number.wrapping_sub(self.first) as usize)
+            else {
+                break;
+            };
             if pattern.iter().zip(triple).all(|(wanted, node)| wanted.is_none_or(|wanted| wanted == node)) {
-                found.push(triple);
+                found.push((triple, *event));
             }
             number = index.map_or(number.wrapping_sub(1), |index| before[index]);
         }
@@ -88,24 +124,10 @@ impl Graph {
     }
 }
 
-impl Extend<Triple> for Graph {
-    fn extend<T: IntoIterator<Item = Triple>>(&mut self, triples: T) {
-        for triple in triples {
-            let number = self.first.wrapping_add(self.triples.len() as u32);
-            let before = keys(&triple).map(|key| {
-                let chain = self.chains.entry(key).or_default();
-                chain.length += 1;
-                std::mem::replace(&mut chain.newest, number)
-            });
-            self.triples.push_back((triple, before));
-        }
-    }
-}
-
 impl FromIterator<Triple> for Graph {
     fn from_iter<T: IntoIterator<Item = Triple>>(triples: T) -> Self {
         let mut graph = Self::default();
-        graph.extend(triples);
+        graph.add(FOREVER, triples);
         graph
     }
 }
@@ -115,14 +137,25 @@ impl<'s> Scene<'s> {
         self.facts.count(pattern) + self.events.count(pattern)
     }
 
-    /// A triple that several events state, or an event and the knowledge, is found once.
     pub(super) fn find(&self, pattern: Pattern<'_>) -> Solved<Vec<&'s Triple>> {
+        Ok(self.find_with_events(pattern)?.into_iter().map(|(triple, _)| triple).collect())
+    }
+
+    /// A triple that several events state, or an event and the knowledge, is found once, with the last to leave.
+    pub(super) fn find_with_events(&self, pattern: Pattern<'_>) -> Solved<Vec<(&'s Triple, u64)>> {
         self.budget.spend(1 + self.count(pattern))?;
-        let mut found = self.facts.find(pattern);
-        found.extend(self.events.find(pattern));
-        if found.len() > 1 {
-            let mut seen = HashSet::new();
-            found.retain(|triple| triple[0].is_blank() || triple[2].is_blank() || seen.insert(*triple));
+        let mut found = self.facts.find_with_events(pattern);
+        found.extend(self.events.find_with_events(pattern));
+        let may_repeat = |[subject, _, object]: &Triple| !subject.is_blank() && !object.is_blank();
+        if found.len() > 1 && found.iter().any(|(triple, _)| may_repeat(triple)) {
+            let mut places = HashMap::new();
+            for (triple, event) in std::mem::take(&mut found) {
+                let place = *places.entry(triple).or_insert(found.len());
+                match found.get_mut(place) {
+                    Some((_, last)) => *last = event.max(*last),
+                    None => found.push((triple, event)),
+                }
+            }
         }
         Ok(found)
     }

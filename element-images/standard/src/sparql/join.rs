@@ -5,7 +5,7 @@ use penstock_sdk::model::sparql::{Filter, Join, Nested, Part, Path, Step, Term, 
 
 use super::{
     Node, Row, Solved, Solver, Stop,
-    steps::{bind, distinct},
+    row::{FOREVER, distinct},
 };
 
 /// What a row is joined with.
@@ -30,14 +30,10 @@ impl Source<'_> {
         if let Self::Table(Table { rows, key, index }) = &mut self {
             let both = always_bound(rows).into_iter().zip(always_bound(others)).enumerate();
             *key = both.filter(|(_, (own, other))| *own && *other).map(|(variable, _)| variable).collect();
-            rows.iter().enumerate().for_each(|(place, row)| index.entry(values(key, row)).or_default().push(place));
+            rows.iter().enumerate().for_each(|(place, row)| index.entry(row.values_of(key)).or_default().push(place));
         }
         self
     }
-}
-
-pub(super) fn values(variables: &[Variable], row: &Row) -> Vec<Option<Node>> {
-    variables.iter().map(|variable| row[*variable].clone()).collect()
 }
 
 fn always_bound(rows: &[Row]) -> Vec<bool> {
@@ -98,7 +94,7 @@ impl Solver<'_> {
     fn sift<'f>(&self, rows: &mut Vec<Row>, filter: &'f Filter) -> Solved<Option<&'f Filter>> {
         let mut doubtful = None;
         for row in std::mem::take(rows) {
-            match self.holds(&filter.condition, &row) {
+            match self.meets(filter, &row) {
                 Ok(true) => rows.push(row),
                 Ok(false) | Err(Stop::Error) => {}
                 Err(Stop::Misread(_)) => {
@@ -181,41 +177,36 @@ impl Solver<'_> {
     }
 
     fn agreeing<'t>(&self, Table { rows, key, index }: &'t Table, row: &Row) -> Solved<Vec<&'t Row>> {
-        let places = index.get(&values(key, row)).map_or(&[][..], Vec::as_slice);
+        let places = index.get(&row.values_of(key)).map_or(&[][..], Vec::as_slice);
         self.spend_on_rows(1 + places.len())?;
-        let agrees =
-            |other: &&Row| other.iter().zip(row).all(|(other, own)| own.is_none() || other.is_none() || own == other);
+        let agrees = |other: &&Row| {
+            other.iter().zip(row.iter()).all(|(other, own)| own.is_none() || other.is_none() || own == other)
+        };
         Ok(places.iter().map(|place| &rows[*place]).filter(agrees).collect())
     }
 
     /// The row with each solution of the source that agrees with it.
     pub(super) fn extensions(&self, source: &Source<'_>, row: &Row) -> Solved<Vec<Row>> {
         let node = |term| self.prepared.node(term, row);
-        let with = |terms: &[Term], nodes: &[Node]| {
+        let with = |terms: &[Term], nodes: &[Node], event: u64| {
             let mut row = row.clone();
+            row.leaves_with = row.leaves_with.min(event);
             let mut pairs = terms.iter().zip(nodes);
-            pairs
-                .all(|(term, node)| term.variable().is_none_or(|variable| bind(&mut row, variable, node)))
-                .then_some(row)
+            pairs.all(|(term, node)| term.variable().is_none_or(|variable| row.bind(variable, node))).then_some(row)
         };
         match source {
             Source::Triple(terms) => {
-                let found = self.scene.find(terms.map(node))?;
+                let found = self.scene.find_with_events(terms.map(node))?;
                 self.spend_on_rows(found.len())?;
-                Ok(found.into_iter().filter_map(|triple| with(terms, triple)).collect())
+                Ok(found.into_iter().filter_map(|(triple, event)| with(terms, triple, event)).collect())
             }
             Source::Path(from, path, to) => {
                 let found = self.pairs(path, node(*from), node(*to))?;
                 self.spend_on_rows(found.len())?;
-                Ok(found.iter().filter_map(|pair| with(&[*from, *to], pair)).collect())
+                Ok(found.iter().filter_map(|pair| with(&[*from, *to], pair, FOREVER)).collect())
             }
             Source::Seeded(branches) => self.all_of(branches, row),
-            Source::Table(table) => {
-                let merged = |other: &Row| {
-                    row.iter().zip(other).map(|(own, other)| own.as_ref().or(other.as_ref()).cloned()).collect()
-                };
-                Ok(self.agreeing(table, row)?.into_iter().map(merged).collect())
-            }
+            Source::Table(table) => Ok(self.agreeing(table, row)?.into_iter().map(|other| row.merged(other)).collect()),
         }
     }
 }

@@ -116,6 +116,21 @@ impl Lifter {
         [term].into_iter().chain(self.above.get(term).into_iter().flatten())
     }
 
+    /// Whether an event may have a triple with this predicate.
+    pub(super) fn may_state(&self, predicate: &Node) -> bool {
+        let (mut stated, mut open) = (vec![&self.time], Vec::new());
+        for input in &self.inputs {
+            stated.extend(input.constant.iter().map(|[by, _]| by));
+            open.extend(&input.members);
+        }
+        while let Some(member) = open.pop() {
+            stated.extend([&member.by_name].into_iter().chain(&member.means));
+            open.extend(&member.members);
+        }
+        self.inputs.iter().any(|input| input.graph.is_some())
+            || stated.into_iter().flat_map(|by| self.with_all_above(by)).any(|by| by == predicate)
+    }
+
     /// The triples that a query can touch. `number` tells its blank nodes from those of other events.
     pub fn lift(&self, input: usize, time: Time, number: u64, values: &[Value]) -> Solved<Vec<Triple>> {
         let Some(input) = self.inputs.get(input) else { return Ok(Vec::new()) };

@@ -8,29 +8,34 @@ mod aggregates;
 mod expressions;
 mod functions;
 mod graph;
+mod increment;
 mod join;
 mod lifting;
 mod node;
 mod paths;
 mod quantities;
 mod results;
+mod row;
 mod steps;
 mod turtle;
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
+use foldhash::HashMap;
 pub use graph::{Graph, Triple};
 pub use lifting::Lifter;
 pub use node::{Node, fingerprint};
 use penstock_sdk::{
     Failure, SetupError,
-    model::sparql::{Query, Term},
+    model::sparql::{Filter, Query, Term},
 };
 use regex::Regex;
 pub use results::Outlet;
+pub use row::Row;
 
-/// A value for each of a query's variables.
-pub type Row = Box<[Option<Node>]>;
 type Solved<T> = Result<T, Failure>;
 
 /// Why an expression has no value.
@@ -89,7 +94,7 @@ impl Prepared {
     }
 
     pub fn unbound(&self) -> Row {
-        vec![None; self.query.variables.len()].into()
+        self.query.variables.iter().map(|_| None).collect()
     }
 
     fn node<'n>(&'n self, term: Term, row: &'n [Option<Node>]) -> Option<&'n Node> {
@@ -102,7 +107,7 @@ impl Prepared {
 
 /// The steps of work that one event may still take.
 pub struct Budget {
-    whole: usize,
+    pub whole: usize,
     left: Cell<usize>,
 }
 
@@ -139,16 +144,24 @@ pub struct Scene<'s> {
 impl Scene<'_> {
     /// The solutions that agree with `seed`.
     pub fn solve(self, prepared: &Prepared, seed: &Row) -> Solved<Vec<Row>> {
-        Solver { prepared, scene: self }.run(&prepared.query.steps, seed)
+        Solver::new(prepared, self).run(&prepared.query.steps, seed)
     }
 }
 
 struct Solver<'s> {
     prepared: &'s Prepared,
     scene: Scene<'s>,
+    verdicts: RefCell<HashMap<Question, bool>>,
 }
 
-impl Solver<'_> {
+/// A filter, and the values of its variables.
+type Question = (*const Filter, Vec<Option<Node>>);
+
+impl<'s> Solver<'s> {
+    fn new(prepared: &'s Prepared, scene: Scene<'s>) -> Self {
+        Self { prepared, scene, verdicts: RefCell::default() }
+    }
+
     fn spend(&self, steps: usize) -> Solved<()> {
         self.scene.budget.spend(steps)
     }

@@ -1,14 +1,17 @@
 //! The steps of a query, each of which takes rows and gives rows.
 
-use foldhash::{HashSet, HashSetExt};
-use penstock_sdk::model::sparql::{Filter, Step, Variable};
+use penstock_sdk::model::sparql::{Filter, Step};
 
-use super::{Node, Row, Solved, Solver, Stop};
+use super::{Row, Solved, Solver, Stop, row::distinct};
 
 impl Solver<'_> {
     /// What `seed` binds is bound throughout.
     pub(super) fn run(&self, steps: &[Step], seed: &Row) -> Solved<Vec<Row>> {
-        steps.iter().try_fold(vec![seed.clone()], |rows, step| {
+        self.run_on(steps, vec![seed.clone()], seed)
+    }
+
+    pub(super) fn run_on(&self, steps: &[Step], rows: Vec<Row>, seed: &Row) -> Solved<Vec<Row>> {
+        steps.iter().try_fold(rows, |rows, step| {
             self.spend_on_rows(1 + rows.len())?;
             self.step(step, rows, seed)
         })
@@ -37,7 +40,7 @@ impl Solver<'_> {
             Step::Bind(variable, expression) => {
                 for mut row in std::mem::take(&mut rows) {
                     let value = Self::bindable(self.value(expression, &row))?;
-                    if value.is_none_or(|value| bind(&mut row, *variable, &value)) {
+                    if value.is_none_or(|value| row.bind(*variable, &value)) {
                         rows.push(row);
                     }
                 }
@@ -47,6 +50,7 @@ impl Solver<'_> {
                 for row in &mut rows {
                     let mut projected = seed.clone();
                     selected.iter().for_each(|variable| projected[*variable] = row[*variable].take());
+                    projected.leaves_with = row.leaves_with;
                     *row = projected;
                 }
             }
@@ -66,7 +70,7 @@ impl Solver<'_> {
     ) -> Solved<Vec<Row>> {
         let mut passed = Vec::new();
         for row in rows {
-            let each = filters.clone().map(|filter| match self.holds(&filter.condition, &row) {
+            let each = filters.clone().map(|filter| match self.meets(filter, &row) {
                 Err(Stop::Error) => Ok(false),
                 other => other,
             });
@@ -76,16 +80,4 @@ impl Solver<'_> {
         }
         Ok(passed)
     }
-}
-
-/// False if the variable has another value.
-pub(super) fn bind(row: &mut Row, variable: Variable, value: &Node) -> bool {
-    *row[variable].get_or_insert_with(|| value.clone()) == *value
-}
-
-pub(super) fn distinct(rows: &mut Vec<Row>) {
-    let mut seen = HashSet::new();
-    let is_first: Vec<bool> = rows.iter().map(|row| seen.insert(row)).collect();
-    let mut is_first = is_first.into_iter();
-    rows.retain(|_| is_first.next() == Some(true));
 }

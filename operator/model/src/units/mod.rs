@@ -77,6 +77,10 @@ impl Unit {
 
     /// `None` if the units measure different things. A difference converts without the units' offsets.
     pub fn conversion_to(&self, to: &Self, difference: bool) -> Option<Conversion> {
+        // As for all the values of one field, in an aggregate.
+        if Arc::ptr_eq(&self.reading, &to.reading) {
+            return Conversion::new(Ratio::whole(1.0), Ratio::ZERO);
+        }
         let (from, to) = (self.size(), to.size());
         let offset = if difference { Ratio::ZERO } else { from.zero.minus(to.zero).per(to.scale) };
         Conversion::new(from.factor_to(to)?, offset)

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxigraph::model::{NamedNode, Term as Node, vocab::rdf};
+use oxigraph::model::{
+    NamedNode, Term as Node,
+    vocab::{rdf, xsd},
+};
 use penstock_model::{
     schema::{Field, FieldType},
     sparql::{EVENT, EVENT_GRAPH, EVENT_TIME, FIELDS, FROM_INPUT, Query, UNITS, field_predicate},
@@ -58,7 +61,7 @@ impl Inputs {
     }
 
     /// The predicates and classes of a query that no event and no fact can have, which are mostly slips.
-    pub fn misses(&self, query: &Query, source: &Source<'_>, knowledge: &Knowledge) -> Vec<Problem> {
+    pub(super) fn misses(&self, query: &Query, source: &Source<'_>, knowledge: &Knowledge) -> Vec<Problem> {
         let mut missed = BTreeMap::new();
         for [_, predicate, object] in &query.touches {
             let Some(predicate) = predicate.and_then(|it| iri(query, it)) else { continue };
@@ -89,6 +92,20 @@ impl Inputs {
         };
         missed.into_iter().map(problem).collect()
     }
+}
+
+/// An event's text that is a term becomes an IRI, so the same text in quotes never equals it.
+pub(super) fn quoted_term(compared: &[Node], source: &Source<'_>, knowledge: &Knowledge) -> Option<Problem> {
+    let (constant, text, term) = compared.iter().find_map(|constant| {
+        let Node::Literal(literal) = constant else { return None };
+        let is_text = literal.datatype() == xsd::STRING && !literal.value().starts_with('<');
+        Some((constant, literal.value(), knowledge.term(literal.value()).ok().filter(|_| is_text)?))
+    })?;
+    // A fact may have it as text.
+    knowledge.triples(None, None, Some(constant), 0).filter(Vec::is_empty)?;
+    let bare = if text == term.as_str() { format!("<{text}>") } else { text.to_owned() };
+    let problem = Problem::new(format!("asks for the text \"{text}\", but in an event that is an IRI"));
+    Some(problem.advise(format!("write `{bare}`, without quotes")).coded(Code::UnmatchedTerm).at(source.find(text)))
 }
 
 fn is_stated(pattern: [Option<&str>; 3], knowledge: &Knowledge) -> bool {

@@ -36,6 +36,8 @@ pub(super) struct Lowering<'l> {
     pub totals: BTreeSet<Variable>,
     /// `None` for a variable that may have no unit, or several.
     pub units: HashMap<Variable, Option<Unit>>,
+    /// What a variable's or a property's value must equal.
+    pub compared: Vec<Term>,
     depth: usize,
     patterns: usize,
 }
@@ -53,12 +55,14 @@ impl<'l> Lowering<'l> {
             mentioned,
             totals,
             units,
+            compared: Vec::new(),
             depth: 0,
             patterns: 0,
         }
     }
 
-    pub fn query(mut self, text: String, parsed: &spargebra::Query) -> Lowered<Query> {
+    /// With the constants that it compares values with.
+    pub fn query(mut self, text: String, parsed: &spargebra::Query) -> Lowered<(Query, Vec<Node>)> {
         use spargebra::Query::{Ask, Construct, Describe, Select};
         let (Select { dataset, pattern, .. }
         | Ask { dataset, pattern, .. }
@@ -82,7 +86,9 @@ impl<'l> Lowering<'l> {
         let selects = selects.cloned().unwrap_or_default();
         let totals = selects.iter().copied().filter(|it| self.totals.contains(it)).collect();
         let constants = self.constants.iter().map(Node::to_string).collect();
-        Ok(Query { text, constants, steps, selects, totals, ..self.query })
+        let compared = self.constants.iter().enumerate().filter(|(it, _)| self.compared.contains(&Term::Constant(*it)));
+        let compared = compared.map(|(_, node)| node.clone()).collect();
+        Ok((Query { text, constants, steps, selects, totals, ..self.query }, compared))
     }
 
     fn outside(&self, keyword: &str) -> Problem {
@@ -170,6 +176,7 @@ impl<'l> Lowering<'l> {
         let terms = self.terms(triple)?;
         self.touch(terms.map(|term| if let Term::Constant(constant) = term { Some(constant) } else { None }));
         self.note_object(terms)?;
+        self.compared.push(terms[2]);
         Ok(Part::Triple(terms))
     }
 

@@ -58,7 +58,13 @@ impl Problem {
     }
 }
 
-pub fn compile(text: &str, form: Form, inputs: &Inputs, knowledge: &Knowledge) -> Result<Query, Problem> {
+/// With what looks like a slip in it.
+pub fn compile(
+    text: &str,
+    form: Form,
+    inputs: &Inputs,
+    knowledge: &Knowledge,
+) -> Result<(Query, Vec<Problem>), Problem> {
     if text.len() > MAX_BYTES {
         return Err(Problem::new(format!("is longer than {} KiB", MAX_BYTES >> 10))
             .advise("put lists of things in a KnowledgeGraph, or share the work among several steps"));
@@ -73,7 +79,11 @@ pub fn compile(text: &str, form: Form, inputs: &Inputs, knowledge: &Knowledge) -
         let (whole, parsed) = source.parse(form, &parser, knowledge.prefixes())?;
         Lowering::new(&source, inputs).query(whole, &parsed)
     });
-    compiled.unwrap_or_else(|problem| Err(Problem::new(format!("cannot be read: {}", problem.message))))
+    let (query, compared) =
+        compiled.map_err(|problem| Problem::new(format!("cannot be read: {}", problem.message)))??;
+    let mut slips = inputs.misses(&query, &source, knowledge);
+    slips.extend(inputs::quoted_term(&compared, &source, knowledge));
+    Ok((query, slips))
 }
 
 /// The IRI that a constant of a query is, if it is one.

@@ -1,3 +1,4 @@
+mod matcher;
 mod window;
 
 use std::{cell::Cell, rc::Rc};
@@ -10,34 +11,22 @@ use penstock_sdk::{
 };
 use serde::Deserialize;
 
-use self::window::{Held, Memory};
-use crate::{
-    extent::Extent,
-    sparql::{Budget, Graph, Lifter, Node, Outlet, Prepared, Row, Scene, fingerprint},
+use self::{
+    matcher::{Fire, Matcher},
+    window::{Held, Memory},
 };
-
-/// That hold at once for one key.
-const MOST_MATCHES: usize = 10_000;
+use crate::sparql::{Budget, Graph, Lifter, Node, Outlet, Prepared, Row, Scene, fingerprint};
 
 pub struct SparqlAgent {
     filter: Option<Prepared>,
-    matcher: Option<(Prepared, Extent)>,
+    matcher: Option<Matcher>,
     deriver: Option<Prepared>,
-    fire: Fire,
     outlets: Vec<Outlet>,
     lifter: Lifter,
     facts: Graph,
     max_work: usize,
     /// The triples of all the windows that are kept indexed.
     indexed: Rc<Cell<usize>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Fire {
-    Once,
-    OnChange,
-    Always,
 }
 
 #[derive(Deserialize)]
@@ -62,11 +51,12 @@ impl Stateful for SparqlAgent {
 
     fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
         let Parameters { filter, matcher, deriver, fire, outputs, max_work, background } = setup.parameters()?;
+        let knowledge = fingerprint(background.facts.bytes().chain(background.hierarchy.bytes()));
         let (lifter, facts) = Lifter::new(setup, background)?;
         let [filter, matcher, deriver] = [filter, matcher, deriver].map(|query| query.map(Prepared::new).transpose());
-        let matcher = matcher?.map(|query| Extent::new(setup).map(|extent| (query, extent))).transpose()?;
+        let matcher = matcher?.map(|query| Matcher::new(setup, query, fire, &lifter, knowledge)).transpose()?;
         let (filter, deriver) = (filter?, deriver?);
-        Ok(Self { filter, matcher, deriver, fire, outlets: outputs, lifter, facts, max_work, indexed: Rc::default() })
+        Ok(Self { filter, matcher, deriver, outlets: outputs, lifter, facts, max_work, indexed: Rc::default() })
     }
 
     fn on_event(&self, event: Event<'_>, group: &mut Group<'_, Self>, out: &mut Output<'_>) -> Result<(), Failure> {
@@ -82,44 +72,21 @@ impl SparqlAgent {
     fn take(&self, event: Event<'_>, group: &mut Group<'_, Self>) -> Result<Derived, Failure> {
         let triples = self.lifter.lift(event.input, event.time, group.state.taken, event.values)?;
         let (now, budget) = (Node::time(timestamp_of(event.time)), Budget::new(self.max_work));
-        let alone: Graph =
-            triples.iter().filter(|_| self.filter.is_some() || self.matcher.is_none()).cloned().collect();
+        let alone: Graph = triples.iter().cloned().collect();
         let scene = Scene { facts: &self.facts, events: &alone, now: &now, budget: &budget };
         let passes = match &self.filter {
             Some(filter) => scene.solve(filter, &filter.unbound())?,
-            None => vec![Row::default()],
+            None => vec![Row::from_iter([])],
         };
         match &self.matcher {
             _ if passes.is_empty() => Ok(Vec::new()),
             None => self.derive(self.filter.as_ref(), passes, scene),
-            Some((matcher, extent)) => self.with_window(event, triples, *extent, group, |events, before| {
+            Some(matcher) => self.with_window(event, triples, matcher.extent, group, |events, oldest, before| {
                 let scene = Scene { events, ..scene };
-                let mut matches = scene.solve(matcher, &matcher.unbound())?;
-                let holding = self.keep_new(&matcher.query, &mut matches, before)?;
-                Ok((self.derive(Some(matcher), matches, scene)?, holding))
+                let (firing, holding) = matcher.run(scene, &alone, oldest, before)?;
+                Ok((self.derive(Some(&matcher.query), firing, scene)?, holding))
             }),
         }
-    }
-
-    /// Leaves the matches that fire, and returns the identities of all, sorted.
-    fn keep_new(&self, query: &Query, matches: &mut Vec<Row>, before: &[u64]) -> Result<Vec<u64>, Failure> {
-        if matches.len() > MOST_MATCHES {
-            let why = format!("with it, more than {MOST_MATCHES} matches hold at once; select fewer variables");
-            return Err(Failure::Refused(why));
-        }
-        if self.fire == Fire::Always {
-            return Ok(Vec::new());
-        }
-        let telling = query.selects.iter().filter(|it| self.fire == Fire::OnChange || !query.totals.contains(it));
-        let mut holding = Vec::new();
-        matches.retain(|row| {
-            let parts = telling.clone().map(|variable| row[*variable].as_ref().map_or(0, Node::fingerprint));
-            let identity = fingerprint(parts.flat_map(u64::to_be_bytes));
-            holding.push(identity);
-            before.binary_search(&identity).is_err()
-        });
-        holding.sort_unstable();
-        Ok(holding)
     }
 
     /// `matches` are solutions of `source`, if there is one.

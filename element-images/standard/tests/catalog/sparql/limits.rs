@@ -30,10 +30,13 @@ fn work_is_counted_even_where_no_data_is_touched() {
 
 #[test]
 fn a_window_that_has_grown_too_dear_serves_again_when_it_has_moved_on() {
-    let agent = Agent::new(json!({"matcher": "?a ex:count ?x . ?b ex:count ?y", "window": "1m", "maxWork": 200}));
-    let (passed, letters) = agent.passes((0..12).chain([100]).map(|at| json!({"at": at, "count": at})).collect());
-    assert_eq!((passed.last(), passed.len() + letters.len()), (Some(&100), 13));
-    assert!(letters.len() > 2, "{letters:?}");
+    for (fire, work) in [("always", 200), ("once", 80)] {
+        let matcher = "?a ex:count ?x . ?b ex:count ?y";
+        let agent = Agent::new(json!({"matcher": matcher, "window": "1m", "fire": fire, "maxWork": work}));
+        let (passed, letters) = agent.passes((0..12).chain([100]).map(|at| json!({"at": at, "count": at})).collect());
+        assert_eq!((passed.last(), passed.len() + letters.len()), (Some(&100), 13));
+        assert!(letters.len() > 2, "{letters:?}");
+    }
 }
 
 #[test]
@@ -42,6 +45,17 @@ fn only_distinct_matches_are_paid_for() {
         "SELECT ?id { ?a ex:thing ?id ; ex:count ?x . ?b ex:thing ?id ; ex:count ?y . ?c ex:thing ?id ; ex:count ?z }";
     let agent = Agent::new(json!({"matcher": matcher, "window": "1h", "maxWork": 2_000}));
     assert_eq!(agent.passes((0..30).map(|count| json!({"id": "a", "count": count})).collect()), (vec![0], vec![]));
+}
+
+#[test]
+fn ordinary_matchers_take_one_pass_over_the_window() {
+    let events: serde_json::Value = (0..100).map(|at| json!({"id": "a", "count": at / 99 * 1_000 + at})).collect();
+    let jump = "SELECT ?y { ?a ex:count ?x ; epa:eventTime ?s . ?b ex:count ?y ; epa:eventTime ?t FILTER(?s < ?t && ?y - ?x > 500) }";
+    let none = "SELECT ?id { ?e ex:thing ?id FILTER NOT EXISTS { ?other ex:thing ?id ; ex:count ?n FILTER(?n < 0) } }";
+    for (matcher, at) in [(jump, 99), (none, 0)] {
+        let agent = Agent::new(json!({"matcher": matcher, "window": "1h", "maxWork": 6_000}));
+        assert_eq!(agent.passes(events.clone()), (vec![at], vec![]), "{matcher}");
+    }
 }
 
 #[test]

@@ -78,6 +78,8 @@ fn a_mistake_is_pointed_at() {
         ("?e exx:count ?n", Code::UnknownPrefix, "exx:count"),
         ("?e field:cuont ?n", Code::UnknownField, "field:cuont"),
         ("?e ex:cuont ?n", Code::UnmatchedTerm, "ex:cuont"),
+        ("?e ex:thing 'ex:pump'", Code::UnmatchedTerm, "ex:pump"),
+        ("?e ex:thing ?t FILTER(?t IN ('a', 'urn:dev:1'))", Code::UnmatchedTerm, "urn:dev:1"),
         ("# no SERVICE\nservice silent <urn:x> { ?s ?p ?o }", Code::InvalidSparql, "service"),
         ("FILTER EXISTS { SERVICE ?where { ?s ?p ?o } }", Code::InvalidSparql, "SERVICE"),
         ("SELECT * FROM <urn:x> { ?s ?p ?o }", Code::InvalidSparql, "FROM"),

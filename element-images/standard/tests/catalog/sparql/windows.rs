@@ -41,6 +41,44 @@ fn a_match_fires_when_it_comes_to_hold() {
     }
 }
 
+/// An `EXISTS` that always holds has the whole window searched at each event.
+#[test]
+fn looking_only_at_what_is_new_gives_the_same() {
+    let patterns = [
+        "[] ex:thing ?id ; ex:count ?n",
+        "?a ex:thing ?id ; ex:count ?n . ?b ex:thing ?id ; ex:count ?m FILTER(?m > ?n)",
+        "?a ex:thing ?id ; ex:count ?n . ?b ex:thing ?other . ?id ex:near+ ?other",
+        "?a ex:thing ?id . ?b ex:count ?m . ?c ex:count ?k BIND(?m - ?k AS ?n) FILTER(?n > 0)",
+        "?id ex:count ?n VALUES ?n { 1 2 }",
+    ];
+    let fields = json!([{"name": "id", "type": "string", "optional": true}, {"name": "n", "type": "integer", "range": {"max": 2}}]);
+    let mut random = fastrand::Rng::with_seed(2);
+    for (number, pattern) in patterns.into_iter().enumerate() {
+        for window in ["4s", "3 events"] {
+            let mut at = 0;
+            let event = |_| {
+                at += random.choice([0, 1, 1, 2, 4]).unwrap();
+                json!({"at": at, "id": random.choice(["ex:a", "ex:b", "ex:c"]), "count": random.choice([0, 0, 1, 1, 2, 2, 3])})
+            };
+            let events: Value = (0..50).map(event).collect();
+            let [quick, whole] = ["", "FILTER EXISTS {}"].map(|rest| {
+                let matcher = format!("SELECT ?id ?n {{ {pattern} {rest} }}");
+                let mut agent =
+                    Agent::new(json!({"matcher": matcher, "window": window, "outputs": [{"fields": fields}]}))
+                        .knowing("ex:a ex:near ex:b . ex:b ex:near ex:c ; ex:count 1 .");
+                if number == patterns.len() - 1 {
+                    agent.0.streams.get_mut("in").unwrap()["fields"][1]["means"] = json!("epa:eventId");
+                }
+                let outcome = agent.run(events.clone());
+                let mut events: Vec<_> = outcome.events.iter().map(Value::to_string).collect();
+                events.sort();
+                (events, outcome.dead_letters)
+            });
+            assert!(!whole.0.is_empty() && quick == whole, "{pattern}, {window}: {quick:?} {whole:?}");
+        }
+    }
+}
+
 #[test]
 fn a_pair_of_events_fires_once() {
     let matcher =

@@ -33,10 +33,10 @@ impl Resolver<'_, '_> {
         let knowledge = self.cx.knowledge;
         let form = if parameter.r#type == Some(ParameterType::Construct) { Form::Construct } else { Form::Pattern };
         let (inputs, errors) = (Inputs::of(self.incoming, knowledge), self.cx.errors);
-        let query =
+        let (query, slips) =
             sparql::compile(text, form, &inputs, knowledge).map_err(|problem| self.report(problem, site)).ok()?;
         let source = Source::new(text);
-        inputs.misses(&query, &source, knowledge).into_iter().for_each(|problem| self.report(problem, site));
+        slips.into_iter().for_each(|problem| self.report(problem, site));
         if form == Form::Construct {
             let before = self.queries(ParameterType::GraphPattern, scope)?.pop().unwrap_or_default();
             self.check_template(&query, &before, &source, site);
