@@ -43,9 +43,8 @@ class Example:
                 for key in ("adapter", "export", "site"):
                     spec.pop(key, None)
                 spec["grounding"] = {"format": "json", "topic": namespace.topic(f"in.{document['metadata']['name']}")}
-                # Waiting for a killed pod must not count as a silence, in which time would run on. A context
-                # does not heed `never`.
-                spec["time"] = spec.get("time", {}) | {"idleAfter": "1d"}
+                # Waiting for a killed pod must not count as a silence, in which time would run on.
+                spec["time"] = spec.get("time", {}) | {"idleAfter": "never"}
         pipelines = {it["metadata"]["name"]: it for it in documents if it["kind"] == "Pipeline"}
         return [*(it for it in documents if it["kind"] != "Pipeline"), pipelines[self.pipeline]]
 

@@ -54,6 +54,11 @@ impl<'a, E: Stateful> Group<'a, E> {
         self.timers.alarm = time.into();
     }
 
+    /// When the alarm will go off, if it is set.
+    pub fn alarm(&self) -> Option<Time> {
+        self.timers.alarm
+    }
+
     /// Drops the group once events show that this time has passed, unless an alarm is set then. Silence forgets
     /// nothing. It replaces the time given before; a group for which none was given is kept for good.
     pub fn forget_after(&mut self, time: impl Into<Option<Time>>) {

@@ -9,8 +9,10 @@ mod example;
 mod extent;
 mod latest;
 mod membership;
+mod pausing;
 mod ports;
 mod relay;
+mod schedule;
 mod sparql;
 mod sphere;
 

@@ -84,6 +84,7 @@ elements! {
     stateful "failover" failover::Failover,
     stateful "silence" silence::Silence,
     stateful "time-in-state" time_in_state::TimeInState,
+    stateful "follow-schedule" follow_schedule::FollowSchedule,
     element "in-place" in_place::InPlace,
     element "in-schedule" in_schedule::InSchedule,
     stateful "in-state" in_state::InState,

@@ -39,6 +39,7 @@ use std::collections::BTreeMap;
 use brokers::Brokers;
 use liveness::Liveness;
 use node::{Graph, Reading};
+pub use contexts::STATE_READER;
 pub use parameters::{check_defaults, objection_to};
 use penstock_model::{
     invocation::Delivery,

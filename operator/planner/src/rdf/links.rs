@@ -109,7 +109,10 @@ impl Links<'_> {
             above = step["name"].as_str();
         }
         let queried = spec["query"].as_str().map(crate::query::streams).unwrap_or_default();
-        for stream in items(&spec["steps"]).flat_map(streams_of).chain(queried.read.iter().map(String::as_str)) {
+        let states = items(&spec["contexts"]).filter_map(|context| context["state"]["stream"].as_str());
+        for stream in
+            items(&spec["steps"]).flat_map(streams_of).chain(states).chain(queried.read.iter().map(String::as_str))
+        {
             add(node, "epa:readsStream", self.stream(stream));
         }
         for stream in items(&spec["exports"])

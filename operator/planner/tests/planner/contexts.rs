@@ -1,6 +1,7 @@
 //! The steps that contexts come to.
 
-use penstock_model::invocation::StartFrom;
+use penstock_model::{invocation::StartFrom, resources::OnStateChange};
+use penstock_planner::change::{Applied, Change};
 use serde_json::Value;
 
 use crate::support::*;
@@ -20,19 +21,19 @@ fn documents(steps: &[&str], more: &str) -> [Value; 3] {
 fn inserted_steps_are_named_after_the_users_and_leave_the_fields_alone() {
     let plan = planned(&documents(&[&format!("{OBSERVE}, {NIGHTLY}"), LOG], "onlyOutside: service"));
     let inserted: Vec<_> = plan.steps.iter().filter(|it| it.inserted).map(|it| it.name.as_str()).collect();
-    let gates = ["src:pipeline:outside:service", "hot:pipeline:outside:service"];
+    let gates = ["src:pipeline:outside:service", "hot:follow:service"];
     let readers = gates.map(|gate| format!("{gate}:stream"));
-    assert_eq!(inserted, [&readers[0], gates[0], "hot:by:night", "hot:limits", &readers[1], gates[1]]);
+    assert_eq!(inserted, [&readers[0], gates[0], &readers[1], gates[1], "hot:paused", "hot:by:night", "hot:limits"]);
     assert_eq!(step(&plan, "hot").outputs["out"].fields, step(&plan, "src").outputs["out"].fields);
-    assert_eq!(step(&plan, "end").from, [format!("{}.rejected", gates[1])]);
+    assert_eq!(step(&plan, "end").from, ["hot"]);
 }
 
 #[test]
-fn a_states_stream_is_read_from_its_beginning_and_may_fall_silent() {
+fn a_states_stream_is_read_from_its_beginning_and_waited_for_as_it_says() {
     let plan = planned(&documents(&[LOG], "onlyIn: service, startFrom: latest"));
     let mut inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
     let control = inputs.find(|input| input.step == "src:pipeline:in:service:stream").unwrap();
-    assert_eq!((control.start_from, control.time.idle_after), (StartFrom::Earliest, "10s".parse().ok()));
+    assert_eq!((control.start_from, control.time.idle_after), (StartFrom::Earliest, None));
 }
 
 #[test]
@@ -41,6 +42,14 @@ fn a_step_keeps_its_state_when_it_gains_a_gate_and_a_night_limit() {
     let mut after = planned(&documents(&[&format!("{OBSERVE}, {NIGHTLY}, onlyOutside: service"), LOG], "run: 1"));
     after.succeed(&before.lineage, jiff::Timestamp::UNIX_EPOCH);
     assert_eq!(invoked(&after, "hot").state, invoked(&before, "hot").state);
+}
+
+#[test]
+fn a_state_can_move_from_a_step_to_its_pipeline_within_a_run() {
+    let old = Applied::of(&planned(&documents(&[&format!("{LOG}, onlyOutside: service")], "run: 1")));
+    let new = Applied::of(&planned(&documents(&[LOG], "onlyOutside: service, run: 1")));
+    let new = Applied { generation: old.generation + 1, ..new };
+    assert_eq!(Change::between(&old, &new, OnStateChange::Refuse).objection(), None);
 }
 
 #[test]

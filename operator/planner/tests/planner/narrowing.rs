@@ -24,14 +24,17 @@ fn fed(element: &str, adapter: &str, more: &str) -> Value {
     resource("EventStream", "s", yaml(&format!("{{fields: {fields}, readers: [other], adapter: {adapter}, {more}}}")))
 }
 
-/// The fields that the adapter reads, each with its deadband, and how often it looks.
-fn collected(stream: Value, readers: &[Value]) -> String {
-    let connectors = ["opc_ua", "modbus"].map(|name| {
+fn connectors() -> [Value; 2] {
+    ["opc_ua", "modbus"].map(|name| {
         let file = elements_folder().join(format!("../../../connectors/src/elements/{name}/element.yaml"));
         yaml(&std::fs::read_to_string(file).unwrap())
-    });
+    })
+}
+
+/// The fields that the adapter reads, each with its deadband, and how often it looks.
+fn collected(stream: Value, readers: &[Value]) -> String {
     let is_allowed = stream["spec"]["adapter"]["collect"] == "needed";
-    let plan = plan(&[&connectors, readers, &[stream]].concat());
+    let plan = plan(&[&connectors(), readers, &[stream]].concat());
     let adapter = &plan.adapters[0];
     assert!(!adapter.moves.is_empty() && (is_allowed || adapter.moves.iter().all(|it| it.kind == MoveKind::NotMoved)));
     let with = json!(invoked(adapter, "adapter").with);
@@ -113,4 +116,11 @@ fn an_adapter_looks_twice_as_often_as_its_quickest_reader_samples() {
     assert_eq!(opc_ua(&[reader("p", &[HEAT, SAMPLE])]), "heat every 30s");
     assert_eq!(modbus(&[reader("p", &[SAMPLE]), reader("q", &[])]), "heat flow level every 1s");
     assert_eq!(modbus(&[reader("p", &[&SAMPLE.replace("1m", "10 events")])]), "heat flow level every 1s");
+}
+
+#[test]
+fn an_adapter_has_no_event_to_read_a_deadband_from() {
+    let mut stream = fed("opc-ua", "collect: everything", "");
+    stream["spec"]["adapter"]["with"]["nodes"][1]["deadband"] = json!({"field": "level"});
+    assert_eq!(codes(&[&connectors()[..], &[stream]].concat()), ["invalid-parameter"]);
 }

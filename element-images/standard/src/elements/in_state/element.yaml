@@ -13,7 +13,10 @@ spec:
   contract: native
   inputs:
     - {name: control, description: The events that open and close the state.}
-    - {name: events, description: The events to judge.}
+    - name: events
+      description: The events to judge.
+      fields:
+        - {name: members, many: true, optional: true, description: The fields that pick who gets a notice on `followed`.}
   parameters:
     - {name: opens, type: expression, gives: boolean, keepsState: true, description: What an event must meet to open the state.}
     - name: closes
@@ -26,6 +29,7 @@ spec:
     - {name: initially, oneOf: [closed, open], default: closed, keepsState: true, description: What it is until an event says otherwise.}
     - {name: key, type: key, optional: true, description: "The fields that must agree, or `[]` for one state for all; the streams' key unless stated."}
     - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field on `marked`.}
+    - {name: notices, type: boolean, default: false, keepsState: true, description: Whether anything is emitted on `followed`.}
   rules:
     - {atLeastOne: [closes, expires], help: 'for a state that stays open, write `closes: "false"`'}
   state: {groupBy: key}
@@ -38,5 +42,11 @@ spec:
       input: events
       emits: one
       fields: [{name: "{as}", type: boolean}]
+    - name: followed
+      description: As `marked`. Whenever the state opens or closes, also each member's latest event, as a notice.
+      strategy: append
+      input: events
+      emits: any
+      fields: [{name: "{as}", type: boolean}, {name: "{as}_notice", type: boolean}]
   optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}

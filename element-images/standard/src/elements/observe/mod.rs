@@ -6,11 +6,14 @@ use penstock_sdk::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::pausing::Pausing;
+
 pub struct Observe {
     field: Slot,
     /// Each limit, and on which side of it a value is outside.
     limits: Vec<(Operand, Ordering)>,
     lasting: i64,
+    pausing: Pausing,
 }
 
 #[derive(Deserialize)]
@@ -39,11 +42,16 @@ impl Stateful for Observe {
         let given = min.iter().map(|min| (min, Ordering::Less)).chain(max.iter().map(|max| (max, Ordering::Greater)));
         let limits = given.map(|(limit, side)| Ok((Operand::new(setup, 0, limit)?, side)));
         let limits = limits.collect::<Result<_, SetupError>>()?;
-        Ok(Self { field: setup.slot(0, &field)?, limits, lasting: r#for.nanos() })
+        Ok(Self { field: setup.slot(0, &field)?, limits, lasting: r#for.nanos(), pausing: Pausing::new(setup)? })
     }
 
     fn on_event(&self, event: Event<'_>, group: &mut Group<'_, Self>, _: &mut Output<'_>) -> Result<(), Failure> {
-        match (self.is_outside(event), &mut *group.state) {
+        let is_outside = match (self.pausing.pauses(event)?, self.pausing.is_notice(event)?) {
+            (true, _) => Some(false),
+            (_, true) => None,
+            _ => self.is_outside(event),
+        };
+        match (is_outside, &mut *group.state) {
             (Some(false), _) | (None, Run::None) => group.forget(),
             (Some(true), Run::None) => {
                 *group.state = Run::Going(event.values.to_vec());

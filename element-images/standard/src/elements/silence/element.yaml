@@ -17,6 +17,18 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
   parameters:
     - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
+    - name: pauseIf
+      description: A member is not watched while its latest event meets this, as when it says that it shuts down.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
+    - name: noticeIf
+      description: An event that meets this is no reading, and counts only for `pauseIf`. Contexts use it.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
   state: {groupBy: groupBy, alarms: true}
   outputs:
     - name: out
@@ -28,5 +40,5 @@ spec:
         - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
         - {name: status, type: string, oneOf: [silent, back]}
         - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}

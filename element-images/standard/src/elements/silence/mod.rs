@@ -3,10 +3,15 @@ use penstock_sdk::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::ports::OUT;
+use crate::{pausing::Pausing, ports::OUT};
+
+pub struct Silence {
+    after: Duration,
+    pausing: Pausing,
+}
 
 #[derive(Deserialize)]
-pub struct Silence {
+struct Parameters {
     after: Duration,
 }
 
@@ -21,11 +26,28 @@ impl Stateful for Silence {
     type Item = ();
 
     fn new(setup: &Setup<'_>) -> Result<Self, SetupError> {
-        setup.parameters()
+        let Parameters { after } = setup.parameters()?;
+        Ok(Self { after, pausing: Pausing::new(setup)? })
     }
 
     fn on_event(&self, event: Event<'_>, group: &mut Group<'_, Self>, out: &mut Output<'_>) -> Result<(), Failure> {
         let last_seen = group.state.last_seen.max(Some(event.time));
+        match (self.pausing.pauses(event)?, self.pausing.is_notice(event)?) {
+            (false, false) => {}
+            // It has been reported, and is back only with an event that counts.
+            _ if group.state.is_silent => return Ok(()),
+            (true, is_notice) => {
+                if !is_notice {
+                    group.state.last_seen = last_seen;
+                }
+                group.wake_at(None);
+                return Ok(());
+            }
+            (false, true) => {
+                group.wake_at(group.alarm().unwrap_or(self.deadline(event.time)));
+                return Ok(());
+            }
+        }
         let before = std::mem::replace(group.state, Member { last_seen, is_silent: false });
         group.wake_at(last_seen.map(|time| self.deadline(time)));
         before.last_seen.filter(|_| before.is_silent).map_or(Ok(()), |seen| report(event.time, "back", seen, out))

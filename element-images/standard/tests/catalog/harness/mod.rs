@@ -23,7 +23,7 @@ static DESCRIPTIONS: LazyLock<Vec<Value>> =
 pub fn plan(example: &Example, observed: Vec<String>) -> Plan {
     let options = Options { single_process: Some(SingleProcess { observed }), ..Options::default() };
     let used = serde_json::to_string(&example.manifests()).unwrap();
-    let for_contexts = ["in-schedule", "in-state", "filter", "compute", "route", "union"];
+    let for_contexts = ["follow-schedule", "in-schedule", "in-state", "filter", "compute", "route", "union"];
     let needed = |name: &str| {
         used.contains(name)
             || !example.contexts.is_empty() && for_contexts.contains(&name)

@@ -119,11 +119,56 @@ fn at(t: i64, n: i64) -> Reading {
 }
 
 #[test]
-fn an_alarm_that_falls_due_while_the_step_is_inactive_is_not_raised() {
+fn a_silence_counts_only_while_the_step_is_active() {
+    for_each_seed(|random| {
+        // A state that opens and closes at one time restarts the clock too, which no look at whole times can see.
+        let busy = Busy { control: spaced(random), ..Busy::random(random) };
+        let (data, after) = (readings(random), random.i64(1..20));
+        let mut expected = Vec::new();
+        for member in by_member(&data) {
+            let (first, last) = (member[0].clone(), member.iter().chain(&busy.control).map(|it| it.t).max().unwrap());
+            // From when the clock runs, if it does.
+            let (mut since, mut is_silent) = (None, false);
+            for t in first.t..last.max(0) + 60 {
+                let has_event = member.iter().any(|it| it.t == t);
+                if t < 0 || busy.holds(&Reading { t, ..first }) {
+                    since = None;
+                } else if has_event {
+                    expected.extend(is_silent.then(|| json!([first.id, t, "back"])));
+                    (since, is_silent) = (Some(t), false);
+                } else if !is_silent && t - *since.get_or_insert(t) == after {
+                    expected.push(json!([first.id, t, "silent"]));
+                    is_silent = true;
+                }
+            }
+        }
+        let step = json!({"onlyOutside": ["before", "busy"]});
+        let mut trial = busy.trial("silence", json!({"after": millis(after)}), step, &data);
+        trial.example.contexts[1]["schedule"]["dates"] = json!(["1969-12-31"]);
+        let mut got: Vec<_> = trial.run().events.iter().map(|it| json!([it["id"], it["time"], it["status"]])).collect();
+        for all in [&mut got, &mut expected] {
+            all.sort_by_key(|it| it[0].to_string());
+        }
+        assert_eq!(got, expected);
+    });
+}
+
+#[test]
+fn a_run_begins_anew_when_the_step_is_active_again() {
+    let busy = Busy { control: vec![at(5, 6), at(8, 0)], for_each: true, expires: None, initially: false };
+    let (with, step) = (json!({"field": "v", "max": 1, "for": "10ms"}), json!({"onlyOutside": "busy"}));
+    let raised = |data: &[Reading]| busy.trial("observe", with.clone(), step.clone(), data).run().events;
+    assert_eq!(raised(&[at(0, 0)]), [] as [Value; 0]);
+    assert_eq!(raised(&[at(0, 0), at(9, 0), at(19, 0), at(20, 0)]), [json!(at(19, 0))]);
+}
+
+#[test]
+fn an_absence_that_falls_due_while_the_step_is_inactive_is_not_reported() {
     let busy = Busy { control: vec![at(5, 6), at(50, 0)], for_each: true, expires: None, initially: false };
-    let trial = busy.trial("silence", json!({"after": "10ms"}), json!({"onlyOutside": "busy"}), &[at(0, 0), at(60, 0)]);
-    let silent = trial.run().events.into_iter().filter(|it| it["status"] == "silent");
-    assert_eq!(silent.map(|it| it["time"].clone()).collect::<Vec<_>>(), [70]);
+    let mut trial =
+        busy.trial("absence", json!({"within": "10ms"}), json!({"onlyOutside": "busy"}), &[at(0, 0), at(60, 0)]);
+    trial.example.steps[1]["from"] = json!(["s0", "s0"]);
+    assert_eq!(trial.run().events, [json!(at(60, 0))]);
 }
 
 #[test]

@@ -2,19 +2,13 @@
 
 use std::collections::HashSet;
 
-use penstock_model::{
-    duration::Duration,
-    resources::{NamedContext, PipelineSpec, Step, With},
-};
+use penstock_model::resources::{NamedContext, PipelineSpec, Step, With};
 
 use super::{Contexts, Kind, Test};
 use crate::{
     Code, Path, limits, names,
     passes::{graph::step_path, node::Reading, offer::Offer, steps::Builder},
 };
-
-/// For a state's stream that says `never`, since it is quiet most of the time.
-const IDLE_AFTER: Duration = Duration::from_secs(10);
 
 impl<'a> Builder<'a, '_> {
     pub(in crate::passes) fn contexts(&mut self, spec: &'a PipelineSpec) -> Contexts<'a> {
@@ -153,9 +147,8 @@ impl<'a> Builder<'a, '_> {
                 .advise("name the EventStream whose events open and close it");
             return None;
         };
-        let (mut reading, mut offer) = self.resolver.stream(stream, path, &mut self.cx)?;
+        let (mut reading, offer) = self.resolver.stream(stream, path, &mut self.cx)?;
         reading.is_read_from_start = true;
-        offer.time.idle_after.get_or_insert(IDLE_AFTER);
         Some((reading, offer))
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use penstock_model::{resources::Step, schema};
 use serde_json::{Value, json};
 
-use super::{Contexts, HELPER, Kind, Served, Test, field};
+use super::{Contexts, FLAG, Kind, STATE_READER, Served, Test, field, pauses::can_pause};
 use crate::{
     Code, Diagnostic, Path,
     passes::{node::PortId, offer::Offer, steps::Builder},
@@ -16,6 +16,7 @@ use crate::{
 const INSIDE: usize = 0;
 const OUTSIDE: usize = 1;
 const MARKED: usize = 2;
+const FOLLOWED: usize = 3;
 /// The input of `in-state` whose events it judges.
 const EVENTS: &str = "events";
 const KEY: &str = "key";
@@ -23,12 +24,23 @@ const OTHER_KEYS: &str =
     "pair two names with `key: [{control: FIELD, events: FIELD}]`, or write `key: []` for one state for all";
 
 /// An event must be in one of these contexts, or else outside this one.
-struct Clause<'s> {
-    names: &'s [String],
-    is_inside: bool,
+pub(super) struct Clause<'s> {
+    pub names: &'s [String],
+    pub is_inside: bool,
 }
 
-fn clauses<'s>(only_in: &'s [String], only_outside: &'s [String]) -> impl Iterator<Item = Clause<'s>> {
+impl Clause<'_> {
+    /// Whether it needs no more of an event than its time and these fields, and perhaps its position.
+    pub fn depends_only_on(&self, contexts: &Contexts<'_>, position: bool, fields: &[String]) -> bool {
+        let has = |part: &Value| {
+            part.as_str().or_else(|| part[EVENTS].as_str()).is_some_and(|name| fields.iter().any(|it| it == name))
+        };
+        let mut tests = self.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten();
+        tests.all(|test| (position || test.kind != Kind::Place) && key_of(test).iter().all(has))
+    }
+}
+
+pub(super) fn clauses<'s>(only_in: &'s [String], only_outside: &'s [String]) -> impl Iterator<Item = Clause<'s>> {
     let inside = (!only_in.is_empty()).then_some(Clause { names: only_in, is_inside: true });
     inside.into_iter().chain(only_outside.chunks(1).map(|names| Clause { names, is_inside: false }))
 }
@@ -70,7 +82,7 @@ impl<'a> Builder<'a, '_> {
             let wanted = clauses(contexts.only_in, contexts.only_outside).map(|clause| (&of_pipeline, clause));
             let mut port = own;
             for (label, clause) in wanted.chain(clauses(&step.only_in, &step.only_outside).map(|it| (&label, it))) {
-                if is_entry || self.can_judge_alarms(contexts, &clause, own) {
+                if is_entry || self.must_judge_alarms(contexts, &clause, own) {
                     port = self.gate(Served { contexts, step, path }, label, port, &clause)?;
                 }
             }
@@ -79,25 +91,30 @@ impl<'a> Builder<'a, '_> {
         Some(node)
     }
 
-    /// The passing of time moves no event to another place, and a state needs its key.
-    fn can_judge_alarms(&self, contexts: &Contexts<'_>, clause: &Clause<'_>, port: PortId) -> bool {
-        let has = |part: &Value| {
-            let name = part.as_str().or_else(|| part[EVENTS].as_str());
-            name.is_some_and(|name| schema::find(&self.graph.offer(port).fields, name).is_some())
-        };
-        let mut tests = clause.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten();
-        tests.all(|test| test.kind != Kind::Place && key_of(test).iter().all(has))
+    /// The passing of time moves no event to another place, and a state needs its key. A paused step raises no alarm.
+    fn must_judge_alarms(&self, contexts: &Contexts<'_>, clause: &Clause<'_>, port: PortId) -> bool {
+        let node = &self.graph.nodes[port.node];
+        let is_paused = matches!(&node.inputs[..], [edge] if clause.depends_only_on(contexts, false, &edge.group_by))
+            && node.running().is_some_and(|running| can_pause(running.spec));
+        let fields: Vec<_> = schema::walk(&self.graph.offer(port).fields).into_iter().map(|(name, _)| name).collect();
+        !is_paused && clause.depends_only_on(contexts, false, &fields)
     }
 
-    fn gate(&mut self, served: Served<'_, 'a>, label: &str, from: PortId, clause: &Clause<'_>) -> Option<PortId> {
+    pub(super) fn gate(
+        &mut self,
+        served: Served<'_, 'a>,
+        label: &str,
+        from: PortId,
+        clause: &Clause<'_>,
+    ) -> Option<PortId> {
         let label = format!("{label}:{}", if clause.is_inside { "in" } else { "outside" });
         if let [name] = clause.names
             && let [test] = served.contexts.tests.get(name.as_str())?.as_slice()
         {
-            let node = self.insert_test(served, &label, test, from)?;
+            let node = self.insert_test(served, &label, test, from, None)?;
             return Some(PortId { node, port: if clause.is_inside { INSIDE } else { OUTSIDE } });
         }
-        let (marked, condition) = self.mark(served, &label, from, clause.names)?;
+        let (marked, condition) = self.mark(served, &label, from, clause.names, None)?;
         let condition = if clause.is_inside { condition } else { format!("!({condition})") };
         let name = format!("{label}:{}", clause.names.join(":or:"));
         let node = self.insert_helper(
@@ -110,30 +127,54 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Adds a helper field for each test, and gives the condition on them that an event is in any of the contexts.
+    /// The `notified` fields pick the groups that get a notice at each change.
     pub(super) fn mark(
         &mut self,
         served: Served<'_, 'a>,
         label: &str,
         mut from: PortId,
         names: &[String],
+        notified: Option<&[String]>,
     ) -> Option<(PortId, String)> {
         let mut any = Vec::new();
         for name in names {
             let tests = served.contexts.tests.get(name.as_str())?;
             for test in tests {
-                from = PortId { node: self.insert_test(served, label, test, from)?, port: MARKED };
+                let port = match (test.kind, notified) {
+                    (Kind::Schedule, Some(_)) => 0,
+                    (Kind::State, Some(_)) => FOLLOWED,
+                    _ => MARKED,
+                };
+                from = PortId { node: self.insert_test(served, label, test, from, notified)?, port };
             }
             any.push(tests.iter().map(|test| field(&flag(test))).collect::<Vec<_>>().join(" && "));
         }
         Some((from, any.join(" || ")))
     }
 
-    fn insert_test(&mut self, served: Served<'_, 'a>, label: &str, test: &Test<'a>, from: PortId) -> Option<usize> {
+    fn insert_test(
+        &mut self,
+        served: Served<'_, 'a>,
+        label: &str,
+        test: &Test<'a>,
+        from: PortId,
+        notified: Option<&[String]>,
+    ) -> Option<usize> {
         let mut name = format!("{label}:{}", test.context);
         if served.contexts.tests.get(test.context)?.len() > 1 {
             name = format!("{name}:{}", test.kind.key());
         }
-        let mut with = test.with.clone();
+        let (mut element, mut with) = (test.element, test.with.clone());
+        match (test.kind, notified) {
+            (Kind::Schedule, Some(group)) => {
+                element = self.resolver.element("follow-schedule", &test.path, &mut self.cx)?;
+                with.insert("groupBy".to_owned(), json!(group));
+            }
+            (Kind::State, Some(group)) => {
+                with.extend([("notices".into(), true.into()), ("members".into(), json!(group))])
+            }
+            _ => {}
+        }
         with.insert("as".to_owned(), flag(test).into());
         let mut inputs = vec![from];
         if let Some((reading, offer)) = &test.control {
@@ -141,12 +182,12 @@ impl<'a> Builder<'a, '_> {
             with.insert(KEY.to_owned(), key_of(test).into());
             // Each has a reader of its own, so that one which an edit adds learns what was opened before.
             let stream = (reading.clone(), offer.clone());
-            let node = self.read(&format!("{name}:stream"), true, &Step::default(), stream, &test.path)?;
+            let node = self.read(&format!("{name}{STATE_READER}"), true, &Step::default(), stream, &test.path)?;
             inputs.insert(0, PortId { node, port: 0 });
             self.graph.written_names.insert(inputs[0], reading.reference.clone());
         }
         let reported = self.cx.diagnostics.len();
-        let node = self.insert_for_context(served.step, name, test.element, &with, Some(&inputs), &test.path);
+        let node = self.insert_for_context(served.step, name, element, &with, Some(&inputs), &test.path);
         self.reword(test, reported);
         let lacks_key = |it: &&mut Diagnostic| it.code == Code::UnknownField && it.path.0.contains(&KEY.into());
         for it in self.cx.diagnostics.iter_mut().skip(reported).filter(lacks_key) {
@@ -174,8 +215,8 @@ impl<'a> Builder<'a, '_> {
 }
 
 /// The helper field that holds a test's answer.
-fn flag(test: &Test<'_>) -> String {
-    format!("{HELPER}{}:{}", test.context, test.kind.key())
+pub(super) fn flag(test: &Test<'_>) -> String {
+    format!("{FLAG}{}:{}", test.context, test.kind.key())
 }
 
 /// A state's key as it is stated, or else that of its stream.

@@ -1,11 +1,13 @@
 //! Turns contexts into ordinary steps, while the graph is built.
 //!
 //! A context is one or more [`Test`]s, each of which is a standard element. [`gates`] lets only the events of some
-//! contexts through to a step, and [`variants`] gives a step other parameters in each. Where one step's answer is not
-//! enough, the tests add helper fields, which the last step that needs them leaves out of its ports.
+//! contexts through to a step, [`pauses`] stops a step's clock, and [`variants`] gives a step other parameters in each.
+//! Where one step's answer is not enough, the tests add helper fields, which the last step that needs them leaves out of
+//! its ports.
 
 mod check;
 mod gates;
+mod pauses;
 mod variants;
 
 use std::collections::HashMap;
@@ -27,8 +29,12 @@ use crate::{Path, checks};
 
 /// What the name of a helper field starts with.
 const HELPER: &str = "penstock:context:";
+/// The same, for one that holds a test's answer.
+const FLAG: &str = "penstock:context:in:";
 /// Stands between the names of a step and of the context for which it is copied.
 pub const COPY: &str = ":with:";
+/// What the name of a step that reads a state's stream ends with.
+pub const STATE_READER: &str = ":stream";
 
 /// A pipeline's contexts, as far as they have no errors.
 #[derive(Default)]
@@ -91,11 +97,32 @@ impl<'a> Builder<'a, '_> {
         if self.cx.is_lenient {
             return self.element_step(step, element, from, path);
         }
-        let from = from.and_then(|from| self.gate_inputs(served, from));
-        match from {
-            Some(from) if !step.by_context.is_empty() => self.vary(served, element, from),
-            from => self.element_step(step, element, from, path),
+        let is_limited = [contexts.only_in, contexts.only_outside, &step.only_in, &step.only_outside];
+        if let Some(&[from]) = from.as_deref()
+            && is_limited.iter().any(|names| !names.is_empty())
+            && pauses::can_pause(element.spec)
+        {
+            let (step, from) = self.pause(served, element, from)?;
+            return self.served_step(Served { contexts, step: &step, path }, element, Some(vec![from]));
         }
+        let from = from.and_then(|from| self.gate_inputs(served, from));
+        self.served_step(served, element, from)
+    }
+
+    fn served_step(
+        &mut self,
+        served: Served<'_, 'a>,
+        element: Element<'a>,
+        from: Option<Vec<PortId>>,
+    ) -> Option<usize> {
+        let node = match from {
+            Some(from) if !served.step.by_context.is_empty() => self.vary(served, element, from),
+            from => self.element_step(served.step, element, from, served.path),
+        }?;
+        if !served.contexts.tests.is_empty() {
+            self.drop_fields(node, HELPER);
+        }
+        Some(node)
     }
 
     /// Adds a step of the standard catalog, whose errors are at `path`.
@@ -122,7 +149,7 @@ impl<'a> Builder<'a, '_> {
         self.add(&request, from.map(|from| from.iter().map(|&from| Pending { from, condition: None }).collect()))
     }
 
-    /// Adds a step that reads helper fields, and passes on none of them.
+    /// Adds a step that reads the tests' answers, and passes on none of them.
     fn insert_helper(
         &mut self,
         served: Served<'_, 'a>,
@@ -132,14 +159,14 @@ impl<'a> Builder<'a, '_> {
     ) -> Option<usize> {
         let element = self.resolver.element(element, served.path, &mut self.cx)?;
         let node = self.insert_for_context(served.step, name, element, with.as_object()?, Some(from), served.path)?;
-        self.drop_helper_fields(node);
+        self.drop_fields(node, FLAG);
         self.speak_of_as(node, *from.first()?);
         Some(node)
     }
 
     /// The plan says where each field of a port comes from, so any step can leave some out.
-    fn drop_helper_fields(&mut self, node: usize) {
-        let is_helper = |origin: &Origin| matches!(origin, Origin::Field { name, .. } if name.starts_with(HELPER));
+    fn drop_fields(&mut self, node: usize, prefix: &str) {
+        let is_helper = |origin: &Origin| matches!(origin, Origin::Field { name, .. } if name.starts_with(prefix));
         for port in &mut self.graph.nodes[node].ports {
             let kept = port.offer.fields.iter().zip(&port.origins).filter(|(_, origin)| !is_helper(origin));
             port.offer.fields = kept.map(|(field, _)| field.clone()).collect();

@@ -25,8 +25,9 @@ use crate::{
 };
 
 /// What a step comes to with one set of parameters.
-struct Trial {
+pub(super) struct Trial {
     with: With,
+    pub group_by: Vec<String>,
     /// Its ports, and their fields.
     emits: Vec<(String, Value)>,
 }
@@ -71,12 +72,19 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Checks a step, and takes it out of the graph again.
-    fn try_parameters(&mut self, step: &Step, element: Element<'a>, from: &[PortId], path: &Path) -> Option<Trial> {
+    pub(super) fn try_parameters(
+        &mut self,
+        step: &Step,
+        element: Element<'a>,
+        from: &[PortId],
+        path: &Path,
+    ) -> Option<Trial> {
         let nodes = self.graph.nodes.len();
         let trial = self.element_step(step, element, Some(from.to_vec()), path).and_then(|node| {
             let node = &self.graph.nodes[node];
             let emits = node.ports.iter().map(|port| (port.name.clone(), outline(port.offer.fields.iter())));
-            Some(Trial { with: node.running()?.with.clone(), emits: emits.collect() })
+            let group_by = node.inputs.first().map(|edge| edge.group_by.clone()).unwrap_or_default();
+            Some(Trial { with: node.running()?.with.clone(), group_by, emits: emits.collect() })
         });
         self.graph.nodes.truncate(nodes);
         self.bridges.retain(|_, bridge| bridge.node < nodes);
@@ -130,7 +138,7 @@ impl<'a> Builder<'a, '_> {
     fn mark_variants(&mut self, served: Served<'_, 'a>, mut from: PortId) -> Option<(PortId, Vec<String>)> {
         let (label, mut conditions) = (format!("{}:by", served.step.name), Vec::new());
         for variant in &served.step.by_context {
-            let (marked, condition) = self.mark(served, &label, from, &variant.context)?;
+            let (marked, condition) = self.mark(served, &label, from, &variant.context, None)?;
             from = marked;
             conditions.push(condition);
         }
@@ -167,7 +175,6 @@ impl<'a> Builder<'a, '_> {
             self.resolved_with(node)?.insert((*name).to_owned(), json!(amount));
             self.graph.nodes[node].inputs.first_mut()?.uses.push(helper(name));
         }
-        self.drop_helper_fields(node);
         Some(node)
     }
 

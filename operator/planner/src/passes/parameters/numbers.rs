@@ -153,6 +153,10 @@ impl Resolver<'_, '_> {
 
     /// `{field: NAME}`.
     fn other_field(&mut self, parameter: &Parameter, name: &str, site: &Site, scope: &Scope<'_>) -> Option<Arg> {
+        if self.spec.inputs.is_empty() {
+            self.invalid(site, "cannot be read from a field, as no event comes in here").advise("write a number");
+            return None;
+        }
         let target = Target::of(parameter, scope)?;
         let bound = parameter.unit_of.as_ref().and_then(|reference| scope.first(reference)?.bound());
         let input = bound.map_or(self.input_of(parameter)?.0, |bound| bound.input);
@@ -237,7 +241,8 @@ impl Resolver<'_, '_> {
         let window = match text.parse::<Window>().or_else(|error| converted().ok_or(error)) {
             Ok(window @ Window::Time(_)) => window,
             Ok(Window::Events(count))
-                if let Some(Ok(most @ Window::Events(limit))) = parameter.max.as_ref().and_then(Value::as_str).map(str::parse)
+                if let Some(Ok(most @ Window::Events(limit))) =
+                    parameter.max.as_ref().and_then(Value::as_str).map(str::parse)
                     && count > limit =>
             {
                 self.must_be(site, format!("at most {most}"), value);
