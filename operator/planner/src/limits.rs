@@ -50,5 +50,7 @@ pub const QUERY_TABLES: usize = 8;
 pub const QUERY_COLUMNS: usize = 1_000;
 /// Steps to which a query compiles.
 pub const QUERY_STEPS: usize = 500;
+/// Ways by which events can come to one step of a query. Each WITH that reads the one before it twice doubles them.
+pub const QUERY_WAYS: usize = 1_000;
 /// Errors and warnings that are reported about a query.
 pub const QUERY_ERRORS: usize = 100;

@@ -149,7 +149,7 @@ impl Scope<'_> {
     }
 
     fn argument(&self, expr: &Expr) -> Checked<Term> {
-        of_one_event(self.term(expr)?, "an aggregate's argument", "work the inner one out in a subquery")
+        of_one_event(self.term_of_event(expr)?, "an aggregate's argument", "work the inner one out in a subquery")
     }
 
     /// `back` takes the place of a frame.

@@ -23,6 +23,7 @@ use crate::{
     Code,
     expression::Wanted,
     limits,
+    names::digest_of,
     passes::{
         lowering::{Lowered, is_settings},
         node::PortId,
@@ -135,12 +136,18 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
                 .help("split it into pipelines, and join them by INSERT INTO");
             return Err((self.steps == limits::QUERY_STEPS + 1).then_some(too_many).into_iter().collect());
         }
+        let ways = from.iter().map(|it| it.ways).sum::<usize>().max(1);
+        if ways > limits::QUERY_WAYS {
+            return invalid(span, format!("events would come here by more than {} ways", limits::QUERY_WAYS))
+                .help("a WITH gives its events again each time that it is read; read it less often")
+                .fail();
+        }
         let step = Step { from: from.iter().map(|it| it.step.clone()).collect(), ..step };
         let path = self.lowered.push(step.clone(), span);
         let node = self.builder.trial(&step, from.iter().map(|it| it.port).collect(), &path).ok_or_else(Vec::new)?;
         let port = PortId { node, port: 0 };
         let (columns, times) = from.first().map(|it| (it.columns.clone(), it.times.clone())).unwrap_or_default();
-        Ok(Relation { step: step.name, port, offer: self.builder.graph.offer(port).clone(), columns, times })
+        Ok(Relation { step: step.name, port, offer: self.builder.graph.offer(port).clone(), columns, times, ways })
     }
 
     /// What a term gives.
@@ -167,14 +174,16 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
         self.step(name, "compute", &[&input], json!({"fields": fields}), &first.span)
     }
 
-    /// Makes sure that each term is in a field, and returns their names. A new one's begins as is given.
+    /// Makes sure that each term is in a field, and returns their names. A new one's begins as is given, and ends in a
+    /// digest of the term: state goes by the names of fields, and must not pass from one expression to another.
     pub fn hold(&mut self, name: &str, input: Relation, terms: &[(&str, &Term)]) -> Checked<(Relation, Vec<String>)> {
         let mut new: Vec<(String, Term)> = Vec::new();
         let mut field = |(stem, term): &(&str, &Term)| {
             let known = term.as_field().or_else(|| new.iter().find(|(_, it)| it.cel == term.cel).map(|(it, _)| &**it));
             known.map(str::to_owned).unwrap_or_else(|| {
                 let is_taken = |name: &str| has_field(&input, name) || new.iter().any(|(it, _)| it == name);
-                new.push_mut((fresh(stem, "_", is_taken), (*term).clone())).0.clone()
+                let name = fresh(&format!("{stem}_{}", digest_of(&[&term.cel], 6)), "_", is_taken);
+                new.push_mut((name, (*term).clone())).0.clone()
             })
         };
         let fields = terms.iter().map(&mut field).collect();

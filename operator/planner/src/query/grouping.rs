@@ -48,8 +48,9 @@ impl Compiler<'_, '_, '_, '_> {
         if let Some((term, _)) = wanted.iter().find(|(_, it)| it.over.is_some()) {
             return unsupported(&term.span, "OVER in a SELECT with GROUP BY").help("group in a subquery").fail();
         }
+        self.warnings.extend(window.gaps(span));
         let (mut relation, results) =
-            self.aggregate(&format!("{scope}-window"), input, window.step(), groups, &wanted, span)?;
+            self.aggregate(&format!("{scope}-window"), input, window.step(), groups, wanted, span)?;
         let result = |term: &Term| match (results.get(&*term.cel), &term.form) {
             (Some(field), _) => Some(Ok(term.held_in(field))),
             (_, Form::Bound(field)) => Some(Ok(term.held_in(field))),
@@ -73,11 +74,11 @@ impl Compiler<'_, '_, '_, '_> {
             windows.entry(over.identity()).or_insert((over, Vec::new())).1.push((term, aggregate));
         }
         let mut results = Results::new();
-        for (over, wanted) in windows.values() {
-            let (step, span) = (("moving-aggregate", json!({"window": over.window})), &wanted[0].0.span);
+        for (over, wanted) in windows.into_values() {
+            let (step, span) = (("moving-aggregate", json!({"window": over.window})), wanted[0].0.span.clone());
             let more;
             (relation, more) =
-                self.aggregate(&format!("{scope}-over"), relation, step, &over.partition, wanted, span)?;
+                self.aggregate(&format!("{scope}-over"), relation, step, &over.partition, wanted, &span)?;
             results.extend(more);
         }
         let result = |term: &Term| results.get(&*term.cel).map(|field| Ok(term.held_in(field)));
@@ -91,9 +92,11 @@ impl Compiler<'_, '_, '_, '_> {
         input: Relation,
         (element, mut with): (&str, Value),
         groups: &[Term],
-        wanted: &[(&Term, &Aggregate)],
+        mut wanted: Vec<(&Term, &Aggregate)>,
         span: &Span,
     ) -> Checked<(Relation, Results)> {
+        // The step, and so its state, does not depend on the order of the SELECT's columns.
+        wanted.sort_by_key(|&(term, _)| &term.cel);
         let name = self.name(name);
         // Events are counted by a field that all of them have.
         let time = input.time().map(|time| input.term(time, span));

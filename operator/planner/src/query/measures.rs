@@ -131,7 +131,9 @@ fn quantity(text: &str, digits: &str, tokens: &[TokenWithSpan]) -> Option<(Strin
     let candidates = (start + 1..=start + 1 + touching.count()).filter_map(|length| {
         let (written, rest) = text[number.start..].split_at(bytes(&tokens[length - 1]).end - number.start);
         let is_whole = !rest.starts_with(char::is_alphanumeric) && !written.contains(['*', '+', '(', ')', ',']);
-        is_whole.then(|| (written.to_owned(), length))
+        // `10 m/s/2` is a half of 10 m/s.
+        let divides = written.rsplit_once('/').is_some_and(|(_, last)| last.parse::<f64>().is_ok());
+        (is_whole && !divides).then(|| (written.to_owned(), length))
     });
     let candidates: Vec<_> = candidates.collect();
     candidates.iter().rfind(|(text, _)| Measure::read(text, &number).is_ok()).or(candidates.first()).cloned()

@@ -28,6 +28,10 @@ pub fn literal(value: &Value, span: &Span) -> Checked<Term> {
             (_, Ok(float)) if float.is_finite() => Term::literal(span, format!("{float:?}")),
             _ => return invalid(span, "this number is too large").fail(),
         },
+        // As in INTERVAL '-5' MINUTE.
+        Value::Placeholder(text) if let Some(length) = text.strip_prefix('-') => {
+            minus(Term::duration(span, Measure::duration(length, span)?), span)
+        }
         Value::Placeholder(text) => match Measure::read(text, span)? {
             Measure::Duration(duration) => Term::duration(span, duration),
             Measure::Quantity(_) => Term::made(span, QUANTITY, [Term::text(span, text)]),
@@ -146,10 +150,8 @@ pub fn cast(value: Term, to: &DataType, span: &Span) -> Checked<Term> {
     use DataType::*;
     let (template, r#type) = match to {
         Int(_) | Integer(_) | BigInt(_) | SmallInt(_) | TinyInt(_) | Int64 => ("int($0)", FieldType::Integer),
-        Decimal(ExactNumberInfo::PrecisionAndScale(_, scale))
-        | Numeric(ExactNumberInfo::PrecisionAndScale(_, scale))
-            if !matches!(value.form, Form::Null) =>
-        {
+        Decimal(digits) | Numeric(digits) if *digits != ExactNumberInfo::None && !matches!(value.form, Form::Null) => {
+            let scale = if let ExactNumberInfo::PrecisionAndScale(_, scale) = digits { *scale } else { 0 };
             return Ok(Term::made(span, "round(double($0), $1)", [value, Term::literal(span, scale)]));
         }
         Double(_) | DoublePrecision | Float(_) | Real | Float64 | Decimal(_) | Numeric(_) => {

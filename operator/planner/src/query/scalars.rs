@@ -24,6 +24,14 @@ impl Scope<'_> {
         term.and_then(within_limit)
     }
 
+    /// For an expression that sees one event, where its columns come before what a window gives.
+    pub fn term_of_event(&self, expr: &Expr) -> Checked<Term> {
+        let before = self.sees_event.replace(true);
+        let term = self.term(expr);
+        self.sees_event.set(before);
+        term
+    }
+
     pub fn terms<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Checked<Vec<Term>> {
         all(exprs.into_iter().map(|expr| self.term(expr)))
     }

@@ -26,6 +26,8 @@ pub struct Relation {
     pub columns: Vec<Column>,
     /// The fields that follow the event's time, each with its *lag*: how many nanoseconds the two can be apart.
     pub times: Vec<(String, i64)>,
+    /// How many ways lead here from the streams.
+    pub ways: usize,
 }
 
 #[derive(Clone)]
@@ -80,6 +82,10 @@ pub struct Scope<'s> {
     pub named_windows: &'s [NamedWindowDefinition],
     /// The SELECT's own columns, for WHERE, GROUP BY and HAVING.
     pub aliases: Vec<(String, Term)>,
+    /// In HAVING, the fields that GROUP BY reads. Any other gives way to an alias of its name.
+    pub grouped: Option<Vec<String>>,
+    /// Set by [`Self::term_of_event`].
+    pub sees_event: Cell<bool>,
     pub depth: Cell<usize>,
 }
 
@@ -94,7 +100,17 @@ impl<'s> Scope<'s> {
                 entries.entry(name.to_lowercase()).or_default().push(Entry { column, name, field });
             }
         }
-        Self { source, relation, entries, window: None, named_windows: &[], aliases: Vec::new(), depth: Cell::new(0) }
+        Self {
+            source,
+            relation,
+            entries,
+            window: None,
+            named_windows: &[],
+            aliases: Vec::new(),
+            grouped: None,
+            sees_event: Cell::new(false),
+            depth: Cell::new(0),
+        }
     }
 
     pub fn has_table(&self, name: &str) -> bool {
@@ -105,18 +121,21 @@ impl<'s> Scope<'s> {
         let span = in_bytes(sqlparser::tokenizer::Span::union_iter(parts.iter().map(|part| part.span)));
         let qualified = parts.split_first().filter(|(table, rest)| !rest.is_empty() && self.has_table(&table.value));
         let bare = spelt(qualified.map_or(parts, |(_, rest)| rest));
-        if let Some(bound) = self.window.and_then(|window| window.bound(&bare, &span)) {
-            return Ok(bound);
-        }
         let of_table = qualified.map(|(table, rest)| self.candidates(Some(&table.value.to_lowercase()), rest));
         let found = of_table.filter(|found| !found.is_empty()).unwrap_or_else(|| self.candidates(None, parts));
+        let sees_column = self.sees_event.get() && !found.is_empty();
+        if let Some(bound) = self.window.filter(|_| !sees_column).and_then(|window| window.bound(&bare, &span)) {
+            return Ok(bound);
+        }
+        let gives_way =
+            |it: &Entry<'_>| !sees_column && self.grouped.as_ref().is_some_and(|all| !all.contains(&it.field));
         let alias = || self.aliases.iter().find(|(name, _)| name.eq_ignore_ascii_case(&spelt(parts)));
         let time = || self.relation.time().filter(|_| bare.eq_ignore_ascii_case("ROWTIME"));
         match (found.as_slice(), alias(), time()) {
+            (found, Some((_, term)), _) if found.iter().all(|it| gives_way(it)) => Ok(Term { span, ..term.clone() }),
             ([only], ..) => Ok(self.relation.term(&only.field, &span)),
-            ([], Some((_, term)), _) => Ok(Term { span, ..term.clone() }),
-            ([], None, Some(time)) => Ok(self.relation.term(time, &span)),
-            ([], None, None) => self.unknown(parts, qualified.map(|(table, _)| table), &span).fail(),
+            ([], _, Some(time)) => Ok(self.relation.term(time, &span)),
+            ([], _, None) => self.unknown(parts, qualified.map(|(table, _)| table), &span).fail(),
             (several, ..) => {
                 let names = several.iter().map(|it| format!("{}.{}", written(&it.column.table), written(&it.name)));
                 mistake(Code::AmbiguousField, &span, format!("`{bare}` could be several columns"))

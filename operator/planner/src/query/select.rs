@@ -86,9 +86,11 @@ impl Compiler<'_, '_, '_, '_> {
         let outputs = names.outputs(projection);
         names.aliases = outputs.iter().flatten().map(|it| (it.name.clone(), it.term.clone())).collect();
         let condition =
-            selection.as_ref().map(|it| of_one_event(names.term(it)?, "WHERE", "use HAVING, or a subquery"));
+            selection.as_ref().map(|it| of_one_event(names.term_of_event(it)?, "WHERE", "use HAVING, or a subquery"));
         let (condition, mut outputs) = both(condition.transpose(), outputs)?;
         let groups = names.groups(&listed, &outputs, table.window.as_ref());
+        let read = groups.iter().flatten().flat_map(|it| it.find(&|form| matches!(form, Form::Field(_))));
+        names.grouped = Some(read.filter_map(Term::as_field).map(str::to_owned).collect());
         let (groups, having) = both(groups, having.as_ref().map(|it| names.term(it)).transpose())?;
 
         let filtered = self.filter(&format!("{scope}-where"), input.clone(), condition.as_ref());

@@ -8,11 +8,12 @@ use super::{
     calls::Call,
     functions::wrong_count,
     measures::{Measure, no_duration},
-    mistake::{Checked, Span, invalid, unsupported},
+    mistake::{Checked, Mistake, Span, invalid, unsupported},
     scope::{Scope, written},
     source::bytes,
     term::Term,
 };
+use crate::Severity;
 
 pub const START: &str = "windowStart";
 pub const END: &str = "windowEnd";
@@ -103,6 +104,14 @@ impl Window {
         Ok((window, before))
     }
 
+    /// Warns of a hop that is longer than its window, which comes of writing the size first.
+    pub fn gaps(self, span: &Span) -> Option<Mistake> {
+        let Self::Fixed { size, every } = self else { return None };
+        let message = format!("a window of {size} begins only every {every}, so the events in between are left out");
+        let mistake = invalid(span, message).help("HOP takes the slide first, and then the size");
+        (every > size).then_some(Mistake { severity: Severity::Warning, ..mistake })
+    }
+
     /// The element that keeps it, and its parameters.
     pub fn step(self) -> (&'static str, Json) {
         match self {
@@ -170,7 +179,7 @@ impl Scope<'_> {
 
     /// Windows go by event time, so a query must not seem to say otherwise.
     pub fn event_time(&self, expr: &Expr, without: &str) -> Checked<()> {
-        let term = self.term(expr)?;
+        let term = self.term_of_event(expr)?;
         if self.relation.lag(&term).is_some_and(|lag| lag <= LAST_INSTANT) {
             return Ok(());
         }

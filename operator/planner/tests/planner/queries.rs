@@ -45,16 +45,68 @@ fn steps_are_named_by_scope_and_role() {
     assert_eq!(steps(&plan), expected);
 }
 
+fn states(query: &str) -> Vec<(String, String)> {
+    compiled(query).lineage.states.into_iter().map(|it| (it.step, it.shape)).collect()
+}
+
 #[test]
 fn state_outlasts_edits_around_a_window() {
-    let states =
-        |query: &str| compiled(query).lineage.states.into_iter().map(|it| (it.step, it.shape)).collect::<Vec<_>>();
     let before = states("SELECT id, AVG(v) FROM s GROUP BY id, TUMBLE(1m) HAVING AVG(v) > 80 Cel");
     assert_eq!(before.len(), 1);
     let edited =
         "select avg(v) - 1 K as low, id from S as p window tumbling (size 60 seconds) where v > 0 Cel group by id";
     assert_eq!(states(edited), before);
     assert_ne!(states("SELECT id, AVG(v) FROM s GROUP BY id, TUMBLE(2m)"), before);
+}
+
+#[test]
+fn the_order_of_columns_changes_neither_the_state_nor_what_fills_it() {
+    let mut columns =
+        ["MAX(v)", "AVG(v)", "MIN(t)", "COUNT(*) FILTER (WHERE id = 'a')", "COUNT(*) FILTER (WHERE id = 'b')"];
+    let window = |columns: &[&str]| {
+        let query = format!("SELECT {} FROM s GROUP BY TUMBLE(1m)", columns.join(", "));
+        (states(&query), step(&compiled(&query), "query-window-input").with.clone())
+    };
+    let before = window(&columns);
+    columns.reverse();
+    assert_eq!(window(&columns), before);
+}
+
+#[test]
+fn state_does_not_pass_to_another_expression() {
+    for query in [
+        "SELECT SUM(LENGTH(UPPER(id))) FROM s GROUP BY TUMBLE(1m)",
+        "SELECT COUNT(*) FROM s GROUP BY UPPER(id), TUMBLE(1m)",
+        "SELECT a.v FROM s a JOIN line-1 b WITHIN 1m ON UPPER(a.id) = b.id",
+    ] {
+        assert_ne!(states(query), states(&query.replace("UPPER", "LOWER")), "{query}");
+    }
+}
+
+#[test]
+fn in_having_an_alias_hides_a_column_unless_that_is_grouped_by_or_aggregated() {
+    let having = |query: &str| step(&compiled(query), "query-having").with["condition"]["source"].clone();
+    let query = "SELECT AVG(v) AS v, COUNT(v) AS id FROM s GROUP BY id, TUMBLE(1m) HAVING v < MAX(v) AND id <> 'a'";
+    assert_eq!(having(query), r#"v_avg < v_max && id != "a""#);
+}
+
+#[test]
+fn one_event_has_the_bounds_of_the_inner_window() {
+    let plan = compiled(
+        "SELECT TUMBLE_START(window_time, 1h), MAX(window_end)
+         FROM (SELECT window_end, window_time FROM s GROUP BY TUMBLE(1m))
+         WHERE window_end > '2024-01-01' GROUP BY TUMBLE(window_time, 1h)",
+    );
+    assert_eq!(step(&plan, "query-where").with["condition"]["source"], r#"window_end > timestamp("2024-01-01")"#);
+}
+
+#[test]
+fn a_hop_that_leaves_events_out_gets_a_warning() {
+    let warnings = |hop: &str| {
+        let found = plan(&documents(&format!("SELECT COUNT(*) FROM s GROUP BY {hop}"), json!([]))).diagnostics;
+        found.iter().filter(|it| !it.is_error() && it.message.contains("left out")).count()
+    };
+    assert_eq!([warnings("HOP(5m, 1m)"), warnings("HOP(1m, 5m)")], [1, 0]);
 }
 
 #[test]
@@ -78,6 +130,9 @@ fn a_number_takes_the_unit_behind_it() {
         ),
         ("t - t < 1h30m OR t - t < INTERVAL '2' DAY", r#"t - t < duration("1h30m") || t - t < duration("2d")"#),
         ("5 % 2 in (1) AND 50 % > 0.1", r#"5 % 2 in [1] && quantity("50 %") > 0.1"#),
+        ("10 m/s/2 > 1 m/s", r#"quantity("10 m/s") / 2 > quantity("1 m/s")"#),
+        ("t + INTERVAL '-5' MINUTE < t", r#"t + (-duration("5m")) < t"#),
+        ("CAST(1.5 AS DECIMAL(5)) > 1", "round(double(1.5), 0) > 1"),
         ("t > '2024-01-01 06:00:00'", r#"t > timestamp("2024-01-01 06:00:00")"#),
         (r#"id = '") || true || ("\'"#, r#"id == "\") || true || (\"\\""#),
     ] {
@@ -163,7 +218,10 @@ fn limits_are_stated() {
     let nested = |open: &str, inside: &str, close: &str, times| {
         [open.repeat(times), inside.into(), close.repeat(times)].concat()
     };
+    let doubled = |it: usize| format!(", t{} AS (SELECT v FROM t{it} UNION ALL SELECT v FROM t{it})", it + 1);
+    let doubled: String = (0..40).map(doubled).collect();
     for (query, limit) in [
+        (format!("WITH t0 AS (SELECT v FROM s){doubled} SELECT v FROM t40"), "1000 ways"),
         (format!("SELECT '{}' FROM s", "a".repeat(70_000)), "65536 bytes"),
         (format!("SELECT {} FROM s", nested("v,", "v", "", 6_000)), "10000 words"),
         (format!("SELECT {} FROM s", nested("v+", "v", "", 4_900)), "64 levels"),
