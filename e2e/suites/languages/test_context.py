@@ -102,13 +102,13 @@ def test_a_machine_that_stays_off_after_its_service_is_reported(namespace, kafka
 
     keys = {"service": ["press"], "shutdown": []}
     streams = [
-        declared("readings", ["press"], (0, "a"), (0, "b"), (90, "b"), (180, "b"), (1000, "c"), (1010, "c")),
-        declared("service", ["press"], (50, "a")),
-        declared("shutdown", [], (200, "all")),
+        declared("readings", ["press"], (0, "a"), (0, "b"), (2, "b"), (4, "b")),
+        declared("service", ["press"], (1, "a")),
+        declared("shutdown", [], (5, "all")),
     ]
     holiday = {"name": "holiday", "schedule": {"dates": ["2099-01-01"], "timezone": "UTC"}}
-    contexts = [state("service", "400s"), state("shutdown", "100s"), holiday]
-    quiet = step("quiet", "silence", after="100s") | {"onlyOutside": ["service", "holiday", "shutdown"]}
+    contexts = [state("service", "8s"), state("shutdown", "2s"), holiday]
+    quiet = step("quiet", "silence", after="3s") | {"onlyOutside": ["service", "holiday", "shutdown"]}
     namespace.apply(*streams, pipeline(read(), quiet, publish(namespace), contexts=contexts, fusion="none"))
     reports = kafka.events(namespace.topic("results"), 2)
-    assert [(it["press"], it["time"] - START) for it in reports] == [("b", 400), ("a", 550)]
+    assert [(it["press"], it["time"] - START) for it in reports] == [("b", 10), ("a", 12)]

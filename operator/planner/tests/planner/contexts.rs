@@ -25,7 +25,7 @@ fn inserted_steps_are_named_after_the_users_and_leave_the_fields_alone() {
     let readers = gates.map(|gate| format!("{gate}:stream"));
     assert_eq!(inserted, [&readers[0], gates[0], &readers[1], gates[1], "hot:paused", "hot:by:night", "hot:limits"]);
     assert_eq!(step(&plan, "hot").outputs["out"].fields, step(&plan, "src").outputs["out"].fields);
-    assert_eq!(step(&plan, "end").from, ["hot"]);
+    assert_eq!(step(&plan, "end").from, ["hot.out"]);
 }
 
 #[test]

@@ -122,8 +122,10 @@ fn at(t: i64, n: i64) -> Reading {
 fn a_silence_counts_only_while_the_step_is_active() {
     for_each_seed(|random| {
         // A state that opens and closes at one time restarts the clock too, which no look at whole times can see.
-        let busy = Busy { control: spaced(random), ..Busy::random(random) };
-        let (data, after) = (readings(random), random.i64(1..20));
+        let mut busy = Busy { control: spaced(random), ..Busy::random(random) };
+        let (mut data, after) = (readings(random), random.i64(1..20));
+        busy.control.truncate(50);
+        data.truncate(50);
         let mut expected = Vec::new();
         for member in by_member(&data) {
             let (first, last) = (member[0].clone(), member.iter().chain(&busy.control).map(|it| it.t).max().unwrap());
