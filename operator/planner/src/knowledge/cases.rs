@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Direction, Effort, Knowledge, Term, limits::QUESTION_EFFORT, logic::Claim, node, term};
+use super::{Effort, Knowledge, Term, limits::QUESTION_EFFORT, logic::Claim, node};
 
 /// Past so many cases, less is remembered.
 const MAX_CASES: usize = 256;
@@ -52,11 +52,9 @@ impl Cases {
         self.0.iter().filter_map(verdict).reduce(|all, next| all && next) == Some(true)
     }
 
-    /// The narrowest class that lies above every case. Only stated chains count, since every plan asks.
+    /// The narrowest class that lies above every case.
     pub fn common(&self, knowledge: &Knowledge) -> Option<Term> {
-        let above = |class: &Term| -> Vec<Term> {
-            knowledge.reach(&node(class), Direction::Up).into_iter().filter_map(term).collect()
-        };
+        let above = |class: &Term| knowledge.classes_above(class);
         let mut each = self.0.iter().map(|case| held(case).flat_map(above).collect::<Vec<_>>());
         let mut shared = each.next()?;
         for other in each.map(BTreeSet::from_iter) {

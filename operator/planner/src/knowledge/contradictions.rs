@@ -87,7 +87,10 @@ impl Knowledge {
             |classes: &[Id]| ontology.logic.refute(&Vec::from_iter(classes.iter().map(|it| (*it, true))), effort);
         let explain = |(known, things): (&BTreeSet<Id>, Vec<&Node>)| {
             let mut needed = Vec::from_iter(known.iter().copied());
-            for class in known.iter().take_while(|_| effort.spend(known.len()).is_some()) {
+            // That a thing is itself explains less than its classes do, so that is left out first.
+            let (itself, others): (Vec<&Id>, Vec<&Id>) =
+                known.iter().partition(|class| matches!(ontology.forms[**class], Form::Things(_)));
+            for class in itself.into_iter().chain(others).take_while(|_| effort.spend(known.len()).is_some()) {
                 let rest: Vec<_> = needed.iter().copied().filter(|other| other != class).collect();
                 needed = if refute(&rest).is_some() { rest } else { needed };
             }

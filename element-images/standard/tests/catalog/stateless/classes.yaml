@@ -100,9 +100,9 @@
   streams:
     s: {fields: [{name: at, type: string, means: "x:on"}, {name: day, type: string, means: "x:day"}]}
   steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
-  input: {s: [{at: north, day: "2024-05-31"}, {at: hill, day: "2024-06-01"}, {at: moon, day: "2023-12-01"}]}
+  input: {s: [{at: north, day: "2024-05-31"}, {at: hill, day: "2024-06-01"}, {at: moon, day: soon}]}
   output:
     typed:
       - {at: north, day: "2024-05-31", types: ["urn:x:Outdoors"]}
       - {at: hill, day: "2024-06-01", types: ["urn:x:Recent"]}
-      - {at: moon, day: "2023-12-01", types: []}
+      - {at: moon, day: soon, types: []}

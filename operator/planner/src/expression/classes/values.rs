@@ -20,6 +20,9 @@ use crate::{
     knowledge::{ANYTHING, Form, Id, Node, Restriction},
 };
 
+/// An `xsd:date` and an `xsd:time` without a zone, which sort as texts do.
+const SORTED_SHAPES: [&str; 2] = ["0000-00-00", "00:00:00"];
+
 impl Tester<'_, '_> {
     pub(super) fn restriction(&mut self, subject: &Subject<'_>, form: &Form) -> Checked<Truth> {
         let Some(Restriction { role, of }) = form.restriction() else { return Ok(Truth::unknown()) };
@@ -122,7 +125,12 @@ impl Tester<'_, '_> {
                 let time = parse_timestamp(text).ok_or_else(|| Problem::types(format!("`{text}` is not a time")))?;
                 Typed::leaf(Operation::Timestamp(time), Type::Timestamp)
             }
-            (Value::String(text), Type::Text, _) if sorts_as_text(text) => Typed::text(text),
+            (Value::String(text), Type::Text, _) if SORTED_SHAPES.contains(&shape(text).as_str()) => {
+                let pattern = format!("^{}", shape(text).replace('0', "[0-9]"));
+                let is_alike = self.checker.function("matches", vec![value.clone(), Typed::text(&pattern)])?;
+                let holds = self.checker.compare(comparison, value.clone(), Typed::text(text))?;
+                return Ok(Truth::all(vec![Truth::when(is_alike), Truth::when(holds)]));
+            }
             (other, ..) => match (text_of(other).parse::<serde_json::Number>(), unit) {
                 (Ok(number), Some(unit)) => quantity(&format!("{number} {unit}"))?,
                 _ => quantity(&text_of(other))?,
@@ -157,10 +165,8 @@ impl Tester<'_, '_> {
     }
 }
 
-/// An `xsd:date` or an `xsd:time` without a zone.
-fn sorts_as_text(bound: &str) -> bool {
-    let shape: String = bound.chars().map(|it| if it.is_ascii_digit() { '0' } else { it }).collect();
-    ["0000-00-00", "00:00:00"].contains(&shape.as_str())
+fn shape(text: &str) -> String {
+    text.chars().map(|it| if it.is_ascii_digit() { '0' } else { it }).collect()
 }
 
 fn text_of(value: &Value) -> String {

@@ -100,6 +100,11 @@ fn a_contradiction_is_reported_once_and_only_if_it_is_one() {
             "nothing can be a `ex:A`",
         ),
         (
+            "ex:p1 a ex:Pump . ex:Pump owl:disjointWith ex:Fan . ex:drives rdfs:range ex:Fan . ex:x ex:drives ex:p1 .
+            ex:A owl:equivalentClass [owl:onProperty ex:of ; owl:hasValue ex:p1] .",
+            "`ex:p1` is a `ex:Pump`",
+        ),
+        (
             "ex:v a owl:FunctionalProperty . ex:x a ex:A ; ex:v 1, 2 .
             ex:A rdfs:subClassOf [owl:onProperty ex:v ; owl:maxQualifiedCardinality 1 ; owl:onDataRange xsd:int] .",
             "`ex:x` has `1` and `2`",
