@@ -93,6 +93,9 @@ pub struct Queue<T> {
 }
 
 impl<T> Queue<T> {
+    /// From this length on, it grows by an eighth. Doubling could take a step from below 80 % of its limit to past it.
+    pub const LONG: usize = 1024;
+
     /// For the runtime: a queue whose first item has the number `first`.
     pub fn restored(first: u64, items: VecDeque<T>) -> Self {
         Self { first, items }
@@ -100,6 +103,9 @@ impl<T> Queue<T> {
 
     /// Adds an item, and returns its number.
     pub fn push_back(&mut self, item: T) -> u64 {
+        if self.items.len() == self.items.capacity() && self.items.len() >= Self::LONG {
+            self.items.reserve_exact(self.items.len() / 8);
+        }
         self.items.push_back(item);
         self.end() - 1
     }

@@ -41,7 +41,7 @@ pub struct Part {
     /// It is a `not`: no event may fit here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub negated: bool,
-    /// It is inside an `anyOf`, so a match may be without it.
+    /// It is inside an `anyOf` or a round that may be left out, so a match may be without it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
     /// All must hold: the test of its `is`, and its `where`. They are over [`Pattern::seen_by`], and their programs

@@ -40,7 +40,8 @@ impl<E: Stateful> GroupRow<E> {
         items.sort_by_key(|(number, _)| *number);
         items.dedup_by_key(|(number, _)| *number);
         // The room that it had grown to, not that of all the log's items, or a step could come back over its limit.
-        let mut kept = VecDeque::with_capacity(if items.is_empty() { 0 } else { items.len().next_power_of_two() });
+        let has_doubled = (1..Queue::<E::Item>::LONG).contains(&items.len());
+        let mut kept = VecDeque::with_capacity(if has_doubled { items.len().next_power_of_two() } else { items.len() });
         kept.extend(items.into_iter().map(|(_, item)| item));
         self.queue = Queue::restored(first, kept);
         self.saved_until = self.queue.end();

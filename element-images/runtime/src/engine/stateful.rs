@@ -227,6 +227,7 @@ impl<E: Stateful> Operator for StatefulStep<E> {
                     }
                     Due::Alarm(time, _) if work.until.is_some_and(|until| time >= until) => {}
                     Due::Alarm(time, key) => self.ring(lane, time, &key, work),
+                    Due::Expiry(..) if work.is_waiting => {}
                     Due::Expiry(time, key) => self.expire(lane, time, &key),
                 }
             }

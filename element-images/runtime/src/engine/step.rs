@@ -73,6 +73,8 @@ pub struct Step {
     pub events_in: u64,
     /// Members' results come member by member. With this they are sorted by time, for people to read.
     pub sorted: bool,
+    /// Time is moved on by a test, which stands for a silence: it drops no group.
+    pub is_waiting: bool,
     /// The steps that take its results, by their places.
     pub twins: Vec<usize>,
     /// The topics of their state, which get all that its own does.
@@ -87,6 +89,7 @@ pub struct Work<'a> {
     /// Nothing that is due at or after this time happens.
     pub until: Option<Time>,
     pub sorted: bool,
+    pub is_waiting: bool,
     pub step: &'a str,
     pub waiter: &'a mut Waiter,
     earlier: &'a [Outlet],
@@ -119,6 +122,7 @@ impl Step {
             limit_bytes: step.state.as_ref().map(|state| state.limit_bytes),
             events_in: 0,
             sorted: false,
+            is_waiting: false,
             twins: Vec::new(),
             copies: Vec::new(),
         })
@@ -141,8 +145,9 @@ impl Step {
         now: Time,
     ) -> bool {
         let (task, sorted, step, inlets) = (self.task, self.sorted, self.name.as_str(), self.inlets.as_slice());
-        let until = self.until;
-        let mut work = Work { outlet, task, now, until, sorted, step, waiter, earlier, inlets, dead_letters, guard };
+        let (until, is_waiting) = (self.until, self.is_waiting);
+        let mut work =
+            Work { outlet, task, now, until, sorted, is_waiting, step, waiter, earlier, inlets, dead_letters, guard };
         for (input, inlet) in inlets.iter().enumerate() {
             let (batch, progress) = inlet.flow.read(earlier);
             self.events_in += batch.len() as u64;

@@ -64,6 +64,9 @@ impl Local {
                 input.clocks.promise(time, &mut outlet.progress);
             }
         }
-        self.process(self.now)
+        self.engine.steps.iter_mut().for_each(|step| step.is_waiting = true);
+        let outcome = self.process(self.now);
+        self.engine.steps.iter_mut().for_each(|step| step.is_waiting = false);
+        outcome
     }
 }

@@ -119,6 +119,16 @@ fn time_passes_only_as_the_script_says() {
 }
 
 #[test]
+fn a_wait_forgets_no_more_than_a_silence_does() {
+    let steps = "{name: x, element: pattern, with: {within: 1m, \
+                 match: {sequence: [{where: 'pump == \"a\"'}, {not: {where: 'pump == \"b\"'}}]}}}, \
+                 {name: end, element: log}";
+    let test = "script: [{given: {s: [{t: 0s, pump: a, heat: 1}]}, wait: 1h, expect: {end: {count: 1}}}, \
+                {given: {s: [{t: 1s, pump: b, heat: 1}]}, wait: 1s, deadLetters: [{reason: late}]}]";
+    assert_outcomes(steps, &[(test, "passed", "")]);
+}
+
+#[test]
 fn pausing_to_look_changes_no_result() {
     let keyed = resource("EventStream", "s", &format!("key: [pump]\n  fields: [{FIELDS}]\n  grounding: {{topic: s}}"));
     let steps = "{name: alone, element: absence, from: [src, src], with: {within: 2s}}, \

@@ -118,7 +118,8 @@ fn pattern(written: &Value, is_whole: bool, details: &mut Details) -> String {
     let joints = [("sequence", " → "), ("allOf", " and "), ("anyOf", " or ")];
     if let Some((parts, joint)) = joints.into_iter().find_map(|(key, joint)| Some((written.get(key)?, joint))) {
         let parts: Vec<_> = items(parts).iter().map(|part| pattern(part, false, details)).collect();
-        return if is_whole { parts.join(joint) } else { format!("({})", parts.join(joint)) };
+        let is_bare = is_whole && written.get("times").is_none();
+        return if is_bare { parts.join(joint) } else { format!("({}){}", parts.join(joint), repeats(written)) };
     } else if let Some(absent) = written.get("not") {
         return format!("not {}", pattern(absent, false, details));
     }
@@ -126,14 +127,18 @@ fn pattern(written: &Value, is_whole: bool, details: &mut Details) -> String {
     let class = written.get("as").and(written.get("is")).map(|class| format!("{name} is {}", brief(class)));
     let condition = written.get("where").map(|condition| format!("{name}: {}", brief(condition)));
     details.extend(class.into_iter().chain(condition).map(|text| (Detail::Condition, text)));
+    details.extend(written["times"].get("trend").map(|trend| (Detail::Condition, format!("{name}: {}", brief(trend)))));
+    format!("{name}{}", repeats(written))
+}
+
+fn repeats(written: &Value) -> String {
     match written.get("times") {
-        None => name,
+        None => String::new(),
         Some(times @ Value::Object(_)) => {
-            details.extend(times.get("trend").map(|trend| (Detail::Condition, format!("{name}: {}", brief(trend)))));
             let most = times.get("max").map_or("+".to_owned(), |max| format!("–{}", brief(max)));
-            format!("{name} ×{}{most}", times.get("min").map_or("1".to_owned(), brief))
+            format!(" ×{}{most}", times.get("min").map_or("1".to_owned(), brief))
         }
-        Some(times) => format!("{name} ×{}", brief(times)),
+        Some(times) => format!(" ×{}", brief(times)),
     }
 }
 

@@ -47,6 +47,16 @@ fn conditions_convert_units_and_name_fields_in_full() {
 }
 
 #[test]
+fn a_condition_names_only_the_rounds_that_it_is_not_in() {
+    let plan = planned(&documents(
+        "match: {sequence: [{sequence: [src], times: 2}, {event: two-b, where: 'heat > src_1.v'}], times: 2}",
+    ));
+    let program = step(&plan, "x").with["match"]["parts"][5]["conditions"][0]["program"].as_array().unwrap();
+    let fields: Vec<_> = program.iter().filter_map(|it| it["field"].as_str()).collect();
+    assert_eq!(fields, ["two_b_2.heat", "src_2_1.v"]);
+}
+
+#[test]
 fn of_an_event_that_only_prevents_matches_no_more_is_read_than_is_looked_at() {
     let plan = planned(&documents("match: {sequence: [src, {not: {event: two-b, where: 'heat > src.v'}}]}"));
     let inputs = plan.stages.iter().flat_map(|stage| &stage.invocation.inputs);
@@ -73,6 +83,14 @@ fn each_mistake_is_reported_once_where_it_is() {
         ("src, {event: two-b, times: {min: 3, max: 2}}", "invalid-parameter", "[1].times.max", "from 3"),
         ("src, {not: {event: two-b, times: 2}}", "invalid-parameter", "[1].not.times", "one such event"),
         ("src, {not: {sequence: [two-b]}}", "invalid-parameter", "[1].not", "a single event"),
+        ("src, {event: two-b, within: 1s}", "invalid-parameter", "[1].within", "compare times"),
+        ("{sequence: [src], times: {min: 2}}", "invalid-parameter", "[0].times", "`times: 2`"),
+        ("{sequence: [src], times: {max: 12}}", "invalid-parameter", "[0].times", "more than 10 rounds"),
+        ("{sequence: [src], times: 100000}", "invalid-parameter", "[0].sequence[0]", "more than 64 parts"),
+        ("src, {allOf: [{not: two-b}], times: 2}", "invalid-parameter", "[1].allOf", "in each round"),
+        ("{sequence: [src, src], times: 3}", "duplicate-name", "[0].sequence[1]", "named `src`"),
+        ("{allOf: [src, {event: two-b, where: 'het > src.v'}], times: 3}", "unknown-field", "[1].where", "`heat`"),
+        ("{sequence: [src], times: 2}, {event: two-b, where: 'heat > src.v'}", "unknown-field", "[1].where", "`src_1`"),
         ("src, {not: two-b, where: x}", "invalid-parameter", "[1].where", "put it inside"),
         ("src, {anyOf: [{not: two-b}]}", "invalid-parameter", "[1].anyOf[0]", "a choice by itself"),
         ("{not: src}, {event: two-b, times: {min: 0}}", "invalid-parameter", "match", "without any event"),

@@ -110,8 +110,13 @@ impl<'a> Module<'a> {
 
 /// The parts of a shape. Adds the order that it gives them.
 fn parts_of(shape: &Shape, order: &mut Vec<(usize, usize)>) -> Exact<Vec<usize>> {
-    let (Shape::Sequence(shapes) | Shape::AllOf(shapes)) = shape else {
-        return if let Shape::Part(part) = shape { Ok(vec![*part]) } else { Err("it has an `anyOf`".into()) };
+    let shapes = match shape {
+        Shape::Part(part) => return Ok(vec![*part]),
+        Shape::AnyOf(shapes) if shapes.contains(&Shape::default()) => {
+            return Err("the `times` of a group can vary".into());
+        }
+        Shape::AnyOf(_) => return Err("it has an `anyOf`".into()),
+        Shape::Sequence(shapes) | Shape::AllOf(shapes) => shapes,
     };
     let mut all = Vec::new();
     for inner in shapes {

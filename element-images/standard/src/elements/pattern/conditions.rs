@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use penstock_sdk::{
     Evaluator, Failure, Setup, SetupError, Value,
     model::{
-        expression::{Comparison, Expression, Function, Operation},
+        expression::{Arithmetic, Comparison, Expression, Function, Operation},
         pattern::{MAX_PARTS, Part, Pattern},
         schema::Field,
     },
 };
 
 use super::{
-    parts::{Parts, last, only, set_of},
+    parts::{Parts, each, has, only, set_of},
     search::MAX_STEPS,
 };
 
@@ -37,12 +37,13 @@ pub struct Across {
     pub reads_whole: Parts,
 }
 
-/// `key COMPARISON probe` must hold, so an index by `key` tells which held events are worth a look.
+/// A comparison for which an index by `key` tells which held events are worth a look.
 pub struct Link {
     /// Over the held event.
     pub key: Evaluator,
-    pub comparison: Comparison,
-    /// Over the match so far.
+    pub is_equality: bool,
+    /// Over the match so far: what the key must equal. Or else the whole comparison, which holds for no event unless
+    /// it does for the one with the least key or the one with the greatest.
     pub probe: Evaluator,
     /// It is a condition of this later part, and serves only a search that starts from that part's event.
     pub from: Option<usize>,
@@ -76,7 +77,7 @@ impl Conditions {
             all[own].trend = trend.map(|trend| splitter(&trend.source).across(&trend.program)).transpose()?;
         }
         for Self { links, .. } in &mut all {
-            links.sort_by_key(|link| link.comparison != Comparison::Equal);
+            links.sort_by_key(|link| !link.is_equality);
             links.truncate(LINKS_PER_PART);
         }
         Ok(all)
@@ -150,24 +151,48 @@ impl Splitter<'_> {
         Some(self.evaluator(stripped.collect::<Option<_>>()?, self.setup.fields(part.input)))
     }
 
-    /// For a comparison, a link for each part that stands alone on one side of it.
+    /// For a comparison, a link for each part that is on one side of it only.
     fn links(&self, term: &[Operation], is_closing: bool) -> Result<Vec<(usize, Link)>, SetupError> {
         let Some((Operation::Compare(comparison), operands)) = term.split_last() else { return Ok(Vec::new()) };
-        let (left, right) = split(operands);
+        let ((left, right), is_equality) = (split(operands), *comparison == Comparison::Equal);
         let is_single = |part: usize| self.pattern.parts[part].times.is_none();
         let mut links = Vec::new();
-        for (key, comparison, probe) in [(left, *comparison, right), (right, mirrored(*comparison), left)] {
-            let Some(part) = last(self.reads(key)) else { continue };
-            let from = (part != self.own).then_some(self.own);
-            let serves = match from {
-                None => self.reads(probe) & only(part) == 0,
-                Some(own) => is_closing && is_single(own) && is_single(part) && self.reads(probe) == only(own),
-            };
-            if let Some(key) = self.local(key, part).filter(|_| serves) {
-                links.push((part, Link { key: key?, comparison, probe: self.across(probe)?.test, from }));
+        for (side, comparison, other) in [(left, *comparison, right), (right, mirrored(*comparison), left)] {
+            for part in each(self.reads(side) & !self.reads(other)) {
+                let from = (part != self.own).then_some(self.own);
+                let serves = from.is_none_or(|own| {
+                    is_closing && is_single(own) && is_single(part) && self.reads(term) == only(own) | only(part)
+                });
+                let (key, probe) =
+                    if is_equality { (Some(side), other) } else { (self.steady(side, comparison, part), term) };
+                if let Some(key) = key.filter(|_| serves).and_then(|key| self.local(key, part)) {
+                    links.push((part, Link { key: key?, is_equality, probe: self.across(probe)?.test, from }));
+                }
             }
         }
         Ok(links)
+    }
+
+    /// The piece of a comparison's side that reads only `part`, if the side is at its extremes where that piece is.
+    fn steady<'p>(&self, mut side: &'p [Operation], comparison: Comparison, part: usize) -> Option<&'p [Operation]> {
+        let mut is_outermost = true;
+        while self.reads(side) != only(part) {
+            let wants_more = is_outermost && matches!(comparison, Comparison::Greater | Comparison::AtLeast);
+            side = match side.split_last()? {
+                (Operation::Call(Function::Abs, 1), inner) if wants_more => inner,
+                (Operation::Convert { .. } | Operation::Call(Function::Negate | Function::ToFloat, 1), inner) => inner,
+                (Operation::Arithmetic(operator), operands) if *operator != Arithmetic::Remainder => {
+                    match split(operands) {
+                        (left, right) if !has(self.reads(right), part) => left,
+                        (left, right) if !has(self.reads(left), part) && *operator != Arithmetic::Divide => right,
+                        _ => return None,
+                    }
+                }
+                _ => return None,
+            };
+            is_outermost = false;
+        }
+        Some(side)
     }
 }
 

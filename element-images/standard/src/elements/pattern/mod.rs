@@ -99,7 +99,7 @@ impl Stateful for Pattern {
         let late = clock.lateness(&self.layout, event.time, fitting);
         let (place, serial, time) = clock.count(event);
         store.expire(time, self.within);
-        store.release_short_streaks(event.input, serial, fitting);
+        store.release_short_streaks(event, serial, fitting);
         let (held_before, parts) = (store.len(), store.reachable(fitting));
         let mut failure = None;
         if parts != 0 {

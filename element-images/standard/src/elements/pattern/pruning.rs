@@ -1,10 +1,11 @@
 //! Lets go of the events that no match can need any more.
 
-use penstock_sdk::Time;
+use penstock_sdk::{Event, Time, Value};
 
 use super::{
+    conditions::all_hold,
     parts::{Parts, each, has, only, set_of},
-    store::{Place, Store},
+    store::{Held, Place, Store},
 };
 
 impl Store<'_> {
@@ -37,20 +38,38 @@ impl Store<'_> {
         }
     }
 
-    /// An event that does not fit a `consecutive` part ends a streak of it, which is of no use if it is too short.
-    pub fn release_short_streaks(&mut self, input: usize, serial: u64, fitting: Parts) {
+    /// An event that does not fit a `consecutive` part, or its trend, ends a streak, which is of no use if too short.
+    pub fn release_short_streaks(&mut self, event: Event<'_>, serial: u64, fitting: Parts) {
         for (part, it) in self.layout.parts.iter().enumerate() {
-            if it.input != input || has(fitting, part) || !it.times.as_ref().is_some_and(|times| times.consecutive) {
+            if it.input != event.input || !it.times.as_ref().is_some_and(|times| times.consecutive) {
                 continue;
             }
-            let latest = self.places(part, 0..Place::MAX).rev().zip((0..serial).rev());
-            let streak =
-                latest.take_while(|(place, serial)| self.get(*place).is_some_and(|(it, _)| it.serial == *serial));
-            let streak: Vec<_> = streak.take(it.min()).collect();
+            let streak = self.ended_streak(part, event, serial, has(fitting, part));
             if streak.len() < it.min() {
-                streak.into_iter().for_each(|(place, _)| self.release(place, only(part)));
+                streak.into_iter().for_each(|place| self.release(place, only(part)));
             }
         }
+    }
+
+    /// The latest places of the streak that the event ends, up to as many as the part needs.
+    fn ended_streak(&self, part: usize, event: Event<'_>, serial: u64, fits: bool) -> Vec<Place> {
+        let held = self.places(part, 0..Place::MAX).rev().filter_map(|place| Some(self.get(place)?.0));
+        let mut adjacent = held.zip((0..serial).rev()).map_while(|(it, serial)| (it.serial == serial).then_some(it));
+        let last = adjacent.next().filter(|last| !fits || self.breaks_trend(part, last, event.values));
+        let streak = std::iter::successors(last, |later| {
+            adjacent.next().filter(|earlier| !self.breaks_trend(part, earlier, &later.values))
+        });
+        streak.take(self.layout.parts[part].min()).map(|it| it.place).collect()
+    }
+
+    /// Whether it does so in every match.
+    fn breaks_trend(&self, part: usize, previous: &Held, values: &[Value]) -> bool {
+        self.layout.conditions[part].trend.as_ref().filter(|trend| trend.reads == 0).is_some_and(|trend| {
+            let mut row = vec![Value::Null; self.layout.parts.len()];
+            row[part] = Value::Object(values.into());
+            row.push(Value::Object(previous.values.clone()));
+            all_hold([&trend.test], &row, &mut 0) == Ok(false)
+        })
     }
 
     /// Those of a new event's parts for which there are events to follow, or none are needed.

@@ -10,7 +10,7 @@ use penstock_sdk::{Evaluator, Failure, Time, Value};
 use super::{
     Pattern,
     clock::Clock,
-    conditions::{Across, all_hold},
+    conditions::{Across, Link, all_hold},
     found::{Found, Select},
     layout::{Layout, Way},
     parts::{Parts, each, has, only},
@@ -203,10 +203,8 @@ impl<'a> Search<'a> {
     pub(super) fn among(&mut self, part: usize, is_next: bool) -> Among {
         let mut among = Among::All;
         for (number, link) in self.layout.conditions[part].links.iter().enumerate() {
-            if link.from.map_or(is_next, |from| from == self.pinned)
-                && let Ok(probe) = link.probe.evaluate_counting(&self.row, &mut self.steps)
-            {
-                match self.store.narrow(part, number, link, probe) {
+            if link.from.map_or(is_next, |from| from == self.pinned) {
+                match self.narrow(part, number, link) {
                     Among::Nothing => return Among::Nothing,
                     narrowed if matches!(among, Among::All) => among = narrowed,
                     _ => {}
@@ -214,6 +212,22 @@ impl<'a> Search<'a> {
             }
         }
         among
+    }
+
+    fn narrow(&mut self, part: usize, number: usize, link: &Link) -> Among {
+        let store = self.store;
+        let Some(mut extremes) = store.extremes(part, number) else { return Among::All };
+        if link.is_equality {
+            let value = link.probe.evaluate_counting(&self.row, &mut self.steps);
+            return value.map_or(Among::All, |value| Among::equal(number, link, value));
+        }
+        let own = std::mem::take(&mut self.row[part]);
+        let may_hold = extremes.any(|event| {
+            self.row[part] = Value::Object(event.values.clone());
+            all_hold([&link.probe], &self.row, &mut self.steps) != Ok(false)
+        });
+        self.row[part] = own;
+        if may_hold { Among::All } else { Among::Nothing }
     }
 
     /// Tests what the moment's event asks of this part now, and not after all the parts between them.

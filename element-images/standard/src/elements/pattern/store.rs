@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-use penstock_sdk::{Queue, Time, Value, compare, model::expression::Comparison};
+use penstock_sdk::{Queue, Time, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -50,8 +50,8 @@ pub struct Index {
     /// By a part and the number of one of its links.
     by_link: BTreeSet<(usize, usize, Value, Place)>,
     counts: Vec<usize>,
-    /// Not yet in the log.
-    released: Vec<(Place, Parts)>,
+    /// Not yet in the log; each with the number of its event's entry.
+    released: Vec<(u64, (Place, Parts))>,
 }
 
 /// Which of a part's events are worth a look.
@@ -60,6 +60,15 @@ pub enum Among {
     /// Those with this key in this link's index.
     Equal(usize, Value),
     Nothing,
+}
+
+impl Among {
+    pub fn equal(number: usize, link: &Link, value: Value) -> Self {
+        match as_key(link, value) {
+            Value::List(_) => Self::All,
+            key => Self::Equal(number, key),
+        }
+    }
 }
 
 pub struct Store<'a> {
@@ -141,19 +150,13 @@ impl Store<'_> {
         Some(self.get(place)?.0)
     }
 
-    /// What a link's index says of the events whose key is to be compared with `probe`.
-    pub fn narrow(&self, part: usize, number: usize, link: &Link, probe: Value) -> Among {
-        let start = |number| (part, number, Value::Null, 0);
-        let mut keys = self.index.by_link.range(start(number)..start(number + 1)).map(|(_, _, key, _)| key);
-        let (least, probe) = (keys.next(), as_key(link, probe));
-        let greatest = keys.next_back().or(least);
-        let holds = |key: &Value| compare(key, &probe).is_some_and(|order| link.comparison.holds(order));
-        match link.comparison {
-            _ if greatest.into_iter().chain([&probe]).any(|key| matches!(key, Value::List(_))) => Among::All,
-            Comparison::Equal => Among::Equal(number, probe),
-            _ if least.into_iter().chain(greatest).any(holds) => Among::All,
-            _ => Among::Nothing,
-        }
+    /// The events with the least and the greatest key in a link's index, unless it is out of use.
+    pub fn extremes(&self, part: usize, link: usize) -> Option<impl Iterator<Item = &Held>> {
+        let start = |link| (part, link, Value::Null, 0);
+        let mut keys = self.index.by_link.range(start(link)..start(link + 1));
+        let ends = [keys.next(), keys.next_back()].into_iter().flatten();
+        let is_usable = ends.clone().all(|(_, _, key, _)| !matches!(key, Value::List(_)));
+        is_usable.then(|| ends.filter_map(|(_, _, _, place)| Some(self.get(*place)?.0)))
     }
 
     pub fn hold(&mut self, event: Held, parts: Parts) {
@@ -173,14 +176,11 @@ impl Store<'_> {
             0 => self.index.events.remove(&place),
             left => self.index.events.insert(place, (number, left)),
         };
-        self.index.released.push((place, own & parts));
+        self.index.released.push((number, (place, own & parts)));
     }
 
     /// Logs what was released, and keeps the log in proportion to what is held.
     pub fn tidy(&mut self) {
-        if !self.index.released.is_empty() {
-            self.log.push_back(Entry::Released(std::mem::take(&mut self.index.released)));
-        }
         let mut moves = if self.log.len() > 3 * self.len() + MOVED_AT_ONCE { MOVED_AT_ONCE } else { 0 };
         while let Some(front) = self.log.front() {
             let place = if let Entry::Held(event, _) = front { Some(event.place) } else { None };
@@ -196,6 +196,12 @@ impl Store<'_> {
                 self.log.pop_front();
             }
         }
+        // Nothing is said of an entry that has left, so a key that drops an event for each new one does not grow.
+        let first = self.log.first();
+        let released: Vec<_> = self.index.released.drain(..).filter(|it| it.0 >= first).map(|it| it.1).collect();
+        if !released.is_empty() {
+            self.log.push_back(Entry::Released(released));
+        }
     }
 }
 
@@ -210,7 +216,7 @@ fn keys(layout: &Layout, part: usize, event: &Held) -> impl Iterator<Item = (usi
 fn as_key(link: &Link, value: Value) -> Value {
     match value {
         // An integer can equal a float. Rounding only adds candidates, which the condition itself then refuses.
-        Value::Integer(number) if link.comparison == Comparison::Equal => Value::Float(number as f64),
+        Value::Integer(number) if link.is_equality => Value::Float(number as f64),
         Value::Object(_) | Value::List(_) => unknown(),
         scalar => scalar,
     }

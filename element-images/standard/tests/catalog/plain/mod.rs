@@ -8,6 +8,7 @@ mod filters;
 mod functions;
 mod joins;
 mod monitors;
+mod pattern_groups;
 mod pattern_limits;
 mod patterns;
 mod random_patterns;

@@ -53,6 +53,42 @@ fn events_that_no_match_can_need_do_not_count() {
 }
 
 #[test]
+fn stretches_too_short_for_a_trend_are_neither_held_nor_joined() {
+    let reading = |(n, t): (i64, i64)| Reading { id: "a", t, v: None, n: Some(n) };
+    let values = (0..40).map(|t| t % 2).chain([5, 6, 1, 2, 3, 4, 7, 8]);
+    let readings: Vec<_> = values.zip(0..).map(reading).collect();
+    let pattern = json!({"event": "s0", "times": {"min": 4, "trend": "n > previous.n"}});
+    let outcome = trial(pattern, json!({"maxHeld": 3}), &[&readings]).run();
+    assert_eq!((starts(&outcome), outcome.dead_letters), (vec![38, 42], vec![]));
+
+    let readings: Vec<_> = [5, 6, 1, 2, 3, 7].into_iter().zip(0..).map(reading).collect();
+    let pattern = json!({"event": "s0", "times": {"min": 3, "trend": "n > previous.n"}});
+    assert_eq!(starts(&trial(pattern, json!({}), &[&readings]).run()), [2]);
+}
+
+#[test]
+fn a_step_that_is_short_of_memory_gives_up_its_oldest_events_and_goes_on() {
+    const COUNT: i64 = 12_000;
+    let mut trial = trial(json!({"sequence": ["s0", "s1"]}), json!({"select": "each"}), &[&[], &[]]);
+    trial.example.steps[2]["stateLimit"] = json!("1Mi");
+    trial.example.steps[2]["with"]["maxHeld"] = json!(100_000);
+    let mut local = Pipeline::new(&trial.example, "x").start();
+    local.push_json(1, json!(at([50_000])[0]).to_string().as_bytes(), 1);
+    local.end(1);
+    for readings in at(0..COUNT).chunks(200) {
+        readings.iter().for_each(|reading| local.push_json(0, json!(reading).to_string().as_bytes(), 1));
+        local.checkpoint().unwrap();
+        assert!(local.state_bytes() < 1 << 20, "{} bytes", local.state_bytes());
+    }
+    local.end(0);
+    local.checkpoint().unwrap();
+    let outcome = Outcome::of(&mut local);
+    let dropped = outcome.dead_letters.len() as i64;
+    assert!(0 < dropped && dropped < COUNT && outcome.dead_letters.iter().all(|reason| reason == "refused"));
+    assert_eq!(starts(&outcome), (dropped..COUNT).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_dropped_event_of_a_not_makes_no_false_match() {
     let pattern = json!({"sequence": [{"not": {"event": "s1", "where": "n + 100 == s0.n"}}, "s0"]});
     let outcome = trial(pattern, json!({"maxHeld": 2}), &[&at([101]), &at(1..=3)]).run();
@@ -76,6 +112,8 @@ fn an_event_that_cannot_match_does_not_look_at_the_window() {
     for pattern in [
         json!(["s0", last("n == s0.n")]),
         json!(["s0", last("n + 1 < s0.n * 1")]),
+        json!(["s0", last("n - s0.n < 10")]),
+        json!(["s0", last("abs(s0.n - n) > 9000")]),
         json!(["s0", {"event": "s2", "where": "n < 0"}, last("true")]),
         json!(["s0", {"not": "s2"}, last("true")]),
         json!([{"allOf": ["s0"]}, {"not": "s2"}, {"allOf": [last("true")]}]),

@@ -65,13 +65,14 @@ impl BruteForce<'_> {
                 subsets.into_iter().map(|run| Assignment { runs: vec![(*part, run)], nots: vec![] }).collect()
             }
             Node::AnyOf(nodes) => nodes.iter().flat_map(|node| self.assignments(node)).collect(),
-            Node::Sequence(nodes) | Node::AllOf(nodes) => {
-                nodes.iter().fold(vec![Assignment::default()], |all, next| {
-                    let (more, is_ordered) = (self.assignments(next), matches!(node, Node::Sequence(_)));
+            Node::Sequence(nodes) | Node::AllOf(nodes) | Node::Maybe(nodes) => {
+                let whole = nodes.iter().fold(vec![Assignment::default()], |all, next| {
+                    let (more, is_ordered) = (self.assignments(next), !matches!(node, Node::AllOf(_)));
                     all.iter()
                         .flat_map(|it| more.iter().filter_map(move |more| self.join(it, more, is_ordered)))
                         .collect()
-                })
+                });
+                whole.into_iter().chain(matches!(node, Node::Maybe(_)).then(Assignment::default)).collect()
             }
         }
     }
@@ -101,6 +102,10 @@ impl BruteForce<'_> {
                     comparison.holds(own.cmp(&n(run(other).first()?)?))
                 }
                 Test::Sum(other) => (own + n(run(other).first()?)?) % 2 == 0,
+                Test::Gap(comparison, other, is_absolute) => {
+                    let gap = own - n(run(other).first()?)?;
+                    comparison.holds(1.cmp(&if is_absolute { gap.abs() } else { gap }))
+                }
                 Test::Size(other) => own <= run(other).len() as i64,
             })
         };
@@ -208,7 +213,7 @@ fn events(id: &'static str, inputs: usize, random: &mut Rng) -> Vec<Seen> {
 /// `PATTERNS=5000` makes a long run of it.
 #[test]
 fn random_patterns_match_as_documented() {
-    let count = std::env::var("PATTERNS").map_or(24, |count| count.parse().unwrap());
+    let count = std::env::var("PATTERNS").map_or(40, |count| count.parse().unwrap());
     let mut matches = 0;
     for seed in 0..count {
         let random = &mut Rng::with_seed(seed);

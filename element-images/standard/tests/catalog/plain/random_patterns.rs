@@ -9,6 +9,8 @@ pub enum Node {
     Sequence(Vec<Node>),
     AllOf(Vec<Node>),
     AnyOf(Vec<Node>),
+    /// A sequence that may be left out.
+    Maybe(Vec<Node>),
 }
 
 #[derive(Default)]
@@ -33,6 +35,8 @@ pub enum Test {
     First(Comparison, usize),
     /// With that of another part, it is even.
     Sum(usize),
+    /// How far it is above that of another part, against 1; with `true`, above or below.
+    Gap(Comparison, usize, bool),
     /// It is at most the length of another part's run.
     Size(usize),
 }
@@ -73,6 +77,11 @@ impl Case {
         let item = |_| match random.u8(..10) {
             0 | 1 if depth < 2 => self.group(depth + 1, random),
             2..5 if kind != 0 => self.part(true, random),
+            5 if depth < 2 && random.bool() => {
+                let first = self.part(false, random);
+                self.parts.last_mut().into_iter().for_each(|part| part.min = part.min.max(1));
+                Node::Maybe(vec![first, self.part(random.bool(), random)])
+            }
             _ => self.part(false, random),
         };
         let nodes = (0..[2, 3, 2, 3, 4][usize::from(kind)] - depth.min(kind / 3)).map(item).collect();
@@ -100,6 +109,7 @@ impl Case {
             Some(other) if self.parts[*other].repeats && random.bool() => Test::Size(*other),
             Some(other) if self.parts[*other].repeats => Test::First(comparison, *other),
             Some(other) if random.u8(..4) == 0 => Test::Sum(*other),
+            Some(other) if random.u8(..3) == 0 => Test::Gap(comparison, *other, random.bool()),
             Some(other) => Test::Other(comparison, *other),
             None => Test::Constant(comparison, random.i64(1..3)),
         }
@@ -108,6 +118,7 @@ impl Case {
     fn may_be_empty(&self, node: &Node) -> bool {
         match node {
             Node::Part(part) => self.parts[*part].negated || self.parts[*part].min == 0,
+            Node::Maybe(_) => true,
             Node::AnyOf(nodes) => nodes.iter().any(|node| self.may_be_empty(node)),
             Node::Sequence(nodes) | Node::AllOf(nodes) => nodes.iter().all(|node| self.may_be_empty(node)),
         }
@@ -126,6 +137,7 @@ impl Case {
             Node::Sequence(nodes) => return json!({"sequence": all(nodes)}),
             Node::AllOf(nodes) => return json!({"allOf": all(nodes)}),
             Node::AnyOf(nodes) => return json!({"anyOf": all(nodes)}),
+            Node::Maybe(nodes) => return json!({"sequence": all(nodes), "times": {"min": 0, "max": 1}}),
             Node::Part(number) => (number, &self.parts[*number]),
         };
         let sign = |comparison| json!(comparison).as_str().unwrap().to_owned();
@@ -134,6 +146,8 @@ impl Case {
             Test::Other(comparison, other) => format!("p{number}.n {} p{other}.n", sign(comparison)),
             Test::First(comparison, other) => format!("size(p{other}) > 0 && n {} p{other}[0].n", sign(comparison)),
             Test::Sum(other) => format!("(n + p{other}.n) % 2 == 0"),
+            Test::Gap(comparison, other, false) => format!("1 {} n - p{other}.n", sign(comparison)),
+            Test::Gap(comparison, other, true) => format!("1 {} abs(n - p{other}.n)", sign(comparison)),
             Test::Size(other) => format!("n <= size(p{other})"),
         });
         let written = json!({

@@ -66,3 +66,10 @@ fn a_first_that_turns_up_after_its_second_is_no_absence() {
     let outcome = across_a_silence("absence", json!({"within": "10s"}), &[(1, 5)], &[(0, 1), (0, 5)]);
     assert_eq!(outcome.events.iter().map(|event| &event["t"]).collect::<Vec<_>>(), [5000]);
 }
+
+#[test]
+fn an_event_that_would_have_prevented_a_reported_match_is_late() {
+    let with = json!({"match": {"sequence": ["s0", {"not": "s1"}]}, "within": "10s"});
+    let outcome = across_a_silence("pattern", with, &[(1, 0), (0, 1)], &[(1, 2), (1, 12)]);
+    assert_eq!((outcome.events.len(), outcome.dead_letters), (1, vec!["late".to_owned()]));
+}

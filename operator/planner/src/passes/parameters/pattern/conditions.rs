@@ -6,7 +6,7 @@ use penstock_model::{
     schema::{self, Field, FieldType},
 };
 
-use super::part::Written;
+use super::{part::Written, rounds::suffix};
 use crate::{
     Code, Path,
     context::Context,
@@ -75,13 +75,14 @@ impl Compiler<'_> {
     /// A part's name without the numbers of its rounds.
     fn plain_name(&self, part: usize) -> &str {
         let name = &self.pattern.parts[part].name;
-        name.strip_suffix(&self.written[part].suffix()).unwrap_or(name)
+        name.strip_suffix(&suffix(&self.written[part].rounds)).unwrap_or(name)
     }
 
-    /// What the conditions call a part. Those of the same round need no number.
-    fn called(&self, part: usize) -> &str {
-        let is_near = self.written[self.own].rounds.starts_with(&self.written[part].rounds);
-        if is_near { self.plain_name(part) } else { &self.pattern.parts[part].name }
+    /// What the conditions call a part: the rounds that they share with it need no number.
+    fn called(&self, part: usize) -> String {
+        let rounds = &self.written[part].rounds;
+        let shared = rounds.iter().zip(&self.written[self.own].rounds).take_while(|(a, b)| a == b).count();
+        format!("{}{}", self.plain_name(part), suffix(&rounds[shared..]))
     }
 
     fn class_of(&self, part: usize) -> Option<&str> {
@@ -109,7 +110,7 @@ impl Compiler<'_> {
     fn condition(&self, source: &str, is_trend: bool, path: &Path, cx: &mut Context<'_>) -> Option<Expression> {
         let mut parts = self.seen();
         let visible: Vec<_> = (0..self.pattern.parts.len()).filter(|part| !parts[*part].name.is_empty()).collect();
-        visible.iter().for_each(|part| parts[*part].name = self.called(*part).to_owned());
+        visible.iter().for_each(|part| parts[*part].name = self.called(*part));
         let single = parts.iter().enumerate().filter(|(_, field)| field.r#type == FieldType::Object);
         let single: Vec<_> = single.map(|(part, field)| (field.name.clone(), part)).collect();
         let class_of = |part| self.class_of(if part < self.pattern.parts.len() { part } else { self.own });
@@ -157,11 +158,8 @@ impl Compiler<'_> {
                 format!("`{name}` is a list; write `{name}[0].FIELD`, or `{name}.all(it, it.FIELD > 0)`")
             }
             None if name == PREVIOUS => format!("`{PREVIOUS}` is known only in the `trend` of `times`"),
-            None => match numbered {
-                Some(part) => format!(
-                    "`{name}` is in a group with `times`; name its round, as in `{}`",
-                    self.pattern.parts[part].name
-                ),
+            None => match numbered.map(|part| self.called(part)) {
+                Some(first) => format!("`{name}` is in a group with `times`; name its round, as in `{first}`"),
                 None => return problem,
             },
             _ => return problem,

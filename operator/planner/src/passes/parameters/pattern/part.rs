@@ -8,7 +8,10 @@ use penstock_model::{
 };
 use serde_json::Value;
 
-use super::{GROUPS, NOT, Reader};
+use super::{
+    GROUPS, NOT, Reader, WITHIN,
+    rounds::{self, Round},
+};
 use crate::{
     Code, Path,
     wording::{list, shown},
@@ -30,6 +33,8 @@ pub struct Written<'p> {
     pub trend: Option<&'p str>,
     /// Its name is the user's, not that of its input.
     is_named: bool,
+    /// The rounds that it is in, the outermost first.
+    pub rounds: Vec<Round>,
 }
 
 impl<'p> Reader<'p, '_, '_, '_> {
@@ -37,6 +42,9 @@ impl<'p> Reader<'p, '_, '_, '_> {
         let errors = self.resolver.cx.errors;
         let (event, event_path) = match value {
             Value::String(event) => (Some(event.as_str()), path.clone()),
+            Value::Object(entries) if entries.contains_key("within") => {
+                return self.refuse(&path.join("within"), "a part cannot have `within`", WITHIN);
+            }
             Value::Object(entries) => {
                 self.known_keys(entries, KEYS.into_iter().chain(GROUPS).chain([NOT]), "a pattern", path)?;
                 (self.text(value, "event", path), path.join("event"))
@@ -59,7 +67,13 @@ impl<'p> Reader<'p, '_, '_, '_> {
             false => self.times(written, &times),
         });
         let trend = value.get("times").and_then(|written| self.text(written, "trend", &times));
-        Some(Written { part, path: path.clone(), class, condition, trend, is_named: name.is_some() })
+        // Else the ends of two stretches would join across one that was consumed, and show a trend that never was.
+        let is_plain_trend = trend.is_some() && class.or(condition).is_none();
+        if let Some(times) = part.times.as_mut().filter(|_| value["times"].get("consecutive").is_none()) {
+            times.consecutive = is_plain_trend;
+        }
+        let rounds = self.rounds.clone();
+        Some(Written { part, path: path.clone(), class, condition, trend, is_named: name.is_some(), rounds })
     }
 
     fn known_keys(
@@ -102,7 +116,7 @@ impl<'p> Reader<'p, '_, '_, '_> {
         Some((found?, event.to_owned()))
     }
 
-    fn times(&mut self, value: &Value, path: &Path) -> Option<Times> {
+    pub(super) fn times(&mut self, value: &Value, path: &Path) -> Option<Times> {
         let Some(entries) = value.as_object() else {
             let count = self.count(value, 1, path)?;
             return Some(Times { min: count, max: Some(count), ..Times::default() });
@@ -130,12 +144,16 @@ impl<'p> Reader<'p, '_, '_, '_> {
 
     /// Names must differ, but nothing else sees a `not`, so one without `as` gives way.
     pub(super) fn name_parts(&mut self) {
-        let (cx, mut taken) = (&mut *self.resolver.cx, HashSet::new());
+        let (cx, mut taken) = (&mut *self.resolver.cx, HashSet::<String>::new());
         let (matched, nots): (Vec<_>, Vec<_>) = self.parts.iter_mut().partition(|it| !it.part.negated);
         // A part whose input is unknown has no name of its own.
         for it in matched.into_iter().chain(nots).filter(|it| it.is_named || !it.part.name.is_empty()) {
+            let suffix = rounds::suffix(&it.rounds);
+            let is_repeat = !it.part.negated && it.rounds.iter().any(|round| round.number > 1);
+            let is_taken =
+                |name: &str| !is_repeat && taken.contains(name) || taken.contains(&format!("{name}{suffix}"));
             let name = &mut it.part.name;
-            while it.part.negated && !it.is_named && (taken.contains(name) || !is_name(name)) {
+            while it.part.negated && !it.is_named && (is_taken(name) || !is_name(name)) {
                 *name = format!("no_{}", name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"));
             }
             let path = if it.is_named { it.path.join("as") } else { it.path.clone() };
@@ -144,12 +162,13 @@ impl<'p> Reader<'p, '_, '_, '_> {
                     "under `as`, give it a name of letters, digits and `_` that starts with a letter \
                      and means nothing else in a condition",
                 );
-            } else if taken.contains(name) {
+            } else if is_taken(name) {
                 cx.error(Code::DuplicateName, &path, format!("two parts of the pattern are named `{name}`"))
                     .advise("give each its own name with `as`");
             } else if !it.part.negated {
-                taken.insert(name.clone());
+                taken.extend([name.clone(), format!("{name}{suffix}")]);
             }
+            name.push_str(&suffix);
         }
     }
 }
