@@ -64,7 +64,7 @@ impl Local {
                 input.clocks.promise(time, &mut outlet.progress);
             }
         }
-        self.engine.steps.iter_mut().for_each(|step| step.is_waiting = true);
+        self.engine.steps.iter_mut().for_each(|step| step.is_waiting = time < Time::MAX);
         let outcome = self.process(self.now);
         self.engine.steps.iter_mut().for_each(|step| step.is_waiting = false);
         outcome
