@@ -5,7 +5,6 @@ import pytest
 from support.commands import kubectl
 from support.deployed import Deployed, assert_same
 from support.manifests import START, pipeline, publish, read, reading, step, stream
-from support.operator import wait_reason
 from support.waiting import wait_for
 
 DEVICES = ["one", "two", "three", "four"]
@@ -48,9 +47,48 @@ def test_the_same_results_cross_a_repartition_in_fewer_bytes(namespace, kafka):
 
     assert size("main") < size("plain") / 3
 
+    # The device that is admitted now has its whole window.
     main.step("results")["where"] = "device == 'two'"
-    main.apply()
-    assert "the state of `sums` lacks events" in wait_reason(namespace, "StateChange")
+    main.start()
+    main.send(readings(range(1005, 1105)))
+    assert main.results(11)[10:] == expected("two", [10])
+
+
+@pytest.mark.full
+def test_a_wider_condition_behind_a_join_holds_for_later_events(namespace, kafka):
+    pairs = step("pairs", "join", "readings", "again", within="500ms")
+    steps = [read(), read() | {"name": "again"}, pairs, publish() | {"where": "left.value > 8.0"}]
+    main = Deployed(namespace, kafka, [stream(key=["device"]), pipeline(*steps)], partitions=2)
+    main.send(readings(range(15)))
+    main.start()
+    assert [pair["left"]["value"] for pair in main.results(4)] == [9] * 4
+
+    main.step("results")["where"] = "left.value > 7.0"
+    main.start()
+    main.send(readings(range(15, 25)))
+    assert sorted(pair["left"]["value"] for pair in main.results(12)[4:]) == [8] * 4 + [9] * 4
+
+
+@pytest.mark.full
+def test_a_stream_comes_to_be_read_at_its_site_in_the_middle_of_a_window(namespace, kafka):
+    # A step with a selector of its own stays where it is, and gets the stream from the site.
+    window = sums("sums") | {"nodeSelector": {"kubernetes.io/os": "linux"}, "where": "true"}
+    source = stream(key=["device"], site=namespace.name)
+    main = Deployed(namespace, kafka, [source, pipeline(read(), window, only("one", "results"))])
+    main.send(readings(range(150)))
+    kubectl("label", "nodes", "--all", "--overwrite", f"{SITE}={namespace.name}")
+    try:
+        main.start()
+        main.results(1)
+        for condition, stages, end in [("value >= 0", ["readings", "sums"], 250), ("true", ["sums"], 350)]:
+            main.step("sums")["where"] = condition
+            main.start()
+            assert list(main.stages()) == stages
+            main.send(readings(range(end - 100, end)))
+            main.results(end // 100)
+        assert main.results(3) == [each | {"value_sum": 450} for each in expected("one", range(3))]
+    finally:
+        kubectl("label", "nodes", "--all", f"{SITE}-")
 
 
 @pytest.mark.full

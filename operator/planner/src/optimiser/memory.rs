@@ -22,7 +22,8 @@ pub struct Optimised {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub withheld: BTreeMap<String, BTreeSet<String>>,
     /// The topics between stages whose earlier records lack something that is needed by now.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    // Written even if empty: server-side apply turns an object that loses its last key into null, which is refused.
+    #[serde(default)]
     pub gaps: BTreeSet<String>,
     #[serde(skip)]
     spare: Spare,

@@ -238,7 +238,8 @@ fn a_run_from_before_the_optimiser_goes_on_as_it_was() {
 fn what_is_stored_of_the_moves_stays_as_it_is() {
     let applied = started(&[&format!("name: w, where: \"id == 'a'\", {WINDOW}"), LOG], "tasks: 2");
     let withheld = json!({"penstock.default.p.in.w.in": ["5455f2ab766a", "69a32884556a", "be12aed2c069"]});
-    assert_eq!(json!(applied.lineage.optimised), json!({"withheld": withheld}));
+    assert_eq!(json!(applied.lineage.optimised), json!({"withheld": withheld, "gaps": []}));
+    assert_eq!(json!(started(&[LOG], "").lineage.optimised), json!({"gaps": []}), "Kubernetes needs a key in it");
 }
 
 #[test]
