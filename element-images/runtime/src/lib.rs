@@ -21,8 +21,8 @@ mod time;
 pub mod view;
 mod wire;
 
-pub use wire::stable_hash;
 pub use catalog::Catalog;
 pub use dead_letter::{DeadLetter, Provenance, Reason};
 pub use error::Error;
 pub use pod::serve;
+pub use wire::stable_hash;

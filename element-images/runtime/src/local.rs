@@ -269,7 +269,8 @@ impl Local {
 
     fn count_unread(&mut self) {
         let steps = self.engine.steps_with_ports().zip(&self.invocation.steps);
-        for ((_, ports), step) in steps.filter(|(_, step)| step.element != PASS && !step.sink && step.same_as.is_none()) {
+        for ((_, ports), step) in steps.filter(|(_, step)| step.element != PASS && !step.sink && step.same_as.is_none())
+        {
             for (port, output) in ports.iter_mut().zip(&step.outputs).filter(|(port, _)| !port.read && port.emitted > 0)
             {
                 let count = self.summary.unread.entry((step.name.clone(), output.name.clone())).or_default();

@@ -29,6 +29,12 @@ pub struct Lineage {
     pub optimised: Option<Optimised>,
 }
 
+impl Lineage {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// Where a standby is first read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StandbyStart {

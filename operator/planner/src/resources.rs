@@ -172,5 +172,9 @@ pub(crate) fn streams_read(resource: &Resource) -> impl Iterator<Item = Resource
     let steps = pipeline.into_iter().flat_map(|pipeline| &pipeline.steps);
     let states = pipeline.into_iter().flat_map(|pipeline| &pipeline.contexts).filter_map(NamedContext::stream);
     let named = steps.flat_map(|step| step.stream.iter().chain(step.standby.iter().flat_map(Standby::listed)));
-    named.chain(&resource.queried).map(String::as_str).chain(states).map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
+    named
+        .chain(&resource.queried)
+        .map(String::as_str)
+        .chain(states)
+        .map(|stream| ResourceId::of_stream(&resource.id.namespace, stream))
 }

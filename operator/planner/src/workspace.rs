@@ -133,7 +133,8 @@ impl Workspace {
     pub fn review(&self) -> Vec<Diagnostic> {
         let mut found: Vec<Diagnostic> = Vec::new();
         for (namespace, knowledge) in self.resources.all_knowledge() {
-            let spec = |name: &str| self.resources.get(&ResourceId::new(Kind::KnowledgeGraph, namespace, name))?.knowledge();
+            let spec =
+                |name: &str| self.resources.get(&ResourceId::new(Kind::KnowledgeGraph, namespace, name))?.knowledge();
             for diagnostic in knowledge.review(namespace, spec) {
                 let document = self.documents.get(&diagnostic.resource).copied();
                 // A file that is known in every namespace is spoken of once.

@@ -112,7 +112,8 @@ impl Folder {
             }
         };
         project.catalog.iter().for_each(|element| derive(element, Manager::catalog()));
-        let exports = |document: &Value| document["spec"]["exports"].is_array() || document["spec"]["query"].is_string();
+        let exports =
+            |document: &Value| document["spec"]["exports"].is_array() || document["spec"]["query"].is_string();
         if sort == Sort::Ours(Kind::EventStream) && project.manifests.documents.iter().any(exports) {
             for plan in project.workspace.plan(&project.options()).pipelines {
                 plan.exports.iter().for_each(|it| derive(it, Manager::operator(format!("Pipeline {}", plan.name))));

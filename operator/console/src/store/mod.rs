@@ -129,6 +129,11 @@ impl std::fmt::Display for Address {
 impl Resource {
     fn new(manifest: Value) -> Self {
         let name = manifest["metadata"]["name"].as_str().unwrap_or_default().into();
-        Self { name, queried: manifest["spec"]["query"].as_str().map(penstock_planner::query::streams), manifest, ..Self::default() }
+        Self {
+            name,
+            queried: manifest["spec"]["query"].as_str().map(penstock_planner::query::streams),
+            manifest,
+            ..Self::default()
+        }
     }
 }

@@ -48,7 +48,8 @@ pub struct Applied {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign_streams: Vec<String>,
     /// What the next version needs to know to go on from this one.
-    #[serde(default)]
+    // Server-side apply turns an object that loses its last key into null, which is refused.
+    #[serde(default, skip_serializing_if = "Lineage::is_empty")]
     pub lineage: Lineage,
     /// Its workloads.
     pub stages: Vec<AppliedStage>,

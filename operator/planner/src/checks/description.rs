@@ -137,7 +137,8 @@ impl<'a> Description<'a> {
                 Target::Fields => (is_field, "a field requirement"),
                 Target::FieldsOrKey => (is_field || r#type == Some(ParameterType::Key), "a field requirement or a key"),
                 Target::FieldsOrExpression => (
-                    is_field || matches!(r#type, Some(ParameterType::Expression | ParameterType::Template))
+                    is_field
+                        || matches!(r#type, Some(ParameterType::Expression | ParameterType::Template))
                         || matches!(r#type, Some(ParameterType::Classes | ParameterType::Constraints)),
                     "a field requirement or an expression",
                 ),

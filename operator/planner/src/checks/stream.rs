@@ -77,7 +77,9 @@ pub fn stream(spec: &EventStreamSpec, cx: &mut Context<'_>) {
 fn without_fields(class: &str, path: &Path, cx: &mut Context<'_>) {
     let Some(term) = cx.term(class, path, Code::InvalidManifest) else { return };
     let help = cx.knowledge.similar_class(&term).filter(|_| !cx.knowledge.knows(&term));
-    let help = help.map_or("list `fields`, or make the class the `rdfs:domain` of properties".to_owned(), |near| format!("did you mean `{near}`?"));
+    let help = help.map_or("list `fields`, or make the class the `rdfs:domain` of properties".to_owned(), |near| {
+        format!("did you mean `{near}`?")
+    });
     let message = format!("it takes its fields from `{class}`, but the knowledge has no properties of that class");
     cx.error(Code::UnknownClass, path, message).with_help(help);
 }

@@ -21,14 +21,14 @@ use penstock_model::{
     schema::{self, Field, FieldType},
 };
 
-pub use self::{
-    syntax::MAX_BYTES,
-    classes::{Events, class_test, class_tests, compile_for, constraints, picked_classes},
-    templates::{compile_template, compile_template_for},
-};
 use self::{
     check::Checker,
     types::{Reading, Type, Typed},
+};
+pub use self::{
+    classes::{Events, class_test, class_tests, compile_for, constraints, picked_classes},
+    syntax::MAX_BYTES,
+    templates::{compile_template, compile_template_for},
 };
 use crate::Code;
 

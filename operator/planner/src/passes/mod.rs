@@ -37,9 +37,9 @@ mod topics;
 use std::collections::BTreeMap;
 
 use brokers::Brokers;
+pub use contexts::STATE_READER;
 use liveness::Liveness;
 use node::{Graph, Reading};
-pub use contexts::STATE_READER;
 pub use parameters::{check_defaults, objection_to};
 use penstock_model::{
     invocation::Delivery,

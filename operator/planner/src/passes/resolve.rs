@@ -138,7 +138,17 @@ impl<'a> Resolver<'a> {
         let is_outside = transport.protocol != KAFKA || broker.is_some();
         let ingest_topic = is_outside.then(|| names::ingest_topic(&id.namespace, &id.name));
         let (reference, fields) = (reference.to_owned(), spec.fields.clone());
-        Reading { reference, spec, fields, transport, broker, ingest_topic, is_foreign: false, partitions }
+        Reading {
+            reference,
+            spec,
+            fields,
+            transport,
+            broker,
+            ingest_topic,
+            is_foreign: false,
+            is_read_from_start: false,
+            partitions,
+        }
     }
 
     fn report_unknown(&self, id: &ResourceId, reference: &str, path: &Path, cx: &mut Context<'_>) {

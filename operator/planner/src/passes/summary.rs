@@ -15,7 +15,8 @@ use super::{
 use crate::{Guarantee, PlannedOutput, PlannedStep, checks::transport::KAFKA, names};
 
 pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
-    let emitters = graph.emitters();
+    let (emitters, relays) = (graph.emitters(), graph.relayed_flows());
+    let relayed = |flow: String| relays.get(&flow).cloned().unwrap_or(flow);
     let step = |node: &Node<'_>| {
         let ports = node.ports.iter().filter(|_| !node.is_sink());
         let outputs = ports.clone().map(|port| {
@@ -29,7 +30,7 @@ pub fn steps(graph: &Graph<'_>) -> Vec<PlannedStep> {
             )
         });
         let emitter = emitters.get(node.name.as_str()).copied().unwrap_or(&node.name);
-        let emitted = ports.map(|port| (port.name.clone(), flow(emitter, &port.name)));
+        let emitted = ports.map(|port| (port.name.clone(), relayed(flow(emitter, &port.name))));
         let received =
             node.inputs.iter().filter(|_| node.is_sink()).map(|edge| (edge.name.clone(), graph.flow(edge.from)));
         PlannedStep {

@@ -240,6 +240,7 @@ fn what_is_stored_of_the_moves_stays_as_it_is() {
     let withheld = json!({"penstock.default.p.in.w.in": ["5455f2ab766a", "69a32884556a", "be12aed2c069"]});
     assert_eq!(json!(applied.lineage.optimised), json!({"withheld": withheld, "gaps": []}));
     assert_eq!(json!(started(&[LOG], "").lineage.optimised), json!({"gaps": []}), "Kubernetes needs a key in it");
+    assert_eq!(json!(Applied::default()).get("lineage"), None, "and in this");
 }
 
 #[test]

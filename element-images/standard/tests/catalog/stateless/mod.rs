@@ -8,7 +8,8 @@ use crate::harness::{self, Pipeline, assert_alike};
 
 #[test]
 fn each_case_gives_its_output() {
-    let cases: Vec<Example> = serde_saphyr::from_str(concat!(include_str!("cases.yaml"), include_str!("classes.yaml"))).unwrap();
+    let cases: Vec<Example> =
+        serde_saphyr::from_str(concat!(include_str!("cases.yaml"), include_str!("classes.yaml"))).unwrap();
     for case in &cases {
         println!("checking: {}", case.about);
         for (watched, expected) in &case.output {

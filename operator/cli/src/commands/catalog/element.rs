@@ -133,7 +133,9 @@ fn choices(values: &[Value]) -> String {
 
 fn output_row(output: &Output, inputs: &[Input]) -> Vec<String> {
     let own = listed(output.fields.iter().filter_map(|field| {
-        field.name.clone().or_else(|| Some(format!("{{{}}}", field.copy.as_ref().or(field.replaces.as_ref()).or(field.fields_of.as_ref())?)))
+        field.name.clone().or_else(|| {
+            Some(format!("{{{}}}", field.copy.as_ref().or(field.replaces.as_ref()).or(field.fields_of.as_ref())?))
+        })
     }));
     let kept = match (&output.input, inputs) {
         (Some(input), _) => format!("those of `{input}`"),

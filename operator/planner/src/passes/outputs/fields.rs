@@ -57,11 +57,13 @@ impl Expander {
             });
             for scope in scopes {
                 let given = |name: &Option<String>| name.as_ref().map(|name| scope.first(name).is_some());
-                if !scope.holds(&it.when) || given(&it.if_given) == Some(false) || given(&it.unless_given) == Some(true) {
+                if !scope.holds(&it.when) || given(&it.if_given) == Some(false) || given(&it.unless_given) == Some(true)
+                {
                     continue;
                 }
                 if let Some(Arg::Yields { fields, .. }) = it.fields_of.as_ref().and_then(|name| scope.first(name)) {
-                    let entry = |field: &Field| Entry { field: field.clone(), copy: None, replaces: None, described: it };
+                    let entry =
+                        |field: &Field| Entry { field: field.clone(), copy: None, replaces: None, described: it };
                     entries.extend(fields.iter().map(entry));
                 }
                 entries.extend(self.entry(it, &scope)?);

@@ -48,7 +48,8 @@ impl<'r> Resolved<'r> {
             return Some(vec![Port { name: OUT.to_owned(), origins: kept_origins(0, "", &offer.fields), offer }]);
         }
         let mut ports: Vec<Port> = Vec::new();
-        let exists = |output: &&Output| output.unless_given.as_ref().is_none_or(|name| self.scope.first(name).is_none());
+        let exists =
+            |output: &&Output| output.unless_given.as_ref().is_none_or(|name| self.scope.first(name).is_none());
         for output in self.spec.outputs.iter().filter(exists) {
             for scope in self.scope.for_each(output.for_each.as_deref()) {
                 let Some(name) = scope.fill(Some(&output.name)) else { continue };
@@ -251,7 +252,8 @@ impl<'r> Resolved<'r> {
             if lost.is_empty() { Key::Fields(followed.into_iter().flatten().collect()) } else { Key::Lost(lost) }
         };
         if let Some(references) = &output.key {
-            let bound = references.iter().flat_map(|reference| self.scope.opened(reference)).filter_map(|arg| arg.bound());
+            let bound =
+                references.iter().flat_map(|reference| self.scope.opened(reference)).filter_map(|arg| arg.bound());
             return follow_all(bound.map(|bound| (bound.input, &bound.name)).collect());
         }
         let inputs = self.main_input(output).map_or(0..self.incoming.len(), |input| input..input + 1);

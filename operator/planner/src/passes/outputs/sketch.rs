@@ -37,7 +37,9 @@ impl Resolved<'_> {
 
     fn rests_on_gap(&self, it: &OutputField) -> bool {
         let templates = [&it.name, &it.r#type, &it.means, &it.unit, &it.per].into_iter().flatten();
-        let named = [&it.if_given, &it.unless_given, &it.fields_of, &it.copy, &it.replaces, &it.like, &it.item_of].into_iter().flatten();
+        let named = [&it.if_given, &it.unless_given, &it.fields_of, &it.copy, &it.replaces, &it.like, &it.item_of]
+            .into_iter()
+            .flatten();
         let named = named.chain(&it.for_each).chain(it.when.keys()).chain(it.optional_when.keys());
         let mut references = named.map(String::as_str).chain(templates.flat_map(|text| template::references(text)));
         references.any(|reference| self.scope.all(reference).iter().any(|arg| arg.has_gap()))

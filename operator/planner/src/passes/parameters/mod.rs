@@ -171,7 +171,9 @@ impl<'r> Resolver<'r, '_> {
             (Some(value), ..) => self.whole(parameter, value, site, scope),
             (None, Some(default), _) => self.whole(parameter, default, &Site { typed: false, ..site.clone() }, scope),
             _ if parameter.r#type == Some(ParameterType::Key) => self.stream_keys(site),
-            _ if parameter.optional && matches!(parameter.r#type, Some(ParameterType::Classes | ParameterType::Constraints)) => {
+            _ if parameter.optional
+                && matches!(parameter.r#type, Some(ParameterType::Classes | ParameterType::Constraints)) =>
+            {
                 self.classes(parameter, None, site, scope)
             }
             _ if parameter.optional => return None,
