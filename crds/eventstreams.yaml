@@ -842,7 +842,7 @@ spec:
                               type: array
                               items:
                                 type: string
-                            description: "For each topic of state or between stages: digests of the conditions by which events were kept from it, and of the fields that were."
+                            description: "For each topic between stages: digests of the conditions by which events were kept from it, and of the fields that were."
                           gaps:
                             type: array
                             items:

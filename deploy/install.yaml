@@ -61,7 +61,7 @@ data:
       state: {groupBy: key, alarms: true}
       outputs:
         - {name: out, strategy: keep, input: first, emits: atMostOne, description: "Each such `first`, when its wait ends."}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -148,7 +148,7 @@ data:
                 - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -244,7 +244,7 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -347,7 +347,7 @@ data:
       state: {groupBy: key}
       outputs:
         - {name: out, strategy: keep, description: "Each pair, as `left` and `right`."}
-      optimiser: {deterministic: true, independent: groups}
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -573,7 +573,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -686,7 +686,46 @@ data:
           strategy: append
           emits: atMostOne
           fields: [{name: flatSince, type: timestamp, description: When the stretch began.}]
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
+      groundings: {protocols: [kafka], formats: [any]}
+    ---
+    apiVersion: penstock.dev/v1alpha1
+    kind: ClusterPipelineElement
+    metadata: {name: follow-schedule}
+    spec:
+      title: Follow a schedule
+      description: >-
+        Marks each event as `in-schedule` does. Whenever the schedule begins or ends, it repeats each group's latest event
+        as a notice, up to 100 times. The planner inserts this step before one whose clock a context pauses.
+      category: enrich
+      role: processor
+      image: penstock-standard
+      contract: native
+      inputs:
+        - name: in
+          fields:
+            - {name: groupBy, many: true, optional: true, description: "The fields that pick a group; the stream's key unless stated."}
+      parameters:
+        - {name: timezone, type: timeZone, keepsState: true, description: "Whose clock counts, such as `Europe/Berlin` or `UTC`."}
+        - {name: from, type: timeOfDay, keepsState: true, default: "00:00", description: When it begins.}
+        - {name: to, type: timeOfDay, keepsState: true, default: "00:00", description: "When it is over: on the next day, unless this is later than `from`."}
+        - {name: days, anyOf: [mon, tue, wed, thu, fri, sat, sun], optional: true, keepsState: true, description: The days of the week; all unless stated.}
+        - name: dates
+          description: "The dates, each like `2026-12-24`, `2026-08-01 to 2026-08-14`, or `12-24` for every year; all unless stated."
+          type: dates
+          many: true
+          optional: true
+          keepsState: true
+        - {name: except, type: dates, many: true, optional: true, keepsState: true, description: "Dates that are left out, such as holidays."}
+        - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field.}
+      state: {groupBy: groupBy}
+      outputs:
+        - name: out
+          description: Each event and each notice, with the answer.
+          strategy: append
+          emits: any
+          fields: [{name: "{as}", type: boolean}, {name: "{as}_notice", type: boolean}]
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -919,7 +958,10 @@ data:
       contract: native
       inputs:
         - {name: control, description: The events that open and close the state.}
-        - {name: events, description: The events to judge.}
+        - name: events
+          description: The events to judge.
+          fields:
+            - {name: members, many: true, optional: true, description: The fields that pick who gets a notice on `followed`.}
       parameters:
         - {name: opens, type: expression, gives: boolean, keepsState: true, description: What an event must meet to open the state.}
         - name: closes
@@ -932,6 +974,7 @@ data:
         - {name: initially, oneOf: [closed, open], default: closed, keepsState: true, description: What it is until an event says otherwise.}
         - {name: key, type: key, optional: true, description: "The fields that must agree, or `[]` for one state for all; the streams' key unless stated."}
         - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field on `marked`.}
+        - {name: notices, type: boolean, default: false, keepsState: true, description: Whether anything is emitted on `followed`.}
       rules:
         - {atLeastOne: [closes, expires], help: 'for a state that stays open, write `closes: "false"`'}
       state: {groupBy: key}
@@ -944,6 +987,12 @@ data:
           input: events
           emits: one
           fields: [{name: "{as}", type: boolean}]
+        - name: followed
+          description: As `marked`. Whenever the state opens or closes, also each member's latest event, as a notice.
+          strategy: append
+          input: events
+          emits: any
+          fields: [{name: "{as}", type: boolean}, {name: "{as}_notice", type: boolean}]
       optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
@@ -981,7 +1030,7 @@ data:
           description: Each event that is that far above the lowest, or below the highest, earlier value in its window.
           strategy: keep
           emits: atMostOne
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1138,7 +1187,7 @@ data:
                 - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1304,7 +1353,7 @@ data:
                 - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups}
+      optimiser: {deterministic: true}
       groundings: {protocols: [kafka], formats: [any]}
       runtimes:
         - name: flink
@@ -1408,13 +1457,25 @@ data:
         - {name: min, type: float, unitOf: field, optional: true, keepsState: true, description: The lowest value that is fine.}
         - {name: max, type: float, unitOf: field, optional: true, keepsState: true, description: The highest that is fine.}
         - {name: for, type: duration, description: How long the value must stay outside.}
+        - name: pauseIf
+          description: An event that meets this ends a run, whatever its value.
+          type: expression
+          gives: boolean
+          optional: true
+          keepsState: true
+        - name: noticeIf
+          description: An event that meets this is no reading, and counts only for `pauseIf`. Contexts use it.
+          type: expression
+          gives: boolean
+          optional: true
+          keepsState: true
       rules:
         - {atLeastOne: [min, max]}
         - {ordered: [min, max]}
       state: {groupBy: groupBy, alarms: true}
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: "Once for each run that lasts so long: its latest event."}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1455,7 +1516,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1498,7 +1559,7 @@ data:
             - {name: "{field}_baseline", like: field, keeps: [meaning, unit], type: float}
             - {name: "{field}_spread", like: field, keeps: [unit], type: float, difference: true}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1853,7 +1914,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The sample.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1877,7 +1938,7 @@ data:
       state: {groupBy: key}
       outputs:
         - {name: out, strategy: keep, description: "Each pair, as `first` and `second`, at the time of the second."}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1959,7 +2020,7 @@ data:
                 - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -1981,6 +2042,18 @@ data:
             - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
       parameters:
         - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
+        - name: pauseIf
+          description: A member is not watched while its latest event meets this, as when it says that it shuts down.
+          type: expression
+          gives: boolean
+          optional: true
+          keepsState: true
+        - name: noticeIf
+          description: An event that meets this is no reading, and counts only for `pauseIf`. Contexts use it.
+          type: expression
+          gives: boolean
+          optional: true
+          keepsState: true
       state: {groupBy: groupBy, alarms: true}
       outputs:
         - name: out
@@ -1992,7 +2065,7 @@ data:
             - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
             - {name: status, type: string, oneOf: [silent, back]}
             - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -2195,7 +2268,7 @@ data:
           strategy: append
           emits: atMostOne
           fields: [{name: "{as}", type: boolean, description: True if the event raises the alarm.}]
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -2220,7 +2293,7 @@ data:
       outputs:
         - {name: out, strategy: keep, emits: atMostOne, description: The events within the limit.}
         - {name: rejected, strategy: keep, emits: atMostOne, description: The events beyond it.}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
     ---
     apiVersion: penstock.dev/v1alpha1
@@ -2522,7 +2595,7 @@ data:
                 - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
                 - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
                 - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-      optimiser: {deterministic: true, independent: groups, reduces: true}
+      optimiser: {deterministic: true, reduces: true}
       groundings: {protocols: [kafka], formats: [any]}
       runtimes:
         - name: flink
@@ -4568,10 +4641,9 @@ spec:
                     type: boolean
                   independent:
                     description: 'What can be left out of its input without changing
-                      its other results: any `events`, or whole `groups`.'
+                      its other results: any `events`.'
                     enum:
                     - events
-                    - groups
                     type: string
                   reduces:
                     description: It emits less than it reads, so it is worth running
@@ -6074,9 +6146,9 @@ spec:
                               items:
                                 type: string
                               type: array
-                            description: 'For each topic of state or between stages:
-                              digests of the conditions by which events were kept
-                              from it, and of the fields that were.'
+                            description: 'For each topic between stages: digests of
+                              the conditions by which events were kept from it, and
+                              of the fields that were.'
                             type: object
                         type: object
                       standbys:
@@ -7135,10 +7207,9 @@ spec:
                     type: boolean
                   independent:
                     description: 'What can be left out of its input without changing
-                      its other results: any `events`, or whole `groups`.'
+                      its other results: any `events`.'
                     enum:
                     - events
-                    - groups
                     type: string
                   reduces:
                     description: It emits less than it reads, so it is worth running
@@ -8532,9 +8603,9 @@ spec:
                               items:
                                 type: string
                               type: array
-                            description: 'For each topic of state or between stages:
-                              digests of the conditions by which events were kept
-                              from it, and of the fields that were.'
+                            description: 'For each topic between stages: digests of
+                              the conditions by which events were kept from it, and
+                              of the fields that were.'
                             type: object
                         type: object
                       standbys:
@@ -9422,7 +9493,7 @@ spec:
         app.kubernetes.io/version: "0.4.0"
         app.kubernetes.io/component: operator
       annotations:
-        penstock.dev/catalog-checksum: "078b1f8e5d883df90a3fe8577125b06c0524f1d7d3441ccc6f50ec87bce2c86d"
+        penstock.dev/catalog-checksum: "5f597d3cb0fb6ca35ef80b5c049b49f81beea830a078e3e7c227e80eb61ef79f"
     spec:
       serviceAccountName: penstock-operator
       enableServiceLinks: false

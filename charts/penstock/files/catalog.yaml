@@ -19,7 +19,7 @@ spec:
   state: {groupBy: key, alarms: true}
   outputs:
     - {name: out, strategy: keep, input: first, emits: atMostOne, description: "Each such `first`, when its wait ends."}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -106,7 +106,7 @@ spec:
             - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -202,7 +202,7 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -305,7 +305,7 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `left` and `right`."}
-  optimiser: {deterministic: true, independent: groups}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -531,7 +531,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The first of each kind.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The repeats.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -644,7 +644,46 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: flatSince, type: timestamp, description: When the stretch began.}]
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
+  groundings: {protocols: [kafka], formats: [any]}
+---
+apiVersion: penstock.dev/v1alpha1
+kind: ClusterPipelineElement
+metadata: {name: follow-schedule}
+spec:
+  title: Follow a schedule
+  description: >-
+    Marks each event as `in-schedule` does. Whenever the schedule begins or ends, it repeats each group's latest event
+    as a notice, up to 100 times. The planner inserts this step before one whose clock a context pauses.
+  category: enrich
+  role: processor
+  image: penstock-standard
+  contract: native
+  inputs:
+    - name: in
+      fields:
+        - {name: groupBy, many: true, optional: true, description: "The fields that pick a group; the stream's key unless stated."}
+  parameters:
+    - {name: timezone, type: timeZone, keepsState: true, description: "Whose clock counts, such as `Europe/Berlin` or `UTC`."}
+    - {name: from, type: timeOfDay, keepsState: true, default: "00:00", description: When it begins.}
+    - {name: to, type: timeOfDay, keepsState: true, default: "00:00", description: "When it is over: on the next day, unless this is later than `from`."}
+    - {name: days, anyOf: [mon, tue, wed, thu, fri, sat, sun], optional: true, keepsState: true, description: The days of the week; all unless stated.}
+    - name: dates
+      description: "The dates, each like `2026-12-24`, `2026-08-01 to 2026-08-14`, or `12-24` for every year; all unless stated."
+      type: dates
+      many: true
+      optional: true
+      keepsState: true
+    - {name: except, type: dates, many: true, optional: true, keepsState: true, description: "Dates that are left out, such as holidays."}
+    - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field.}
+  state: {groupBy: groupBy}
+  outputs:
+    - name: out
+      description: Each event and each notice, with the answer.
+      strategy: append
+      emits: any
+      fields: [{name: "{as}", type: boolean}, {name: "{as}_notice", type: boolean}]
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -877,7 +916,10 @@ spec:
   contract: native
   inputs:
     - {name: control, description: The events that open and close the state.}
-    - {name: events, description: The events to judge.}
+    - name: events
+      description: The events to judge.
+      fields:
+        - {name: members, many: true, optional: true, description: The fields that pick who gets a notice on `followed`.}
   parameters:
     - {name: opens, type: expression, gives: boolean, keepsState: true, description: What an event must meet to open the state.}
     - name: closes
@@ -890,6 +932,7 @@ spec:
     - {name: initially, oneOf: [closed, open], default: closed, keepsState: true, description: What it is until an event says otherwise.}
     - {name: key, type: key, optional: true, description: "The fields that must agree, or `[]` for one state for all; the streams' key unless stated."}
     - {name: as, type: string, default: inside, keepsState: true, description: The name of the new field on `marked`.}
+    - {name: notices, type: boolean, default: false, keepsState: true, description: Whether anything is emitted on `followed`.}
   rules:
     - {atLeastOne: [closes, expires], help: 'for a state that stays open, write `closes: "false"`'}
   state: {groupBy: key}
@@ -902,6 +945,12 @@ spec:
       input: events
       emits: one
       fields: [{name: "{as}", type: boolean}]
+    - name: followed
+      description: As `marked`. Whenever the state opens or closes, also each member's latest event, as a notice.
+      strategy: append
+      input: events
+      emits: any
+      fields: [{name: "{as}", type: boolean}, {name: "{as}_notice", type: boolean}]
   optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
@@ -939,7 +988,7 @@ spec:
       description: Each event that is that far above the lowest, or below the highest, earlier value in its window.
       strategy: keep
       emits: atMostOne
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1096,7 +1145,7 @@ spec:
             - {when: {functions: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {functions: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {functions: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1262,7 +1311,7 @@ spec:
             - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups}
+  optimiser: {deterministic: true}
   groundings: {protocols: [kafka], formats: [any]}
   runtimes:
     - name: flink
@@ -1366,13 +1415,25 @@ spec:
     - {name: min, type: float, unitOf: field, optional: true, keepsState: true, description: The lowest value that is fine.}
     - {name: max, type: float, unitOf: field, optional: true, keepsState: true, description: The highest that is fine.}
     - {name: for, type: duration, description: How long the value must stay outside.}
+    - name: pauseIf
+      description: An event that meets this ends a run, whatever its value.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
+    - name: noticeIf
+      description: An event that meets this is no reading, and counts only for `pauseIf`. Contexts use it.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
   rules:
     - {atLeastOne: [min, max]}
     - {ordered: [min, max]}
   state: {groupBy: groupBy, alarms: true}
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: "Once for each run that lasts so long: its latest event."}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1413,7 +1474,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: Each group's first event and each change.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1456,7 +1517,7 @@ spec:
         - {name: "{field}_baseline", like: field, keeps: [meaning, unit], type: float}
         - {name: "{field}_spread", like: field, keeps: [unit], type: float, difference: true}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1811,7 +1872,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The sample.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The other events.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1835,7 +1896,7 @@ spec:
   state: {groupBy: key}
   outputs:
     - {name: out, strategy: keep, description: "Each pair, as `first` and `second`, at the time of the second."}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1917,7 +1978,7 @@ spec:
             - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -1939,6 +2000,18 @@ spec:
         - {name: groupBy, many: true, optional: true, description: "The fields that pick a member; the stream's key unless stated."}
   parameters:
     - {name: after, type: duration, positive: true, keepsState: true, description: How long a member may go without an event.}
+    - name: pauseIf
+      description: A member is not watched while its latest event meets this, as when it says that it shuts down.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
+    - name: noticeIf
+      description: An event that meets this is no reading, and counts only for `pauseIf`. Contexts use it.
+      type: expression
+      gives: boolean
+      optional: true
+      keepsState: true
   state: {groupBy: groupBy, alarms: true}
   outputs:
     - name: out
@@ -1950,7 +2023,7 @@ spec:
         - {name: time, type: timestamp, description: "When `after` ran out, or when it came back."}
         - {name: status, type: string, oneOf: [silent, back]}
         - {name: lastSeen, type: timestamp, description: The time of its last event before the silence.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -2153,7 +2226,7 @@ spec:
       strategy: append
       emits: atMostOne
       fields: [{name: "{as}", type: boolean, description: True if the event raises the alarm.}]
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -2178,7 +2251,7 @@ spec:
   outputs:
     - {name: out, strategy: keep, emits: atMostOne, description: The events within the limit.}
     - {name: rejected, strategy: keep, emits: atMostOne, description: The events beyond it.}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
 ---
 apiVersion: penstock.dev/v1alpha1
@@ -2480,7 +2553,7 @@ spec:
             - {when: {also.function: [stddev]}, keeps: [unit, optional], type: float, difference: true}
             - {when: {also.function: [delta]}, keeps: [type, unit, optional], difference: true}
             - {when: {also.function: [rate]}, keeps: [unit], type: float, per: s, optional: true}
-  optimiser: {deterministic: true, independent: groups, reduces: true}
+  optimiser: {deterministic: true, reduces: true}
   groundings: {protocols: [kafka], formats: [any]}
   runtimes:
     - name: flink

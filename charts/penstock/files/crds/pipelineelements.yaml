@@ -1104,8 +1104,7 @@ spec:
                     type: string
                     enum:
                     - events
-                    - groups
-                    description: "What can be left out of its input without changing its other results: any `events`, or whole `groups`."
+                    description: "What can be left out of its input without changing its other results: any `events`."
                   reduces:
                     type: boolean
                     description: It emits less than it reads, so it is worth running at a stream's site.
