@@ -9,6 +9,7 @@ from support.commands import ROOT, Document, load_image
 from support.manifests import resource
 
 FORMER = os.environ.get("PENSTOCK_FORMER", "")
+FORMER_VERSION = FORMER and yaml.safe_load(Path(FORMER, "charts/penstock/Chart.yaml").read_text())["version"]
 
 
 def faulty(name: str) -> Document:

@@ -5,7 +5,7 @@ from signal import SIGKILL
 
 import pytest
 
-from suites.operations.elements import FORMER, faulty, former_poison, plain
+from suites.operations.elements import FORMER_VERSION, faulty, former_poison, plain
 from suites.operations.sensors import faults, sensors, wait_fault
 from support.deployed import Deployed
 from support.manifests import pipeline, publish, read, reading, step, stream
@@ -97,8 +97,8 @@ def test_a_plain_element_without_metrics_is_judged_by_its_pod_and_its_streams_to
         namespace.wait_condition("pipeline", "main", "Healthy")
 
 
-@pytest.mark.skipif(not FORMER, reason="set PENSTOCK_FORMER to a checkout of the former release, after `make build`")
-def test_an_image_of_the_former_sdk_is_judged_by_its_counters_too(namespace, kafka):
+@pytest.mark.skipif(FORMER_VERSION != "0.1.0", reason="set PENSTOCK_FORMER to a checkout of 0.1.0, after `make build`")
+def test_an_image_of_the_first_sdk_is_judged_by_its_counters_too(namespace, kafka):
     steps = read(), step("theirs", "poison", field="value", deadly=13), step("out", "log")
     main = Deployed(namespace, kafka, [former_poison(), stream(quality={"frequency": "1 Hz"}), pipeline(*steps)])
     with sensors(kafka, namespace.topic("readings"), "one"):

@@ -60,8 +60,9 @@ def test_nothing_is_lost_and_an_image_of_the_former_sdk_goes_on_working(installa
 
     def wait_running(is_former):
         def probe():
-            for it in namespace.find("pipelines"):
-                assert ("installation" not in it["status"].get("applied", {"installation": ""})) == is_former
+            pods = [it["spec"]["template"]["spec"] for it in namespace.find("deployments")]
+            ours = {pod["containers"][0]["image"] for pod in pods} - {image}
+            assert {it.endswith(":former") for it in ours} == {is_former}
             return all(namespace.wait_ready(name) for name in ("main", "mixed"))
 
         wait_for("the pipelines to be taken over", probe)
