@@ -82,10 +82,11 @@ def test_events_wait_out_an_outage_and_reconciling_does_not(namespace, kafka):
     namespace.wait_condition("eventstream", "operator-events")
     (broker,) = SYSTEM.pods("app.kubernetes.io/component=kafka")
     with frozen(broker):
-        namespace.apply(STREAM.replace("operator-events", "faulty").replace("v1}", "v9}"))
-        namespace.wait_condition("eventstream", "faulty", status="False", reason="Invalid")
+        _, without_its_stream = namespace.manifests(SERVICE)
+        namespace.apply(without_its_stream)
+        namespace.wait_condition("pipeline", "billing", status="False", reason="Waiting")
 
     def is_told():
-        assert ("faulty", "Invalid") in {(it["name"], it["reason"]) for it in kafka.events(topic_of(namespace))}
+        return ("billing", "Waiting") in {(it["name"], it["reason"]) for it in kafka.events(topic_of(namespace))}
 
     wait_for("the event to be written", is_told)

@@ -66,7 +66,7 @@ def test_a_wider_condition_behind_a_join_holds_for_later_events(namespace, kafka
     main.step("results")["where"] = "left.value > 7.0"
     main.start()
     main.send(readings(range(15, 25)))
-    assert sorted(pair["left"]["value"] for pair in main.results(12)[4:]) == [8] * 4 + [9] * 4
+    assert_same([pair["left"] for pair in main.results(12)], readings([9, 18, 19]))
 
 
 @pytest.mark.full
