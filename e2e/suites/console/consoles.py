@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import urllib.error
 import urllib.request
@@ -70,7 +71,7 @@ def listening(*command: str | Path) -> Iterator[str]:
             yield f"http://{wait_for(f'{command[0]} to listen', address, every=0.05)[1]}"
         finally:
             process.kill()
-            print(log.read_text())
+            print(log.read_text(), file=sys.stderr)
 
 
 def serving(*arguments: str | Path) -> AbstractContextManager[str]:
