@@ -136,7 +136,7 @@ def test_health_as_kstatus_and_argo_cd_compute_it(namespace, kafka, tmp_path):
     # Helm may look at the pipeline before the operator has heard of the mended stream.
     wait_for("a release that mends the stream", lambda: "Error" not in kstatus(stream(), main, seconds=PATIENCE))
     wait_for("Argo CD to see it healthy", lambda: argo().startswith("Healthy"))
-    assert argo_health(namespace.wait_condition("eventstream", "readings")).startswith("Healthy")
+    wait_for("the stream too", lambda: argo_health(namespace.get("eventstream", "readings")).startswith("Healthy"))
     unseen = namespace.get("pipeline", "main")
     unseen["metadata"]["generation"] += 1
     assert argo_health(unseen).startswith("Progressing")
