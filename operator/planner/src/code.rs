@@ -167,9 +167,13 @@ codes! {
     BareNumber "bare-number"
     "A number without a unit is read in its field's unit, so it would silently mean something else if the stream \
      changed that unit. Write the unit: 80 Cel. This is a warning."
+    UnlistedValue "unlisted-value"
+    "A warning: a condition looks for a text that is nearly, but not quite, one of those that the field lists under \
+     `oneOf`. Correct its spelling and letter case, or add it to the list."
     UnmatchedTerm "unmatched-term"
     "A warning: a SPARQL query asks for a property or a class that neither its input nor the knowledge has, so that \
-     pattern never matches. Correct the term, give the field that `means`, or name the field as `field:NAME`."
+     pattern never matches. Correct the term, give the field that `means`, or name the field as `field:NAME`. \
+     It is also given for a variable that is used where nothing has bound it."
     UnusedContext "unused-context"
     "A warning: a context is described, but has no effect. Name it under the `onlyIn` or `onlyOutside` of the pipeline \
      or of a step, or under a step's `byContext`."

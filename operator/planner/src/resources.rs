@@ -43,7 +43,7 @@ impl Resources {
     /// A stream that leaves its fields to its class, with those that the knowledge has.
     fn with_derived_fields(&self, resource: &Resource) -> Option<Resource> {
         let (stream, knowledge) = (resource.stream()?, self.knowledge(&resource.id.namespace));
-        let class = stream.event_type.as_ref().filter(|_| stream.fields.is_empty())?;
+        let class = stream.defining_class()?;
         let fields = knowledge.term(class).map(|class| knowledge.fields_of(&class)).unwrap_or_default();
         let spec = Spec::Stream(EventStreamSpec { fields, ..stream.clone() }.into());
         Some(Resource { spec: Some(spec), ..resource.clone() })
@@ -166,8 +166,8 @@ pub(crate) fn exports(resource: &Resource) -> impl Iterator<Item = ResourceId> {
     resource.exports.iter().map(|name| ResourceId::new(Kind::EventStream, &resource.id.namespace, name))
 }
 
-/// The streams that a pipeline names, as its own or as standbys.
-pub(crate) fn streams_read(resource: &Resource) -> impl Iterator<Item = ResourceId> {
+/// The streams that a pipeline names: in its steps or its query, as standbys, or for its contexts.
+pub fn streams_read(resource: &Resource) -> impl Iterator<Item = ResourceId> {
     let pipeline = resource.pipeline().or(resource.draft.as_ref());
     let steps = pipeline.into_iter().flat_map(|pipeline| &pipeline.steps);
     let states = pipeline.into_iter().flat_map(|pipeline| &pipeline.contexts).filter_map(NamedContext::stream);

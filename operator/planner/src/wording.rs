@@ -59,6 +59,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// What a unit measures, for a message that goes on with "in" and the unit: "a level", not "a level in decibels".
+pub fn kind_of(unit: &Unit) -> String {
+    let words = unit.measures();
+    words.split_once(" in ").map_or(&*words, |(kind, _)| kind).to_owned()
+}
+
 /// Help for two units that do not convert, if one is a common slip for a unit that would.
 pub fn slip(one: &Unit, other: &Unit) -> Option<String> {
     [(one, other), (other, one)].into_iter().find_map(|(written, other)| {

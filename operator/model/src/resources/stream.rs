@@ -109,6 +109,11 @@ impl StreamQuality {
 }
 
 impl EventStreamSpec {
+    /// The class from which it takes its fields, since it lists none.
+    pub fn defining_class(&self) -> Option<&str> {
+        self.event_type.as_deref().filter(|_| self.fields.is_empty())
+    }
+
     /// The format of its messages.
     pub fn format(&self) -> &str {
         let of_adapter = || self.adapter.as_ref()?.format.as_deref();

@@ -14,7 +14,7 @@ pub use applied::{Applied, AppliedEnd, AppliedInput, AppliedStage, AppliedState}
 pub use comparison::{Change, Drain};
 pub use effects::{Effect, EffectKind};
 
-use crate::{Resource, ResourceId, resources::streams_read};
+use crate::{Resource, ResourceId, passes::contexts, query, resources::streams_read};
 
 /// Whether a pipeline names this stream.
 pub fn is_read_by(stream: &ResourceId, reader: &Resource) -> bool {
@@ -26,7 +26,8 @@ pub fn runs_element(user: &Resource, name: &str) -> bool {
     let steps = user.pipeline().into_iter().flat_map(|pipeline| &pipeline.steps);
     let adapter = user.stream().and_then(|stream| Some(&stream.adapter.as_ref()?.element));
     steps.filter_map(|step| step.element.as_ref()).chain(adapter).any(|element| element == name)
-        || user.pipeline().is_some_and(|pipeline| pipeline.query.is_some()) && crate::query::may_use(name)
+        || user.pipeline().is_some_and(|pipeline| pipeline.query.is_some()) && query::may_use(name)
+        || user.pipeline().is_some_and(|pipeline| !pipeline.contexts.is_empty()) && contexts::may_use(name)
 }
 
 fn quoted<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {

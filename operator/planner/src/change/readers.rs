@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Applied, AppliedInput, AppliedStage};
-use crate::passes::STATE_READER;
+use crate::passes::contexts::STATE_READER;
 
 /// A step, and the one whose events it reads.
 type Reading<'a> = (&'a String, &'a String);

@@ -12,7 +12,7 @@ use super::{
     times,
     types::{Number, Reading, Type, Typed},
 };
-use crate::Code;
+use crate::{Code, wording::slip};
 
 /// Whether integers that meet floats become floats. A comparison needs no such thing, and is exact without.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,8 @@ impl Checker<'_> {
         let (lead, other) = if rank(right) > rank(left) { (right, left) } else { (left, right) };
         match (&lead.unit, &other.unit) {
             (Some(to), Some(from)) if !from.converts_to(to) => {
-                return Err(Problem::units(format!("{left} does not go with {right}")));
+                let problem = Problem::units(format!("{left} does not go with {right}"));
+                return Err(Problem { help: slip(from, to), ..problem });
             }
             (Some(unit), None) if *unit != Unit::one() && !other.literal => {
                 let help = format!("declare the field's unit, or give the number one with quantity(…, \"{unit}\")");

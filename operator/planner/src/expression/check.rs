@@ -233,6 +233,10 @@ impl<'a> Checker<'a> {
         let logic = |operation, left: Typed, right: Typed| {
             Ok(Typed::apply(operation, [left.of_type(&Type::Boolean)?, right.of_type(&Type::Boolean)?], Type::Boolean))
         };
+        if [operators::EQUALS, operators::NOT_EQUALS, operators::IN].contains(&name) {
+            self.warn_of_misspelling(&left, &right);
+            self.warn_of_misspelling(&right, &left);
+        }
         match name {
             operators::LOGICAL_AND => logic(Operation::And, left, right),
             operators::LOGICAL_OR => logic(Operation::Or, left, right),

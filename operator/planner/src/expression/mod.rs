@@ -6,6 +6,7 @@ mod check;
 mod classes;
 mod collections;
 mod functions;
+mod listed;
 mod measures;
 mod syntax;
 mod templates;

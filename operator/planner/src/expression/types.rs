@@ -9,6 +9,7 @@ use penstock_model::{
 };
 
 use super::{Checked, Problem, measures::parse_unit};
+use crate::wording::kind_of;
 
 /// A checked part of an expression.
 #[derive(Clone, Debug)]
@@ -250,7 +251,7 @@ impl fmt::Display for Number {
             Some(unit) if self.reading == Reading::Difference && unit.has_offset() => {
                 write!(f, "a difference in {unit}")
             }
-            Some(unit) => write!(f, "{} in {unit}", unit.measures()),
+            Some(unit) => write!(f, "{} in {unit}", kind_of(unit)),
             None => f.write_str(if self.integer { "an integer" } else { "a float" }),
         }
     }

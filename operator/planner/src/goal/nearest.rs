@@ -136,7 +136,10 @@ impl<'a> Search<'a> {
         let given = outputs.flat_map(|it| it.fields.iter().map(|it| it.means.as_ref()).chain([it.event_type.as_ref()]));
         let known = fields.chain(offers.map(|it| it.event_type.as_ref())).chain(given).flatten();
         // A prefix that two terms share does not make them alike.
-        let near = nearest(last_part(written), known.clone().map(|it| last_part(it)))?;
+        let names = known.clone().map(|it| last_part(it));
+        // As in `average oil`.
+        let among_words = || written.split(' ').find(|word| word != written && names.clone().any(|it| it == *word));
+        let near = nearest(last_part(written), names.clone()).or_else(among_words)?;
         let mut alike = known.filter(|it| last_part(it) == near && *it != written);
         alike.find(|it| it.contains(':') || !written.contains(':')).cloned()
     }
@@ -164,6 +167,9 @@ impl<'a> Search<'a> {
                 match judged.filter(|it| it.0.is_some()).min_by_key(|(rank, _, mismatches)| (*rank, mismatches.len())) {
                     Some((.., mismatches)) if !mismatches.is_empty() => {
                         reasons.extend(mismatches.into_iter().map(worded))
+                    }
+                    Some((_, name, _)) if *name == want.name && want.means.is_none() => {
+                        reasons.push(format!("it takes `{name}` twice, but a field serves only once"))
                     }
                     Some((_, name, _)) => {
                         reasons.push(format!("it takes {}, but there is only `{name}`", describe(want)))

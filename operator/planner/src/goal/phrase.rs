@@ -74,21 +74,31 @@ fn bound(bounds: &mut Option<Bounds>, text: &str, more_is_better: bool) -> Resul
     Ok(())
 }
 
-/// `[TERM or NAME] [in UNIT] [as TYPE]`
+/// `[TERM or NAME] [in UNIT] [as TYPE]`, the last two in either order.
 fn field(clause: &str) -> Result<Requirement, &'static str> {
     let clause = format!(" {clause}");
     let (rest, r#type) = clause.rsplit_once(" as ").map_or((&*clause, None), |(rest, it)| (rest, Some(it.trim())));
-    let (what, unit) = rest.split_once(" in ").map_or((rest, None), |(what, it)| (what, Some(it.trim().to_owned())));
+    let (r#type, last_unit) = r#type.map(in_unit).unzip();
+    let (what, unit) = in_unit(rest);
+    let unit = match (unit, last_unit.flatten()) {
+        (Some(_), Some(_)) => return Err("has two units"),
+        (first, last) => first.or(last),
+    };
     let r#type = r#type.map(|name| serde_json::from_value(name.into())).transpose();
     let r#type = r#type.map_err(|_| "has no type after `as`, such as `integer`, `float`, `string` or `boolean`")?;
     let field = Requirement { unit, r#type, ..Requirement::default() };
     match what.trim() {
         what if what.contains(['<', '>', '=', '≤', '≥']) && !what.contains("://") => Err(
-            "compares what is no quality; those are `accuracy`, `precision`, `resolution`, `frequency` and `latency`",
+            "compares what is no quality; those are `accuracy`, `precision`, `resolution`, `frequency` and `latency`, \
+             each after a comma. To keep only some events, give a step of the result a `where`",
         ),
         what if what.contains(':') => Ok(Requirement { means: Some(what.to_owned()), ..field }),
         what => Ok(Requirement { name: what.to_owned(), ..field }),
     }
+}
+
+fn in_unit(text: &str) -> (&str, Option<String>) {
+    text.split_once(" in ").map_or((text, None), |(what, unit)| (what, Some(unit.trim().to_owned())))
 }
 
 /// A field's meaning or name, and its unit, as they are typed.

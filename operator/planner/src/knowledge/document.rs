@@ -1,6 +1,6 @@
 //! Reads RDF in four syntaxes, plain or gzip.
 
-use std::{borrow::Cow, cell::Cell, fmt::Write, io, io::Read, str};
+use std::{borrow::Cow, cell::Cell, fmt::Write, io, io::Read};
 
 use flate2::read::MultiGzDecoder;
 use indexmap::IndexSet;
@@ -10,7 +10,7 @@ use oxigraph::{
 };
 
 use super::{
-    Prefixes, Problem, Term,
+    Prefixes, Problem, Term, encoding,
     limits::{self, Budget},
 };
 
@@ -61,11 +61,13 @@ impl Loader {
     pub fn document(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
         let bytes = unzipped(bytes, self.budget.bytes_left())?;
         self.budget.spend_text(bytes.len())?;
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            Problem::new("it is not UTF-8").with_help("save it as UTF-8").at_offset(&bytes, error.valid_up_to())
-        })?;
+        let text = encoding::text(&bytes)?;
         let text = text.trim_start_matches('\u{feff}');
         self.parse(text, syntax(name, text)).map_err(|problem| match undeclared_prefix(&problem.message) {
+            _ if let Some(syntax) = other_syntax(text) => {
+                Problem { line: problem.line, ..Problem::new(format!("it is in {syntax}, which is not RDF")) }
+                    .with_help("save it as Turtle or RDF/XML; in Protégé, use File > Save as")
+            }
             Some(_) => Problem { code: "unknown-prefix", ..problem.with_help("a document declares its own prefixes") },
             None => problem,
         })
@@ -132,6 +134,14 @@ fn syntax(name: &str, text: &str) -> RdfFormat {
     }
 }
 
+/// The syntaxes of OWL that an ontology editor offers beside RDF.
+fn other_syntax(text: &str) -> Option<&'static str> {
+    let signs = [("<Ontology ", "OWL/XML"), ("Ontology(", "functional syntax"), ("Ontology:", "Manchester syntax")];
+    let is_rdf_xml = text.contains("<rdf:RDF");
+    let sign = |line: &str| signs.into_iter().find(|(sign, _)| line.starts_with(sign) && !is_rdf_xml);
+    text.lines().find_map(sign).map(|(_, syntax)| syntax)
+}
+
 fn syntax_problem(error: RdfParseError) -> Problem {
     const LONGEST: usize = 300;
     let text = error.to_string();
@@ -142,7 +152,12 @@ fn syntax_problem(error: RdfParseError) -> Problem {
         RdfParseError::Syntax(error) => error.location().and_then(|at| u32::try_from(at.start.line + 1).ok()),
         RdfParseError::Io(_) => None,
     };
-    Problem { line, ..Problem::new(cause.chars().take(LONGEST).collect::<String>()) }
+    let help = match cause {
+        "Unexpected end" => Some("end each statement with ` .`, and close every bracket"),
+        _ if cause.contains(['“', '”', '„']) => Some("write text between straight quotes, as in \"Pump 1\""),
+        _ => None,
+    };
+    Problem { line, help: help.map(str::to_owned), ..Problem::new(cause.chars().take(LONGEST).collect::<String>()) }
 }
 
 fn undeclared_prefix(message: &str) -> Option<&str> {

@@ -26,6 +26,9 @@ pub enum Form {
     /// With its unit, if the datatype is one.
     Datatype(FieldType, Option<String>),
     Bound(Side, Value),
+    /// The end of what a type such as `xsd:short` can hold. Values are validated against it, but it is no part of what
+    /// a class means: `xsd:int` and `xsd:integer` are used alike, and a field gets no `range` from it.
+    Capacity(Side, i64),
     Length(Side, u64),
     Pattern(String),
     AtLeast(Restriction, u64),
@@ -112,24 +115,51 @@ impl<'k> Reader<'k> {
 
     fn built_in(&mut self, iri: &str) -> Option<Form> {
         let datatype = |r#type| Form::Datatype(r#type, None);
-        let (side, bound) = match values::BUILT_IN.split(iri)? {
+        let bound = |side, end: i64| Form::Bound(side, end.into());
+        let signed = |bits: u8| {
+            vec![Form::Capacity(Side::MIN, -1 << (bits - 1)), Form::Capacity(Side::MAX, (1 << (bits - 1)) - 1)]
+        };
+        let unsigned = |bits: u8| vec![bound(Side::MIN, 0), Form::Capacity(Side::MAX, (1 << bits) - 1)];
+        let ends = match values::BUILT_IN.split(iri)? {
             ("owl", "Thing") | ("rdfs", "Resource" | "Literal") => return Some(Form::Anything),
             ("owl", "Nothing") => return Some(Form::Not(ANYTHING)),
             ("unit", name) => return Some(Form::Datatype(FieldType::Float, Some(format!("unit:{name}")))),
             ("xsd", "decimal" | "double" | "float") | ("owl", "real" | "rational") => {
                 return Some(datatype(FieldType::Float));
             }
-            ("xsd", "integer" | "long" | "int" | "short" | "byte") => return Some(datatype(FieldType::Integer)),
+            ("xsd", "integer" | "long") => return Some(datatype(FieldType::Integer)),
             ("xsd", "boolean") => return Some(datatype(FieldType::Boolean)),
             ("xsd", "dateTime" | "dateTimeStamp") => return Some(datatype(FieldType::Timestamp)),
-            ("xsd", "positiveInteger") => (Side::MIN, 1),
-            ("xsd", "negativeInteger") => (Side::MAX, -1),
-            ("xsd", "nonPositiveInteger") => (Side::MAX, 0),
-            ("xsd", name) if name == "nonNegativeInteger" || name.starts_with("unsigned") => (Side::MIN, 0),
+            ("xsd", "byte") => signed(8),
+            ("xsd", "short") => signed(16),
+            ("xsd", "int") => signed(32),
+            ("xsd", "unsignedByte") => unsigned(8),
+            ("xsd", "unsignedShort") => unsigned(16),
+            ("xsd", "unsignedInt") => unsigned(32),
+            ("xsd", "positiveInteger") => vec![bound(Side::MIN, 1)],
+            ("xsd", "negativeInteger") => vec![bound(Side::MAX, -1)],
+            ("xsd", "nonPositiveInteger") => vec![bound(Side::MAX, 0)],
+            ("xsd", name) if name == "nonNegativeInteger" || name.starts_with("unsigned") => vec![bound(Side::MIN, 0)],
             ("xsd", _) | ("rdf", "langString" | "PlainLiteral") => return Some(datatype(FieldType::String)),
             _ => return None,
         };
-        Some(Form::AllOf(vec![self.add(datatype(FieldType::Integer)), self.add(Form::Bound(side, bound.into()))]))
+        self.all_of([datatype(FieldType::Integer)].into_iter().chain(ends).collect())
+    }
+
+    /// A datatype without the ends of its capacity that these facets move inwards, which then need not be said.
+    fn narrowed(&mut self, datatype: Id, facets: &[Id]) -> Option<Id> {
+        let Form::AllOf(parts) = &self.forms[datatype] else { return Some(datatype) };
+        let is_moved = |side: &Side, end: i64| {
+            facets.iter().any(|facet| match &self.forms[*facet] {
+                Form::Bound(own, value) if own.is_lower == side.is_lower => {
+                    value.as_i64().is_some_and(|value| side.comparison().holds(value.cmp(&end)))
+                }
+                _ => false,
+            })
+        };
+        let parts = parts.iter().map(|part| self.forms[*part].clone());
+        let kept = parts.filter(|part| !matches!(part, Form::Capacity(side, end) if is_moved(side, *end))).collect();
+        self.all_of(kept).map(|form| self.add(form))
     }
 
     /// What a node's own triples construct. `None` if they construct nothing, or something that is not understood.
@@ -145,8 +175,8 @@ impl<'k> Reader<'k> {
                 ("owl", "complementOf" | "datatypeComplementOf") => Form::Not(self.nested(object, depth)),
                 ("owl", "oneOf") => self.one_of(&knowledge.list(object)?)?,
                 ("owl", "onDatatype") => {
-                    let base = self.nested(object, depth);
-                    Form::AllOf([base].into_iter().chain(self.facets(node)?).collect())
+                    let (base, facets) = (self.nested(object, depth), self.facets(node)?);
+                    Form::AllOf([self.narrowed(base, &facets)?].into_iter().chain(facets).collect())
                 }
                 ("owl", "onProperty") => self.restriction(node, object, depth)?,
                 _ => continue,

@@ -6,6 +6,7 @@
 mod cases;
 mod contradictions;
 mod document;
+mod encoding;
 mod forms;
 mod graph;
 mod inferred;

@@ -72,15 +72,17 @@ impl Knowledge {
         })
     }
 
-    /// A class that this term may be a misspelling of, as a user would write it.
+    /// A class that this term may be a misspelling of, or its namesake under another prefix, as a user would write it.
     pub(crate) fn similar_class(&self, class: &Term) -> Option<String> {
         let name = local_name(class.as_str());
         let namespace = class.as_str().strip_suffix(name)?;
-        let names = self.ontology().forms.iter().filter_map(|form| match form {
-            Form::Named(Node::NamedNode(iri)) => iri.as_str().strip_prefix(namespace).filter(|other| *other != name),
+        let mut others = self.ontology().forms.iter().filter_map(|form| match form {
+            Form::Named(Node::NamedNode(iri)) if iri.as_str() != class.as_str() => Some(iri.as_str()),
             _ => None,
         });
-        Some(self.prefixes.compact(&format!("{namespace}{}", nearest(name, names)?)))
+        let near = nearest(name, others.clone().filter_map(|iri| iri.strip_prefix(namespace)));
+        let near = near.map(|near| format!("{namespace}{near}"));
+        Some(self.prefixes.compact(near.as_deref().or_else(|| others.find(|iri| local_name(iri) == name))?))
     }
 }
 

@@ -169,9 +169,12 @@ impl Ontology {
             let before = self.data.clone();
             for (id, form) in self.forms.iter().enumerate() {
                 self.data[id] = match form {
-                    Form::Values(_) | Form::Datatype(..) | Form::Bound(..) | Form::Length(..) | Form::Pattern(_) => {
-                        true
-                    }
+                    Form::Values(_)
+                    | Form::Datatype(..)
+                    | Form::Bound(..)
+                    | Form::Capacity(..)
+                    | Form::Length(..)
+                    | Form::Pattern(_) => true,
                     Form::Not(inner) => self.data[*inner],
                     Form::AllOf(parts) | Form::AnyOf(parts) => parts.iter().any(|part| self.data[*part]),
                     _ => self.definitions(id).iter().any(|definition| self.data[*definition]),

@@ -54,6 +54,9 @@ impl<'r> Ranges<'r> {
             Form::AnyOf(parts) => each(parts, true),
             Form::Values(values) => decide(&values.iter().map(|it| self.equal(it, value)).collect::<Vec<_>>(), true),
             Form::Bound(side, bound) => Some(side.comparison().holds(self.order(value, bound)?)),
+            Form::Capacity(side, end) => {
+                Some(value.as_f64().is_none_or(|it| side.comparison().holds(it.total_cmp(&(*end as f64)))))
+            }
             Form::Length(side, length) => {
                 Some(side.comparison().holds((value.as_str()?.chars().count() as u64).cmp(length)))
             }
@@ -114,7 +117,7 @@ impl<'r> Ranges<'r> {
         self.effort.spend(parts.len() * asked.len())?;
         let is_met = |asked: &Id| match &self.ontology.forms[*asked] {
             _ if parts.contains(asked) => true,
-            Form::AllOf(_) => true,
+            Form::AllOf(_) | Form::Capacity(..) => true,
             Form::Named(_) => self.ontology.is_data(*asked),
             Form::Datatype(FieldType::Float, _) => {
                 parts.iter().any(|part| matches!(self.ontology.forms[*part], Form::Datatype(it, _) if it.is_number()))

@@ -4,8 +4,13 @@ use indexmap::IndexMap;
 use penstock_model::resources::KnowledgeGraphSpec;
 
 use super::{
-    Effort, Form, Graph, Knowledge, Node, Problem, TYPE, contradictions::Contradiction, limits::EFFORT,
-    naming::local_name, node, ontology::Axiom, values::built_in_name,
+    Effort, Form, Graph, Knowledge, Node, Problem, TYPE,
+    contradictions::Contradiction,
+    limits::EFFORT,
+    naming::local_name,
+    node,
+    ontology::Axiom,
+    values::{built_in_name, is_datatype},
 };
 use crate::{Code, Diagnostic, Severity, wording::list};
 
@@ -82,6 +87,12 @@ impl Knowledge {
             let is_name = |kind: &&String| *kind == "`owl:hasKey`" && self.list(object).is_some_and(|it| it.len() == 1);
             if let Some(kind) = last.1.as_ref().filter(|kind| !is_name(kind)) {
                 found.entry(kind.clone()).or_default().push([subject, predicate, object]);
+            } else if let Some(("xsd", name)) = built_in_name(object)
+                && !is_datatype(name)
+                && matches!(built_in_name(predicate), Some(("owl" | "rdfs", _)))
+            {
+                let kind = format!("`xsd:{name}`, which is no datatype and is taken for text");
+                found.entry(kind).or_default().push([subject, predicate, object]);
             }
         }
         for form in &ontology.forms {

@@ -26,6 +26,15 @@ const NUMERIC_TYPES: [&str; 16] = [
     "unsignedShort", "unsignedByte", "positiveInteger", "negativeInteger", "nonNegativeInteger", "nonPositiveInteger",
 ];
 
+const OTHER_TYPES: &str = "string boolean dateTime dateTimeStamp date time duration dayTimeDuration yearMonthDuration \
+    gYear gYearMonth gMonth gMonthDay gDay hexBinary base64Binary anyURI QName NOTATION normalizedString token language \
+    Name NCName NMTOKEN NMTOKENS ID IDREF IDREFS ENTITY ENTITIES anyType anySimpleType anyAtomicType";
+
+/// Whether XML Schema has a datatype of this name.
+pub(super) fn is_datatype(name: &str) -> bool {
+    NUMERIC_TYPES.into_iter().chain(OTHER_TYPES.split(' ')).any(|known| known == name)
+}
+
 /// The prefix and the name of a term of the built-in vocabularies.
 pub(super) fn built_in_name(node: &Node) -> Option<(&'static str, &str)> {
     if let Node::NamedNode(iri) = node { BUILT_IN.split(iri.as_str()) } else { None }

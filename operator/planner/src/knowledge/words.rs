@@ -1,10 +1,11 @@
 //! Forms and axioms, said in words.
 
 use penstock_model::{schema::FieldType, units::Unit};
+use serde_json::Value;
 
 use super::{
     Id, Knowledge, Node, Role,
-    forms::{ANYTHING, Form, Restriction},
+    forms::{ANYTHING, Form, Restriction, Side},
     ontology::Axiom,
 };
 use crate::wording::shown;
@@ -70,16 +71,8 @@ impl Knowledge {
             Form::Datatype(_, Some(unit)) => format!("in {unit}"),
             Form::Datatype(FieldType::Float, _) => "a number".to_owned(),
             Form::Datatype(r#type, _) => crate::wording::a(r#type),
-            Form::Bound(side, value) => {
-                let relation = match (side.is_lower, side.is_inclusive) {
-                    (true, true) => "at least",
-                    (true, false) => "above",
-                    (false, true) => "at most",
-                    (false, false) => "below",
-                };
-                let unit = unit.filter(|_| value.is_number()).map(|unit| format!(" {}", unit.symbol()));
-                format!("{relation} {}{}", shown(value), unit.unwrap_or_default())
-            }
+            Form::Bound(side, value) => bound(*side, value, unit),
+            Form::Capacity(side, end) => bound(*side, &Value::from(*end), unit),
             Form::Length(side, length) => {
                 format!("at {} {length} characters long", if side.is_lower { "least" } else { "most" })
             }
@@ -106,6 +99,17 @@ impl Knowledge {
         });
         said.collect::<Vec<_>>().join(" ").replace("[] owl:members", "owl:AllDisjointClasses")
     }
+}
+
+fn bound(side: Side, value: &Value, unit: Option<&Unit>) -> String {
+    let relation = match (side.is_lower, side.is_inclusive) {
+        (true, true) => "at least",
+        (true, false) => "above",
+        (false, true) => "at most",
+        (false, false) => "below",
+    };
+    let unit = unit.filter(|_| value.is_number()).map(|unit| format!(" {}", unit.symbol()));
+    format!("{relation} {}{}", shown(value), unit.unwrap_or_default())
 }
 
 fn joined(parts: impl Iterator<Item = String>, separator: &str) -> String {

@@ -8,6 +8,7 @@ use super::sieves::Sieves;
 use crate::{
     Move, MoveKind, PipelinePlan, Placement,
     passes::{
+        contexts::COPY,
         node::{Graph, stands_alone},
         stages::is_aloof,
     },
@@ -21,9 +22,11 @@ pub fn find<'a>(
     sieves: &Sieves,
 ) -> BTreeMap<usize, &'a str> {
     let placed = spec.steps.iter().filter(|step| !step.node_selector.is_empty());
-    let placed: HashSet<_> = placed.map(|step| &step.name).collect();
+    let placed: HashSet<_> = placed.map(|step| &*step.name).collect();
+    // A step's copy for a context has its selector too.
+    let is_placed = |name: &str| placed.contains(name.split_once(COPY).map_or(name, |(step, _)| step));
     let mut sites = BTreeMap::new();
-    for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| !placed.contains(&node.name)) {
+    for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| !is_placed(&node.name)) {
         let is_free = node.running().is_some_and(|it| it.spec.role == Role::Processor && !stands_alone(it.spec));
         let sources = node.inputs.iter().map(|edge| sites.get(&edge.from.node).copied());
         let common = sources.reduce(|one, other| one.filter(|_| one == other)).flatten();

@@ -154,17 +154,8 @@ impl<'a> Builder<'a, '_> {
         // Every runtime gives the same results, so a single process takes the one that it has.
         let (chosen, venue) = runtimes::choose(element, step, path, &mut self.cx);
         let element = if self.in_one_process { element } else { chosen };
-        let request = Request {
-            name: step.name.clone(),
-            element,
-            with: &step.with,
-            condition: step.r#where.as_deref(),
-            from: &step.from,
-            path,
-            replicas: step.replicas.unwrap_or(1),
-            state_limit: checks::state_limit(step).unwrap_or_default(),
-            author: Author::User,
-        };
+        let request = Request::new(step.name.clone(), element, &step.with, path, Author::User).sized_as(step);
+        let request = Request { condition: step.r#where.as_deref(), from: &step.from, ..request };
         if step.r#where.is_some() && element.spec.inputs.is_empty() {
             self.cx.invalid(&path.join("where"), "a source has no input for `where` to look at").at_key = true;
         }
@@ -216,18 +207,7 @@ impl<'a> Builder<'a, '_> {
             let message = format!("`{}` brings {}, and not `{format}`", element.name, speech.formats());
             self.cx.error(Code::GroundingMismatch, &path.join("format"), message);
         }
-        let (name, with) = ("adapter".to_owned(), &adapter.with);
-        let request = Request {
-            name,
-            element,
-            with,
-            condition: None,
-            from: &[],
-            path: &path,
-            replicas: 1,
-            state_limit: 0,
-            author: Author::User,
-        };
+        let request = Request::new("adapter".to_owned(), element, &adapter.with, &path, Author::User);
         let offer = Offer::of_stream(&id.name, stream, stream.fields.clone());
         self.fed = Some(Incoming { port: OUT.to_owned(), source: id.name.clone(), offer: offer.clone() });
         let node = self.add(&request, Some(Vec::new()))?;

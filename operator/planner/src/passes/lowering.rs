@@ -79,7 +79,7 @@ impl Builder<'_, '_> {
             (Some(stream), _) => self.stream_step(step, stream, path),
             (None, name) => {
                 let element = self.resolver.element(name.as_ref()?, path, &mut self.cx)?;
-                self.element_step(step, element, Some(from), path)
+                self.expecting_standard(element.name, |builder| builder.element_step(step, element, Some(from), path))
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::{
     checks::latency_as_duration,
     context::{Context, unit_of},
     knowledge::Knowledge,
-    wording::{a, list, shown, slip},
+    wording::{a, kind_of, list, shown, slip},
 };
 
 /// One way in which an offer falls short.
@@ -194,13 +194,13 @@ fn fails_to_reach(offered: &str, required: &str, knowledge: &Knowledge) -> Optio
 }
 
 fn unit(required: &Unit, field: &Field, can_convert: bool, subject: &str) -> Option<Mismatch> {
-    let needed = format!("{} in `{required}`", required.measures());
+    let needed = format!("{} in `{required}`", kind_of(required));
     let mismatch = |offered: String| Mismatch::new(Code::UnitMismatch, &needed, offered);
     match unit_of(field) {
         None => Some(mismatch(format!("{subject} has no unit")).with_help("declare the field's `unit` in its stream")),
         Some(offered) if offered == *required => None,
         Some(offered) if !offered.converts_to(required) => {
-            let mismatch = mismatch(format!("{subject} is {} in `{offered}`", offered.measures()));
+            let mismatch = mismatch(format!("{subject} is {} in `{offered}`", kind_of(&offered)));
             Some(Mismatch { help: slip(&offered, required), ..mismatch })
         }
         Some(_) if can_convert => None,

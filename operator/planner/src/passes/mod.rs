@@ -7,7 +7,7 @@
 pub mod binding;
 mod brokers;
 mod build;
-mod contexts;
+pub mod contexts;
 mod ferries;
 pub mod graph;
 pub mod groundings;
@@ -37,7 +37,6 @@ mod topics;
 use std::collections::BTreeMap;
 
 use brokers::Brokers;
-pub use contexts::STATE_READER;
 use liveness::Liveness;
 use node::{Graph, Reading};
 pub use parameters::{check_defaults, objection_to};
@@ -117,8 +116,8 @@ pub fn plan_stream(spec: &EventStreamSpec, cx: Context<'_>, resources: &Resource
     let is_fed = is_sound && (is_whole || landing.is_some());
     let moves = if is_sound && is_whole { narrowing::narrow(&mut builder, spec) } else { Vec::new() };
     let mut plan = is_fed.then(|| lay_out(&mut builder, &pipeline, &settings, BTreeMap::new(), landing));
-    plan.iter_mut().zip(&spec.site).for_each(|(plan, site)| plan.feed_at(site));
     if let Some(plan) = &mut plan {
+        spec.site.iter().for_each(|site| plan.feed_at(site));
         plan.moves.extend(moves);
     }
     outcome(builder, plan)

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use penstock_model::{
     formats::Registry,
     invocation::Transport,
-    resources::{ElementSpec, With},
+    resources::{ElementSpec, Kind, Step, With},
 };
 
 use super::{
@@ -23,7 +23,7 @@ use super::{
     standbys::StandIns,
 };
 use crate::{
-    Code, Options, Path, Resources,
+    Code, Options, Path, ResourceId, Resources,
     checks::{
         self,
         transport::{self, JSON, KAFKA},
@@ -46,6 +46,22 @@ pub struct Request<'r, 'a> {
     pub replicas: u32,
     pub state_limit: u64,
     pub author: Author,
+}
+
+impl<'r, 'a> Request<'r, 'a> {
+    /// With no condition, no names for its inputs, one replica and no limit of its own on state.
+    pub fn new(name: String, element: Element<'a>, with: &'r With, path: &'r Path, author: Author) -> Self {
+        Self { name, element, with, condition: None, from: &[], path, replicas: 1, state_limit: 0, author }
+    }
+
+    /// With this step's replicas and its limit on state.
+    pub fn sized_as(self, step: &Step) -> Self {
+        Self {
+            replicas: step.replicas.unwrap_or(1),
+            state_limit: checks::state_limit(step).unwrap_or_default(),
+            ..self
+        }
+    }
 }
 
 /// Who asks for a step. Each may have only those after it insert more, so that mending ends.
@@ -105,6 +121,34 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// A port as a `from` would name it.
     pub fn source_name(&self, id: PortId) -> String {
         if self.graph.port(id).name == OUT { self.graph.nodes[id.node].name.clone() } else { self.graph.flow(id) }
+    }
+
+    /// Adds a step that serves `step`, and shares its replicas and its limit. Its errors are at `path`.
+    pub(super) fn insert_serving(
+        &mut self,
+        step: &Step,
+        name: String,
+        element: Element<'a>,
+        with: &With,
+        from: Option<&[PortId]>,
+        path: &Path,
+    ) -> Option<usize> {
+        let request = Request::new(name, element, with, path, Author::Converting).sized_as(step);
+        let edges = from.map(|from| from.iter().map(|&from| Pending { from, condition: None }).collect());
+        self.expecting_standard(element.name, |builder| builder.add(&request, edges))
+    }
+
+    /// Adds a step that was written for a standard element. If the namespace has its own of that name, errors say so.
+    pub(super) fn expecting_standard<T>(&mut self, element: &str, add: impl FnOnce(&mut Self) -> T) -> T {
+        let reported = self.cx.diagnostics.len();
+        let added = add(self);
+        let own = ResourceId::new(Kind::PipelineElement, &self.cx.resource.namespace, element);
+        if self.resolver.resources.get(&own).is_some() {
+            for error in self.cx.diagnostics.iter_mut().skip(reported).filter(|it| it.is_error()) {
+                error.with_help(format!("the namespace's own `{element}` hides the standard one; rename it"));
+            }
+        }
+        added
     }
 
     /// Adds a step that has no errors. Without `edges` it is behind a broken one, and is only checked.

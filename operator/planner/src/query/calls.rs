@@ -6,7 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::{
-    functions::{apply, wrong_count},
+    functions::{apply, is_known, unknown, wrong_count},
     measures::nanos_in,
     mistake::{Checked, Span, all, unsupported},
     operators::{choose, compare, concatenate},
@@ -150,12 +150,11 @@ impl Scope<'_> {
             return term;
         }
         let (name, span) = (&*call.name.clone(), &call.span.clone());
-        if let ("TIMESTAMPDIFF", [Expr::Identifier(unit), from, to]) = (name, call.arguments.as_slice())
-            && let Some(nanos) = nanos_in(&unit.value)
-        {
-            let mut parts = self.terms([*from, to])?;
-            parts.push(Term::literal(span, format!("{:?}", nanos / 1e3)));
-            return call.plain().map(|_| Term::made(span, "int(round(magnitude(#1 - #0, \"us\"), 3) / $2)", parts));
+        // Before its arguments, which need not be columns in a function that is not known.
+        if !is_known(name) {
+            return unknown(name, span).fail();
+        } else if matches!(name, "TIMESTAMPADD" | "TIMESTAMPDIFF") {
+            return self.in_unit_of_time(&call.plain()?);
         }
         let arguments = self.terms(call.arguments.iter().copied())?;
         let term = match (name, arguments.as_slice()) {
@@ -167,9 +166,25 @@ impl Scope<'_> {
             ("CONCAT", _) => return wrong_count(name, "CONCAT(x, …)", span).fail(),
             ("IF" | "IIF", _) => return wrong_count(name, "IF(condition, x, y)", span).fail(),
             ("NULLIF", _) => return wrong_count(name, "NULLIF(x, y)", span).fail(),
-            ("TIMESTAMPDIFF", _) => return wrong_count(name, "TIMESTAMPDIFF(SECOND, from, to)", span).fail(),
             _ => apply(name, arguments, span)?,
         };
         call.plain().map(|_| term)
+    }
+
+    /// TIMESTAMPADD or TIMESTAMPDIFF.
+    fn in_unit_of_time(&self, Call { name, span, arguments, .. }: &Call<'_>) -> Checked<Term> {
+        let adds = name == "TIMESTAMPADD";
+        let (usage, template) = match adds {
+            true => ("TIMESTAMPADD(MINUTE, n, time)", "#1 + quantity(#0 * $2, \"us\")"),
+            false => ("TIMESTAMPDIFF(SECOND, from, to)", "int(round(magnitude(#1 - #0, \"us\"), 3) / $2)"),
+        };
+        if let [Expr::Identifier(unit), first, second] = arguments.as_slice()
+            && let Some(nanos) = nanos_in(&unit.value)
+        {
+            let mut parts = self.terms([*first, second])?;
+            parts.push(Term::literal(span, format!("{:?}", nanos / 1e3)));
+            return Ok(Term::made(span, template, parts).timestamp(adds));
+        }
+        wrong_count(name, usage, span).help(format!("write {usage}, with a unit from MICROSECOND to WEEK")).fail()
     }
 }

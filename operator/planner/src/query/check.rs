@@ -4,7 +4,8 @@ use penstock_model::schema::Field;
 
 use super::{
     functions,
-    mistake::{Mistake, mistake},
+    mistake::{Mistake, invalid, mistake},
+    scope::{Relation, written},
     term::{Form, Term},
 };
 use crate::{
@@ -35,6 +36,14 @@ pub fn check(term: &Term, fields: &[Field], wanted: Wanted<'_>) -> (Option<Field
     let mut mistakes = Vec::new();
     locate(term, problems, fields, &mut mistakes);
     (result, mistakes)
+}
+
+/// For a place where a fixed text is of no use: warns if it is a column's name.
+pub fn quoted_column(term: &Term, of: &Relation) -> Option<Mistake> {
+    let Form::Text(text) = &term.form else { return None };
+    let column = of.columns.iter().find(|it| it.name.eq_ignore_ascii_case(text))?;
+    let mistake = invalid(&term.span, format!("'{text}' is a text, and the same for all events"));
+    Some(mistake.help(format!("for the column, write {}", written(&column.name))).warning())
 }
 
 fn problems(term: &Term, fields: &[Field], wanted: Wanted<'_>) -> (Option<Field>, Vec<(Severity, Problem)>) {
@@ -79,7 +88,9 @@ fn reword(problem: Problem, term: &Term) -> Mistake {
         None => (!help.contains('(')).then_some(help),
     });
     let has_minutes = |it: &Term| matches!(it.form, Form::Duration(_)) && it.cel.ends_with("m\")");
+    let is_order = |it: &Term| matches!(it.form, Form::Infix("<" | "<=" | ">" | ">="));
     let help = match &term.form {
+        _ if is_order(term) && term.parts.iter().any(is_order) => Some("write x BETWEEN low AND high".to_owned()),
         Form::Null => Some("give it a type, as in CAST(NULL AS DOUBLE)".to_owned()),
         _ if code == Code::UnitMismatch && term.parts.iter().any(has_minutes) => {
             Some("5m is five minutes; five metres are written 5 m".to_owned())

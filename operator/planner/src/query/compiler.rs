@@ -12,12 +12,12 @@ use penstock_model::{
 use serde_json::{Value, json};
 
 use super::{
-    check::check,
+    check::{check, quoted_column},
     mistake::{Checked, Mistake, Span, all, invalid, mistake},
     parse::Statement,
     scope::{Column, Relation},
     source::Source,
-    term::Term,
+    term::{Form, Term},
 };
 use crate::{
     Code,
@@ -43,13 +43,16 @@ pub struct Compiler<'q, 's, 'a, 'c> {
     /// What WITH and earlier statements have named, the innermost last. `None` for one that has errors.
     pub tables: Vec<(String, Option<Relation>)>,
     steps: usize,
+    /// The parameters of each step so far that keeps state.
+    pub stateful: Vec<Value>,
     pub warnings: Vec<Mistake>,
 }
 
 impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
     pub fn new(source: &'q Source<'q>, lowered: &'q mut Lowered<'s>, builder: &'q mut Builder<'a, 'c>) -> Self {
         let names = lowered.spec.steps.iter().filter(|step| !is_settings(step)).map(|step| step.name.clone()).collect();
-        Self { source, lowered, builder, names, streams: HashMap::new(), tables: vec![], steps: 0, warnings: vec![] }
+        let (streams, tables, steps, stateful, warnings) = Default::default();
+        Self { source, lowered, builder, names, streams, tables, steps, stateful, warnings }
     }
 
     pub fn statements(&mut self, statements: &[Statement]) -> Checked<()> {
@@ -62,7 +65,10 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
             match &statement.into {
                 Some((name, span)) => {
                     self.tables.push((name.clone(), result.as_ref().ok().cloned()));
-                    self.lowered.export(Export { step: result?.step, r#as: name.clone(), readers: Vec::new() }, span);
+                    let step = result?.step;
+                    if !statement.is_view {
+                        self.lowered.export(Export { step, r#as: name.clone(), readers: Vec::new() }, span);
+                    }
                 }
                 None if has_reader => drop(result?),
                 None => {
@@ -123,6 +129,9 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
         with: Value,
         span: &Span,
     ) -> Checked<Relation> {
+        if element == "join" || element.ends_with("-aggregate") {
+            self.stateful.push(with.clone());
+        }
         let Value::Object(with) = with else { return Err(Vec::new()) };
         let step =
             Step { name, element: Some(element.to_owned()), with: with.into_iter().collect(), ..Step::default() };
@@ -154,6 +163,9 @@ impl<'q, 's, 'a, 'c> Compiler<'q, 's, 'a, 'c> {
     pub fn check(&mut self, term: &Term, of: &Relation, wanted: Wanted<'_>) -> Checked<Field> {
         let (result, mistakes) = check(term, &of.offer.fields, wanted);
         let Some(result) = result else { return Err(mistakes) };
+        let comparisons = term.find(&|form| matches!(form, Form::Infix("==" | "!=")));
+        let of_texts = comparisons.iter().filter(|it| it.parts.iter().all(|part| matches!(part.form, Form::Text(_))));
+        self.warnings.extend(of_texts.filter_map(|it| it.parts.iter().find_map(|part| quoted_column(part, of))));
         self.warnings.extend(mistakes);
         Ok(result)
     }

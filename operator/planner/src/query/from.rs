@@ -114,7 +114,8 @@ impl Compiler<'_, '_, '_, '_> {
         if !is_window(&call.name) {
             let help = match call.name.as_str() {
                 "UNNEST" => "the element `unnest` makes an event of each item",
-                _ => "the windows are TUMBLE, HOP and SESSION",
+                "CUMULATE" => "the windows are TUMBLE, HOP and SESSION",
+                _ => "the windows are TUMBLE, HOP and SESSION; a condition on a stream goes after WHERE",
             };
             return unsupported(&call.span, format!("{} in FROM", call.name)).help(help).fail();
         }

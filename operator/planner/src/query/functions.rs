@@ -83,12 +83,19 @@ const FUNCTIONS: &[(&str, &str)] = &[
 ];
 
 /// Functions that others have, and what to do without them.
-const LACKING: [(&str, &str); 6] = [
+const LACKING: &[(&str, &str)] = &[
     (
         "NOW CURRENT_TIMESTAMP CURRENT_TIME CURRENT_DATE LOCALTIME LOCALTIMESTAMP PROCTIME UNIX_TIMESTAMP RAND RANDOM UUID",
         "the same events must give the same results when they are read again; use a column of the event",
     ),
-    ("DATE_FORMAT FORMAT_TIMESTAMP TO_CHAR", "write STRFTIME(time, '%H:%M')"),
+    ("DATE_FORMAT FORMAT_TIMESTAMP TIMESTAMPTOSTRING TO_CHAR", "write STRFTIME(time, '%H:%M')"),
+    ("PARSE_TIMESTAMP STRINGTOTIMESTAMP", "write STRPTIME(text, '%d.%m.%Y %H:%M')"),
+    ("DATE_TRUNC TIME_BUCKET", "group by time with TUMBLE(1h), and select window_start"),
+    ("DATEDIFF DATE_DIFF", "write TIMESTAMPDIFF(SECOND, from, to)"),
+    ("DATEADD DATE_ADD", "write time + 5m, or TIMESTAMPADD(MINUTE, n, time)"),
+    ("BOOL_OR BOOL_AND EVERY COUNT_IF COUNTIF", "count the events, as in COUNT(*) FILTER (WHERE condition) > 0"),
+    ("MAX_BY MIN_BY ARG_MAX ARG_MIN", "the element `top-k` can follow the query"),
+    ("COLLECT COLLECT_LIST COLLECT_SET ARRAY_AGG LISTAGG STRING_AGG", "no aggregate gives all of a window's values"),
     ("ROW_NUMBER RANK DENSE_RANK NTILE TOPK", "the elements `top-k`, `rank` and `deduplicate` can follow the query"),
     ("LEAD", "later events have not come yet; use LAG"),
     ("DOW", "write DAYOFWEEK, in which Sunday is 1, or ISODOW, in which Monday is"),
@@ -96,8 +103,8 @@ const LACKING: [(&str, &str); 6] = [
 ];
 
 /// Those that need more than a template, and the aggregates, as candidates for a misspelt name.
-const OTHERS: &str = "CONCAT IF NULLIF TIMESTAMPDIFF COUNT SUM AVG MIN MAX MEDIAN PERCENTILE STDDEV_POP STDDEV_SAMP LAG \
-    FIRST_VALUE LAST_VALUE TIME_AVG DELTA RATE";
+const OTHERS: &str = "CONCAT IF IIF NULLIF TIMESTAMPADD TIMESTAMPDIFF COUNT SUM AVG MIN MAX MEDIAN PERCENTILE \
+    STDDEV_POP STDDEV_SAMP LAG FIRST_VALUE LAST_VALUE TIME_AVG DELTA RATE";
 
 fn names(usage: &str) -> impl Iterator<Item = &str> {
     usage.split('(').next().unwrap_or_default().split('|')
@@ -137,11 +144,19 @@ pub fn wrong_count(name: &str, usage: &str, span: &Span) -> Mistake {
     invalid(span, format!("{name} cannot be called with these arguments")).help(format!("write {usage}"))
 }
 
-fn unknown(name: &str, span: &Span) -> Mistake {
+pub fn is_known(name: &str) -> bool {
+    known().any(|it| it == name)
+}
+
+fn known() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().flat_map(|(usage, _)| names(usage)).chain(OTHERS.split(' '))
+}
+
+pub fn unknown(name: &str, span: &Span) -> Mistake {
     if let Some((_, help)) = LACKING.iter().find(|(names, _)| names.split(' ').any(|it| it == name)) {
         return super::mistake::unsupported(span, format!("{name} here")).help(help);
     }
-    let near = nearest(name, FUNCTIONS.iter().flat_map(|(usage, _)| names(usage)).chain(OTHERS.split(' ')));
+    let near = nearest(name, known());
     invalid(span, format!("there is no function {name}"))
         .help(near.map_or("docs/queries.md lists the functions".to_owned(), |near| format!("did you mean {near}?")))
 }

@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 use super::{
     aggregates::is_aggregate,
+    check::quoted_column,
     compiler::{Compiler, fresh, has_field},
-    mistake::{Checked, Span, all, invalid, mistake, unsupported},
+    mistake::{Checked, Mistake, Span, all, invalid, mistake, unsupported},
     scope::Relation,
     term::{Aggregate, Form, Over, Term},
     windows::Window,
 };
-use crate::{Code, wording::a};
+use crate::{Code, context::unit_of, wording::a};
 
 /// The field that holds each term, by its CEL.
 type Results = HashMap<String, String>;
@@ -97,6 +98,7 @@ impl Compiler<'_, '_, '_, '_> {
     ) -> Checked<(Relation, Results)> {
         // The step, and so its state, does not depend on the order of the SELECT's columns.
         wanted.sort_by_key(|&(term, _)| &term.cel);
+        self.warnings.extend(groups.iter().filter_map(|it| quoted_column(it, &input)));
         let name = self.name(name);
         // Events are counted by a field that all of them have.
         let time = input.time().map(|time| input.term(time, span));
@@ -114,6 +116,7 @@ impl Compiler<'_, '_, '_, '_> {
         let first = plain.map_or(fields.last(), |at| fields.get(at)).cloned().unwrap_or_default();
         let wanted = wanted.iter().zip(fields).map(|(&(term, aggregate), field)| Wanted { term, aggregate, field });
         let mut wanted = all(wanted.map(|it| it.checked(&input)))?;
+        self.warnings.extend(wanted.iter().filter_map(|it| it.sum_of_levels(&input)));
         wanted.sort_by(|one, other| one.field.cmp(&other.field));
 
         // `fields` and `functions` take one field's aggregates, and `also` the others.
@@ -151,6 +154,16 @@ fn is_plain(term: &Term, aggregate: &Aggregate, input: &Relation) -> bool {
 }
 
 impl Wanted<'_> {
+    /// Such a sum holds the unit's offset once for each value, and a conversion takes it off only once.
+    fn sum_of_levels(&self, input: &Relation) -> Option<Mistake> {
+        let (_, field) = schema::find(&input.offer.fields, &self.field)?;
+        let unit =
+            unit_of(field).filter(|it| self.aggregate.function == "sum" && it.has_offset() && !field.difference)?;
+        let message = format!("{unit} does not start at zero, so this sum is wrong wherever it meets another unit");
+        let help = format!("use AVG, or add up differences, as in SUM(x - 0 {unit})");
+        Some(mistake(Code::UnitMismatch, &self.term.span, message).help(help).warning())
+    }
+
     fn checked(self, input: &Relation) -> Checked<Self> {
         let Some((_, field)) = schema::find(&input.offer.fields, &self.field) else { return Ok(self) };
         let takes = match self.aggregate.function {

@@ -55,6 +55,10 @@ impl Mistake {
         Self { help: Some(help.to_string()).filter(|help| !help.is_empty()), ..self }
     }
 
+    pub fn warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
     pub fn fail<T>(self) -> Checked<T> {
         Err(self.into())
     }

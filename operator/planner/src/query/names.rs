@@ -26,14 +26,25 @@ struct Level {
 pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Streams) {
     let (mut joined, mut streams) = (Vec::<TokenWithSpan>::new(), Streams::default());
     let (mut level, mut around) = (Level::default(), Vec::<Level>::new());
+    // A view's name counts from the end of its statement on.
+    let (mut view, mut views) = (None, Vec::new());
     let mut rest = tokens.as_slice();
     while let [next, following @ ..] = rest {
         let (last, before) = (joined.last(), joined.iter().nth_back(1));
         let is_first = level.takes_stream && is(last, &Token::LParen);
         let is_read = is_first
             || level.is_in_from && (matches!(keyword(last), Keyword::FROM | Keyword::JOIN) || is(last, &Token::Comma));
-        let is_written = matches!(keyword(before), Keyword::INSERT | Keyword::CREATE)
-            && last.is_some_and(|it| is_word(it, "INTO STREAM TABLE"));
+        let is_view = keyword(last) == Keyword::VIEW && ends_in_create(&joined[..joined.len() - 1]);
+        let is_written = is_view
+            || matches!(keyword(before), Keyword::INSERT | Keyword::CREATE)
+                && last.is_some_and(|it| is_word(it, "INTO STREAM TABLE"));
+        // These words change nothing here, since a query holds all its statements.
+        let is_idle =
+            is_word(next, "OR REPLACE") || is_word(next, "TEMPORARY") && keyword(following.first()) == Keyword::VIEW;
+        if is_idle && ends_in_create(&joined) {
+            rest = following;
+            continue;
+        }
         if is_first && keyword(Some(next)) == Keyword::TABLE {
             rest = following;
             continue;
@@ -47,8 +58,10 @@ pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Stre
                 joined.push(token(Token::Comma, &bytes(&rest[0])));
                 rest = &rest[2..];
             }
-            let is_own = around.iter().chain([&level]).flat_map(|it| &it.defined).any(|it| *it == name);
-            if is_written {
+            let is_own = around.iter().chain([&level]).flat_map(|it| &it.defined).chain(&views).any(|it| *it == name);
+            if is_view {
+                view = Some(name);
+            } else if is_written {
                 streams.exported.push(name);
             } else if !is_own && !streams.exported.contains(&name) && !streams.read.contains(&name) {
                 streams.read.push(name);
@@ -69,7 +82,10 @@ pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Stre
                 let inner = std::mem::replace(&mut level, around.pop().unwrap_or_default());
                 level.defined.extend(inner.defines);
             }
-            (Token::SemiColon, _) => level = Level::default(),
+            (Token::SemiColon, _) => {
+                level = Level::default();
+                views.extend(view.take());
+            }
             (_, Keyword::SELECT) => (level.has_select, level.is_in_from) = (true, false),
             (_, Keyword::FROM) if keyword(last) != Keyword::DISTINCT => level.is_in_from = level.has_select,
             (_, Keyword::WHERE | Keyword::GROUP | Keyword::HAVING | Keyword::WINDOW | Keyword::ORDER) => {
@@ -81,6 +97,12 @@ pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Stre
         rest = following;
     }
     (joined, streams)
+}
+
+/// Whether the last of these tokens is a CREATE that begins a statement.
+fn ends_in_create(tokens: &[TokenWithSpan]) -> bool {
+    let begins = tokens.iter().nth_back(1).is_none_or(|it| it.token == Token::SemiColon);
+    begins && keyword(tokens.last()) == Keyword::CREATE
 }
 
 /// The name with which these tokens begin, in small letters as all streams' are, and how many tokens it takes.

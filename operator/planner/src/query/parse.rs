@@ -70,8 +70,10 @@ impl Dialect for StreamSql {
 }
 
 pub struct Statement {
-    /// The stream that it exports.
+    /// The name of its results.
     pub into: Option<(String, Span)>,
+    /// That name is only for later statements, and no stream is exported.
+    pub is_view: bool,
     pub query: Box<Query>,
     pub span: Span,
 }
@@ -85,13 +87,14 @@ pub fn statements(source: &Source<'_>) -> Checked<Vec<Statement>> {
         if first.token == Token::EOF && !statements.is_empty() {
             return Ok(statements);
         }
+        let is_view = is_word(parser.peek_nth_token_ref(1), "VIEW");
         let into = target(&mut parser, source)?;
         let query = parser.parse_query().and_then(|query| match parser.peek_token_ref() {
             TokenWithSpan { token: Token::SemiColon | Token::EOF, .. } => Ok(query),
             other => parser.expected_ref("the next clause or the end", other),
         });
         let query = query.map_err(|error| innermost(explain(&error, source), source))?;
-        statements.push(Statement { into, query, span: bytes(&first) });
+        statements.push(Statement { into, is_view, query, span: bytes(&first) });
     }
 }
 
@@ -99,10 +102,10 @@ fn parser(tokens: &[TokenWithSpan]) -> Parser<'static> {
     Parser::new(&StreamSql).with_recursion_limit(limits::QUERY_NESTING).with_tokens_with_locations(tokens.to_vec())
 }
 
-/// Reads `INSERT INTO name` or `CREATE STREAM name AS`, if the statement begins so.
+/// Reads `INSERT INTO name`, `CREATE STREAM name AS` or `CREATE VIEW name AS`, if the statement begins so.
 fn target(parser: &mut Parser<'_>, source: &Source<'_>) -> Checked<Option<(String, Span)>> {
     let [first, second, name, fourth] = parser.peek_tokens_with_location();
-    let creates = is_word(&first, "CREATE") && is_word(&second, "STREAM TABLE");
+    let creates = is_word(&first, "CREATE") && is_word(&second, "STREAM TABLE VIEW");
     let inserts = is_word(&first, "INSERT") && is_word(&second, "INTO");
     let forms = "a query is SELECT …, INSERT INTO name SELECT … or CREATE STREAM name AS SELECT …";
     match &name.token {
@@ -141,21 +144,36 @@ fn explain(error: &ParserError, source: &Source<'_>) -> Mistake {
     };
     let (message, column) = message.rsplit_once(" at Line: 1, Column: ").unwrap_or((message, ""));
     let at = column.parse::<usize>().map_or(usize::MAX, |column| column.saturating_sub(1));
-    let found = source.tokens.iter().find(|it| bytes(*it).start >= at).or(source.tokens.last());
+    let (before, rest) = source.tokens.split_at(source.tokens.partition_point(|it| bytes(it).start < at));
+    let found = rest.first().or(before.last());
     let span = found.map(bytes).unwrap_or_default();
     let written = &source.text[span.clone()];
     let Some((expected, _)) = message.strip_prefix("Expected: ").and_then(|it| it.split_once(", found: ")) else {
         return invalid(&span, format!("it is not valid SQL: {message}"));
     };
-    match found.map(|it| (&it.token, keyword(Some(it)))) {
-        Some((Token::EOF, _)) | None => invalid(&span, format!("it ends too soon: expected {expected}")),
-        Some((_, word)) => {
-            let help = match word {
-                Keyword::NoKeyword => "look for a missing comma, bracket or operator before it",
-                _ => "look for something missing before it; a column of this name needs double quotes",
-            };
-            invalid(&span, format!("expected {expected}, but found `{written}`")).help(help)
+    match found.map(|it| &it.token) {
+        Some(Token::EOF) | None => invalid(&span, format!("it ends too soon: expected {expected}")),
+        Some(_) => invalid(&span, format!("expected {expected}, but found `{written}`")).help(advice(before, rest)),
+    }
+}
+
+/// The likely cause of a syntax error at the first of the `rest`.
+fn advice(before: &[TokenWithSpan], rest: &[TokenWithSpan]) -> &'static str {
+    let around = [before.iter().nth_back(1), before.last(), rest.first(), rest.get(1)];
+    match around.map(|it| it.map_or(&Token::EOF, |it| &it.token)) {
+        [_, _, Token::Char('‘' | '’' | '‚' | '“' | '”' | '„' | '´'), _] => {
+            "write plain quotes: ' around a text, and \" around a name"
         }
+        [_, Token::Number(..), Token::Comma, Token::Number(..) | Token::Placeholder(_)] => {
+            "a number's fraction follows a point, as in 1.5"
+        }
+        [Token::RArrow, ..] => "give arguments without names, as in TUMBLE(TABLE stream, DESCRIPTOR(time), size)",
+        [_, Token::Word(_), Token::Sharp | Token::Colon, Token::Word(_)] => {
+            "for Esper's windows write AVG(x) OVER (RANGE 30s PRECEDING), OVER (ROWS 9 PRECEDING) or GROUP BY \
+             TUMBLE(30s); the element `epl` runs EPL as it is"
+        }
+        _ if keyword(rest.first()) == Keyword::NoKeyword => "look for a missing comma, bracket or operator before it",
+        _ => "look for something missing before it; a column of this name needs double quotes",
     }
 }
 

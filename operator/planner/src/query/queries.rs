@@ -13,7 +13,7 @@ use sqlparser::{
 use super::{
     compiler::Compiler,
     from::alias_of,
-    mistake::{Checked, Span, all, both, invalid, mistake, unsupported},
+    mistake::{Checked, Mistake, Span, all, both, invalid, mistake, unsupported},
     scope::Relation,
     shape::Output,
     source::{bytes, in_bytes, keyword},
@@ -115,12 +115,18 @@ impl Compiler<'_, '_, '_, '_> {
         }
         branches.push(body);
         let mut first = None::<Arc<[Field]>>;
+        let mut states = Vec::new();
         let branches = all(branches.into_iter().rev().map(|branch| {
-            let start = bytes(branch).start;
-            let scope = self.name(&format!("{scope}-{}", self.first_read(start)));
+            let (start, before) = (bytes(branch).start, self.stateful.len());
+            let (table, span) = (self.first_read(start).to_owned(), self.source.find("SELECT", start));
+            let scope = self.name(&format!("{scope}-{table}"));
             let branch = self.body(branch, &scope, first.as_deref().unwrap_or_default())?;
             first.get_or_insert_with(|| branch.offer.fields.clone());
-            Ok((branch, self.source.find("SELECT", start)))
+            // State that goes to a step with other parameters is a change that `onStateChange` sees.
+            let own: Vec<_> = self.stateful[before..].iter().map(|with| (table.clone(), with.clone())).collect();
+            self.warnings.extend(own.iter().any(|it| states.contains(it)).then(|| alike(&table, &span)));
+            states.extend(own);
+            Ok((branch, span))
         }))?;
         let span = self.source.find("UNION", branches[0].1.start);
         let fields = common(&branches)?;
@@ -163,6 +169,14 @@ impl Compiler<'_, '_, '_, '_> {
         let scope = self.name(&format!("{}-aligned", branch.step));
         self.shape(&scope, branch, &outputs, span)
     }
+}
+
+fn alike(table: &str, span: &Span) -> Mistake {
+    let message = format!(
+        "only its place tells this SELECT's state from that of an earlier one on `{table}`, so moving or removing \
+         one would give its state to the other"
+    );
+    invalid(span, message).help("name each in a WITH; in a pipeline that runs, that starts their state anew").warning()
 }
 
 /// The columns of a union: the first branch's, as floats where an integer would not hold the others' values.

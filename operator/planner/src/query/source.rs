@@ -75,6 +75,9 @@ pub fn tokens(text: &str) -> Checked<Vec<TokenWithSpan>> {
         match &mut next {
             Token::Whitespace(_) => continue,
             Token::Placeholder(name) => return unsupported(&span, format!("the parameter `{name}`")).fail(),
+            Token::Char('≤') => next = Token::LtEq,
+            Token::Char('≥') => next = Token::GtEq,
+            Token::Char('≠') => next = Token::Neq,
             Token::Word(word) if word.keyword == Keyword::TOP => {
                 let rest = text[span.end..].trim_start();
                 if !rest.starts_with(|c: char| c.is_ascii_digit() || c == '(') {

@@ -13,7 +13,6 @@ use super::{
     source::bytes,
     term::Term,
 };
-use crate::Severity;
 
 pub const START: &str = "windowStart";
 pub const END: &str = "windowEnd";
@@ -109,7 +108,7 @@ impl Window {
         let Self::Fixed { size, every } = self else { return None };
         let message = format!("a window of {size} begins only every {every}, so the events in between are left out");
         let mistake = invalid(span, message).help("HOP takes the slide first, and then the size");
-        (every > size).then_some(Mistake { severity: Severity::Warning, ..mistake })
+        (every > size).then_some(mistake.warning())
     }
 
     /// The element that keeps it, and its parameters.

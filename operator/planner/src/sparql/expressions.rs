@@ -34,7 +34,7 @@ impl Lowering<'_> {
 
     pub fn bind(&mut self, name: &str, written: &Written) -> Lowered<Step> {
         let (expression, mentions) = self.noting(|this| this.expression(written))?;
-        let variable = self.variable(name)?;
+        let variable = self.bound(name)?;
         if mentions.iter().any(|it| self.totals.contains(it)) || reads_time(&expression) {
             self.totals.insert(variable);
         }
@@ -62,7 +62,7 @@ impl Lowering<'_> {
                 (function, Some(self.expression(expr)?), *distinct)
             }
         };
-        let into = self.variable(name)?;
+        let into = self.bound(name)?;
         let keeps_unit = !matches!(function, AggregateFunction::Count | AggregateFunction::GroupConcat(_));
         self.note_unit(into, of.as_ref().filter(|_| keeps_unit).and_then(|it| self.unit_of(it)));
         self.totals.insert(into);
@@ -74,7 +74,7 @@ impl Lowering<'_> {
         let (operator, arguments): (_, Vec<&Written>) = match written {
             Written::NamedNode(iri) => return Ok(Expression::Term(Term::Constant(self.constant(iri.clone())))),
             Written::Literal(it) => return Ok(Expression::Term(Term::Constant(self.constant(it.clone())))),
-            Written::Variable(it) => return Ok(Expression::Term(Term::Variable(self.variable(it.as_str())?))),
+            Written::Variable(it) => return Ok(Expression::Term(Term::Variable(self.read(it.as_str())?))),
             Written::Bound(it) => return Ok(Expression::Bound(self.variable(it.as_str())?)),
             Written::UnaryPlus(inner) => return self.expression(inner),
             Written::UnaryMinus(inner) => match &**inner {

@@ -83,7 +83,9 @@ impl Inputs {
         };
         let problem = |(term, (what, known)): (Term, (&str, Vec<&String>))| {
             let name = short(term.as_str());
-            let near = nearest(&name, known.iter().map(|it| short(it))).map(|near| format!("did you mean `{near}`?"));
+            let stated = || knowledge.similar_class(&term).filter(|_| what == "class" && !knowledge.knows(&term));
+            let near = nearest(&name, known.iter().map(|it| short(it))).or_else(stated);
+            let near = near.map(|near| format!("did you mean `{near}`?"));
             let declare = if what == "class" { "a stream's `eventType`" } else { "a field's `means`, or `field:NAME`" };
             Problem::new(format!("asks for the {what} `{name}`, which no input and no fact has"))
                 .advise(near.unwrap_or_else(|| format!("an event's {what} is {declare}")))

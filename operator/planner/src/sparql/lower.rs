@@ -13,7 +13,7 @@ use spargebra::{
     term::{NamedNode, NamedNodePattern, TermPattern, TriplePattern},
 };
 
-use super::{Inputs, Problem, Source, text::too_deep};
+use super::{Inputs, Problem, Source, text::too_deep, unbound::Uses};
 use crate::knowledge;
 
 const MAX_VARIABLES: usize = 256;
@@ -38,6 +38,7 @@ pub(super) struct Lowering<'l> {
     pub units: HashMap<Variable, Option<Unit>>,
     /// What a variable's or a property's value must equal.
     pub compared: Vec<Term>,
+    uses: Uses,
     depth: usize,
     patterns: usize,
 }
@@ -56,13 +57,14 @@ impl<'l> Lowering<'l> {
             totals,
             units,
             compared: Vec::new(),
+            uses: Uses::default(),
             depth: 0,
             patterns: 0,
         }
     }
 
     /// With the constants that it compares values with.
-    pub fn query(mut self, text: String, parsed: &spargebra::Query) -> Lowered<(Query, Vec<Node>)> {
+    pub fn query(mut self, text: String, parsed: &spargebra::Query) -> Lowered<(Query, Vec<Node>, Uses)> {
         use spargebra::Query::{Ask, Construct, Describe, Select};
         let (Select { dataset, pattern, .. }
         | Ask { dataset, pattern, .. }
@@ -88,7 +90,7 @@ impl<'l> Lowering<'l> {
         let constants = self.constants.iter().map(Node::to_string).collect();
         let compared = self.constants.iter().enumerate().filter(|(it, _)| self.compared.contains(&Term::Constant(*it)));
         let compared = compared.map(|(_, node)| node.clone()).collect();
-        Ok((Query { text, constants, steps, selects, totals, ..self.query }, compared))
+        Ok((Query { text, constants, steps, selects, totals, ..self.query }, compared, self.uses))
     }
 
     fn outside(&self, keyword: &str) -> Problem {
@@ -114,6 +116,16 @@ impl<'l> Lowering<'l> {
         Ok((lowered, BTreeSet::from_iter(self.mentioned.iter().skip(start).copied()).into_iter().collect()))
     }
 
+    /// A variable that gets a value here.
+    pub fn bound(&mut self, name: &str) -> Lowered<Variable> {
+        self.variable(name).map(|it| self.uses.bind(it))
+    }
+
+    /// A variable whose value is needed here.
+    pub fn read(&mut self, name: &str) -> Lowered<Variable> {
+        self.variable(name).map(|it| self.uses.read(it))
+    }
+
     pub fn variable(&mut self, name: &str) -> Lowered<Variable> {
         let next = self.query.variables.len();
         let variable = *self.scope.entry(name.to_owned()).or_insert(next);
@@ -128,8 +140,12 @@ impl<'l> Lowering<'l> {
         Ok(variable)
     }
 
-    fn variables(&mut self, all: &[spargebra::term::Variable]) -> Lowered<Vec<Variable>> {
-        all.iter().map(|it| self.variable(it.as_str())).collect()
+    fn variables(
+        &mut self,
+        all: &[spargebra::term::Variable],
+        used: fn(&mut Self, &str) -> Lowered<Variable>,
+    ) -> Lowered<Vec<Variable>> {
+        all.iter().map(|it| used(self, it.as_str())).collect()
     }
 
     pub fn constant(&mut self, node: impl Into<Node>) -> Constant {
@@ -145,7 +161,7 @@ impl<'l> Lowering<'l> {
             TermPattern::NamedNode(iri) => Term::Constant(self.constant(iri.clone())),
             TermPattern::Literal(literal) => Term::Constant(self.constant(literal.clone())),
             TermPattern::BlankNode(node) => Term::Variable(self.variable(&node.to_string())?),
-            TermPattern::Variable(variable) => Term::Variable(self.variable(variable.as_str())?),
+            TermPattern::Variable(variable) => Term::Variable(self.bound(variable.as_str())?),
         })
     }
 
@@ -237,7 +253,7 @@ impl<'l> Lowering<'l> {
                 return only(vec![Part::Path(subject, path, object)]);
             }
             Written::Values { variables, bindings } => {
-                let variables = self.variables(variables)?;
+                let variables = self.variables(variables, Self::bound)?;
                 variables.iter().for_each(|variable| self.note_unit(*variable, None));
                 let rows = bindings.iter().map(|row| row.iter().map(|it| Some(self.constant(it.clone()?))).collect());
                 return only(vec![Part::Values(variables, rows.collect())]);
@@ -276,7 +292,7 @@ impl<'l> Lowering<'l> {
                 steps = self.steps(inner, false)?;
                 let aggregates = aggregates.iter().map(|(into, it)| self.aggregate(into.as_str(), it));
                 let aggregates = aggregates.collect::<Lowered<_>>()?;
-                step = Step::Group(self.variables(variables)?, aggregates);
+                step = Step::Group(self.variables(variables, Self::read)?, aggregates);
             }
             Written::OrderBy { inner, expression } => {
                 steps = self.steps(inner, false)?;
@@ -287,10 +303,10 @@ impl<'l> Lowering<'l> {
                 step = Step::Order(keys.collect::<Lowered<_>>()?);
             }
             Written::Project { inner, variables } if is_outermost => {
-                (steps, step) = (self.steps(inner, false)?, Step::Project(self.variables(variables)?));
+                (steps, step) = (self.steps(inner, false)?, Step::Project(self.variables(variables, Self::read)?));
             }
             Written::Project { inner, variables } => {
-                let selected = self.variables(variables)?;
+                let selected = self.variables(variables, Self::variable)?;
                 let own = variables.iter().map(|it| it.as_str().to_owned()).zip(selected.iter().copied()).collect();
                 let around = (std::mem::replace(&mut self.scope, own), self.is_in_subselect);
                 self.is_in_subselect = true;

@@ -5,6 +5,7 @@ mod expressions;
 mod inputs;
 mod lower;
 mod text;
+mod unbound;
 mod units;
 
 use std::ops::Range;
@@ -79,10 +80,14 @@ pub fn compile(
         let (whole, parsed) = source.parse(form, &parser, knowledge.prefixes())?;
         Lowering::new(&source, inputs).query(whole, &parsed)
     });
-    let (query, compared) =
+    let (query, compared, uses) =
         compiled.map_err(|problem| Problem::new(format!("cannot be read: {}", problem.message)))??;
     let mut slips = inputs.misses(&query, &source, knowledge);
     slips.extend(inputs::quoted_term(&compared, &source, knowledge));
+    // A CONSTRUCT also has the variables of the query before it.
+    if form == Form::Pattern {
+        slips.extend(uses.slips(&query.variables, &source));
+    }
     Ok((query, slips))
 }
 

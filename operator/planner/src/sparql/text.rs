@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::LazyLock};
 
+use penstock_model::units::Quantity;
 use regex::bytes::Regex;
 use spargebra::SparqlParser;
 
@@ -214,13 +215,23 @@ fn mistake(error: &str, spaced: &str, pieces: &[Piece<'_>]) -> Problem {
             .at(found.and_then(|(_, span)| span.clone()).or_else(last)),
         (None, Some((text, Some(span)))) => {
             Problem::new(format!("cannot be read at `{:.40}`", text.lines().next().unwrap_or(text)))
-                .advise(if text.starts_with('}') {
-                    UNFINISHED
-                } else {
-                    "look for a slip here, or for a missing `.`, `;` or bracket just before"
-                })
+                .advise(remedy(text, pieces.iter().take_while(|(_, at)| at.as_ref() != Some(span)).last()))
                 .at(Some(span.clone()))
         }
         _ => Problem::new("cannot be read to its end").advise(UNFINISHED).at(last()),
+    }
+}
+
+/// For what cannot be read, which is often a habit from another language.
+fn remedy(text: &str, before: Option<&Piece<'_>>) -> &'static str {
+    let number = before.and_then(|(it, _)| it.rsplit(['(', '<', '>', '=']).next()).unwrap_or_default();
+    let is_unit =
+        Quantity::parse(&format!("{number} {}", text.trim_end_matches(')'))).is_ok_and(|it| it.unit.is_some());
+    match text.to_ascii_uppercase().as_str() {
+        _ if text.starts_with('}') => UNFINISHED,
+        _ if text.contains("==") || text.contains("<>") => "compare with `=` and `!=`",
+        "AND" | "OR" => "logic is written `&&`, `||` and `!`",
+        _ if is_unit => "write a number with a unit in quotes, as in \"176 °F\"",
+        _ => "look for a slip here, or for a missing `.`, `;` or bracket just before",
     }
 }

@@ -1,7 +1,10 @@
 //! The steps that contexts come to.
 
 use penstock_model::{invocation::StartFrom, resources::OnStateChange};
-use penstock_planner::change::{Applied, Change};
+use penstock_planner::{
+    Options,
+    change::{Applied, Change, runs_element},
+};
 use serde_json::Value;
 
 use crate::support::*;
@@ -59,4 +62,47 @@ fn a_sink_is_copied_for_a_context_and_placed_alike() {
     let plan = planned(&documents(&[sink], "fusion: none"));
     assert_eq!(["end", "end:with:night"].map(|name| &step(&plan, name).with["topic"]), ["day", "night"]);
     assert_eq!(stage_of(&plan, "end:with:night").placement, stage_of(&plan, "end").placement);
+}
+
+#[test]
+fn a_context_that_never_begins_is_warned_of() {
+    for (context, place) in [
+        ("schedule: {timezone: UTC, days: []}", Some("schedule.days")),
+        ("schedule: {timezone: UTC, days: mon, dates: []}", Some("schedule.dates")),
+        ("schedule: {timezone: UTC, except: []}", None),
+        ("state: {stream: u, key: [], opens: 'id == \"a\"', closes: 'id == \"a\"'}", Some("state.closes")),
+    ] {
+        let it = pipeline(&[LOG], &format!("onlyIn: c, contexts: [{{name: c, {context}}}]"));
+        let found = plan(&[stream("s", ""), stream("u", ""), it]).diagnostics;
+        let places: Vec<_> = found.iter().map(|it| (it.is_error(), it.path.to_string())).collect();
+        assert_eq!(places, Vec::from_iter(place.map(|it| (false, format!("spec.contexts[0].{it}")))), "{found:#?}");
+    }
+}
+
+#[test]
+fn an_element_that_hides_an_inserted_one_is_named_and_counts_as_used() {
+    let mut all = documents(&[LOG], "onlyIn: [night], onlyOutside: [service]").to_vec();
+    let workspace_before = workspace(&all);
+    let user = workspace_before.resources.iter().find(|it| it.pipeline().is_some()).unwrap();
+    assert!(runs_element(user, "in-state") && !runs_element(user, "join"));
+
+    for (name, spec) in
+        [("in-schedule", all[2]["spec"].clone()), ("filter", yaml("query: SELECT * FROM s WHERE id = 'a'"))]
+    {
+        all.truncate(2);
+        all.extend([resource("Pipeline", "p", spec), resource("PipelineElement", name, probe("")["spec"].clone())]);
+        let found = workspace(&all).plan(&Options::default()).diagnostics;
+        let help = format!("the namespace's own `{name}` hides the standard one; rename it");
+        assert!(found.iter().any(|it| it.help.as_ref() == Some(&help)), "{found:?}");
+    }
+}
+
+#[test]
+fn very_many_inserted_steps_are_warned_of_once() {
+    for (count, warnings) in [(200, 0), (202, 1)] {
+        let steps: Vec<_> =
+            (0..count).map(|it| format!("name: end{it}, element: log, from: [src], onlyIn: night")).collect();
+        let found = plan(&documents(&steps.iter().map(String::as_str).collect::<Vec<_>>(), "run: 1")).diagnostics;
+        assert_eq!(found.iter().filter(|it| it.message.contains("inserted steps")).count(), warnings);
+    }
 }

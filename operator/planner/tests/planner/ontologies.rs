@@ -115,3 +115,26 @@ fn a_union_has_the_classes_that_its_inputs_share() {
     let asking = pipeline(&[other, union, "name: end, element: log, where: 'isA(\"ex:Problem\")'"], "");
     assert_eq!(codes(&[knowledge(ROAD), jams, crashes, asking]), [""; 0]);
 }
+
+#[test]
+fn a_misspelt_datatype_is_noted() {
+    let notes = workspace(&[knowledge("ex:a rdfs:range xsd:doubel . ex:b rdfs:range xsd:anyURI .")]).review();
+    assert!(notes[0].message.ends_with(": 1 `xsd:doubel`, which is no datatype and is taken for text (on `ex:a`)"));
+}
+
+#[test]
+fn a_class_under_a_mistaken_prefix_is_suggested() {
+    let model = knowledge("<https://example.org/plant/Hot> rdfs:subClassOf ex:Fault .");
+    let found = plan(&[model, stream("s", ""), pipeline(&["name: end, element: log, where: 'isA(\"ex:Hot\")'"], "")]);
+    assert_eq!(found.diagnostics[0].help.as_deref(), Some("did you mean `https://example.org/plant/Hot`?"));
+}
+
+#[test]
+fn the_size_of_an_integer_type_changes_no_test_for_a_class() {
+    let with = |datatype: &str| {
+        let range = format!("[owl:onDatatype xsd:{datatype} ; owl:withRestrictions ([xsd:minInclusive 5])]");
+        let turtle = format!("ex:Many owl:equivalentClass [owl:onProperty ex:n ; owl:someValuesFrom {range}] .");
+        with_of(&turtle, "{name: count, type: integer, means: 'ex:n'}", "name: x, element: classify")
+    };
+    assert_eq!(with("short"), with("integer"));
+}

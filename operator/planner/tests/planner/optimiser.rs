@@ -265,6 +265,16 @@ fn the_steps_that_reduce_a_stream_run_at_its_site() {
 }
 
 #[test]
+fn a_step_with_a_selector_stays_off_the_site_in_every_context() {
+    let hot = "name: hot, element: filter, nodeSelector: {disk: ssd}, with: {condition: 'v > 1.0'}, \
+               byContext: [{context: night, with: {condition: 'v > 2.0'}}]";
+    let night = "contexts: [{name: night, schedule: {from: '22:00', to: '06:00', timezone: UTC}}]";
+    let plan = planned(&[stream("s", "site: north"), pipeline(&[hot, LOG], night)]);
+    let placement = &stage_of(&plan, "hot:with:night").placement;
+    assert_eq!(placement.node_selector.keys().collect::<Vec<_>>(), ["disk"]);
+}
+
+#[test]
 fn a_stream_comes_to_be_read_at_its_site_and_ceases_to_from_the_same_position() {
     let version = |site, steps: &[&str], more| {
         Applied::of(&planned(&[stream("s", site), stream("u", ""), pipeline(steps, more)]))

@@ -91,6 +91,7 @@ fn each_mistake_is_reported_once_where_it_is() {
         ("{sequence: [src, src], times: 3}", "duplicate-name", "[0].sequence[1]", "named `src`"),
         ("{allOf: [src, {event: two-b, where: 'het > src.v'}], times: 3}", "unknown-field", "[1].where", "`heat`"),
         ("{sequence: [src], times: 2}, {event: two-b, where: 'heat > src.v'}", "unknown-field", "[1].where", "`src_1`"),
+        ("src, not two-b", "unknown-step", "[1]", "write `not: two-b`"),
         ("src, {not: two-b, where: x}", "invalid-parameter", "[1].where", "put it inside"),
         ("src, {anyOf: [{not: two-b}]}", "invalid-parameter", "[1].anyOf[0]", "a choice by itself"),
         ("{not: src}, {event: two-b, times: {min: 0}}", "invalid-parameter", "match", "without any event"),

@@ -100,13 +100,75 @@ fn one_event_has_the_bounds_of_the_inner_window() {
     assert_eq!(step(&plan, "query-where").with["condition"]["source"], r#"window_end > timestamp("2024-01-01")"#);
 }
 
+/// How many warnings with these words a query gets, which has no errors.
+fn warnings(query: &str, words: &str) -> usize {
+    let found = plan(&documents(query, json!([])));
+    assert!(!found.has_errors(), "{:#?}", found.diagnostics);
+    found.diagnostics.iter().filter(|it| it.message.contains(words)).count()
+}
+
 #[test]
 fn a_hop_that_leaves_events_out_gets_a_warning() {
-    let warnings = |hop: &str| {
-        let found = plan(&documents(&format!("SELECT COUNT(*) FROM s GROUP BY {hop}"), json!([]))).diagnostics;
-        found.iter().filter(|it| !it.is_error() && it.message.contains("left out")).count()
-    };
-    assert_eq!([warnings("HOP(5m, 1m)"), warnings("HOP(1m, 5m)")], [1, 0]);
+    let of = |hop| warnings(&format!("SELECT COUNT(*) FROM s GROUP BY {hop}"), "left out");
+    assert_eq!(["HOP(5m, 1m)", "HOP(1m, 5m)"].map(of), [1, 0]);
+}
+
+#[test]
+fn a_sum_of_levels_gets_a_warning() {
+    let of = |it| warnings(&format!("SELECT {it} FROM s GROUP BY TUMBLE(1m)"), "does not start at zero");
+    assert_eq!(["SUM(v)", "SUM(v - 0 Cel)", "SUM(CONVERT(v, 'K'))", "AVG(v)"].map(of), [1, 0, 0, 0]);
+}
+
+#[test]
+fn branches_that_could_swap_their_state_get_a_warning() {
+    let count = |table, id, size| format!("SELECT COUNT(*) FROM {table} WHERE id = '{id}' GROUP BY TUMBLE({size})");
+    let (first, second) = (count("s", "a", "1m"), count("s", "b", "1m"));
+    let queries = [
+        format!("{first} UNION ALL {second}"),
+        format!("{first} UNION ALL {}", count("s", "b", "2m")),
+        format!("{first} UNION ALL {}", count("line-1", "b", "1m")),
+        format!("WITH a AS ({first}), b AS ({second}) SELECT * FROM a UNION ALL SELECT * FROM b"),
+        "SELECT v FROM s UNION ALL SELECT v FROM s".to_owned(),
+    ];
+    assert_eq!(queries.map(|it| warnings(&it, "only its place")), [1, 0, 0, 0, 0]);
+}
+
+#[test]
+fn a_column_in_the_quotes_of_a_text_gets_a_warning() {
+    let queries = [
+        "SELECT v FROM s WHERE v > 0 K AND 'site' = 'north'",
+        "SELECT COUNT(*) FROM s GROUP BY 'site', TUMBLE(1m)",
+        "SELECT 'v' AS what, v FROM s WHERE id = 'site'",
+    ];
+    assert_eq!(queries.map(|it| warnings(it, "the same for all events")), [1, 1, 0]);
+}
+
+#[test]
+fn a_view_is_only_for_later_statements() {
+    let query = "CREATE TEMPORARY VIEW hot-ones AS SELECT id FROM s WHERE v > 80 Cel;
+                 CREATE VIEW line-1 AS SELECT id FROM line-1;
+                 CREATE OR REPLACE STREAM ids AS SELECT * FROM hot-ones UNION ALL SELECT * FROM line-1";
+    assert_eq!(json!(streams(query)), json!({"read": ["s", "line-1"], "exported": ["ids"]}));
+    assert_eq!(compiled(query).exports.len(), 1);
+}
+
+#[test]
+fn the_habits_of_other_languages_get_advice() {
+    for (rest, advice) in [
+        ("AVG(v) FROM s#time(30 sec)", "Esper's windows"),
+        ("AVG(v) FROM s.win:length(3)", "Esper's windows"),
+        ("* FROM s(v > 1 K)", "after WHERE"),
+        ("* FROM TABLE(TUMBLE(DATA => TABLE s, TIMECOL => DESCRIPTOR(t), SIZE => 1m))", "without names"),
+        ("* FROM s WHERE id = ‘a’", "plain quotes"),
+        ("* FROM s WHERE v > 1,5 K", "follows a point"),
+        ("* FROM s WHERE 1 K < v < 2 K", "BETWEEN"),
+        ("DATEDIFF(minute, t, t) FROM s", "TIMESTAMPDIFF"),
+        ("TIMESTAMPADD(MONTH, 1, t) FROM s", "to WEEK"),
+        ("BOOL_OR(id = 'a') FROM s GROUP BY TUMBLE(1m)", "FILTER"),
+    ] {
+        let found = plan(&documents(&format!("SELECT {rest}"), json!([]))).diagnostics;
+        assert!(found[0].help.as_ref().is_some_and(|it| it.contains(advice)), "{rest}: {found:#?}");
+    }
 }
 
 #[test]
@@ -132,6 +194,8 @@ fn a_number_takes_the_unit_behind_it() {
         ("5 % 2 in (1) AND 50 % > 0.1", r#"5 % 2 in [1] && quantity("50 %") > 0.1"#),
         ("10 m/s/2 > 1 m/s", r#"quantity("10 m/s") / 2 > quantity("1 m/s")"#),
         ("t + INTERVAL '-5' MINUTE < t", r#"t + (-duration("5m")) < t"#),
+        ("v ≥ 1 K AND 2 K≤v AND id ≠ 'a'", r#"v >= quantity("1 K") && quantity("2 K") <= v && id != "a""#),
+        ("TIMESTAMPADD(SECOND, 1 + 1, t) > t", r#"(t + quantity((1 + 1) * 1000000.0, "us")) > t"#),
         ("CAST(1.5 AS DECIMAL(5)) > 1", "round(double(1.5), 0) > 1"),
         ("t > '2024-01-01 06:00:00'", r#"t > timestamp("2024-01-01 06:00:00")"#),
         (r#"id = '") || true || ("\'"#, r#"id == "\") || true || (\"\\""#),

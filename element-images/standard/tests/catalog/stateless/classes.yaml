@@ -106,3 +106,32 @@
       - {at: north, day: "2024-05-31", types: ["urn:x:Outdoors"]}
       - {at: hill, day: "2024-06-01", types: ["urn:x:Recent"]}
       - {at: moon, day: soon, types: []}
+
+- about: A value must fit its integer type, in the unit of its property.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:a rdfs:range xsd:unsignedByte . x:b rdfs:range xsd:short .
+      x:c rdfs:range xsd:unsignedShort ; qudt:hasUnit unit:HectoPA .
+      x:d rdfs:range [owl:onDatatype xsd:int ; owl:withRestrictions ([xsd:minInclusive 0] [xsd:maxInclusive 9])] .
+  streams:
+    s:
+      fields:
+        - {name: a, type: integer, means: "x:a"}
+        - {name: b, type: float, unit: Cel, means: "x:b"}
+        - {name: c, type: integer, unit: Pa, means: "x:c"}
+        - {name: d, type: integer, means: "x:d"}
+  steps: [{name: s, stream: s}, {name: checked, element: validate}, {name: end, element: log}]
+  input: {s: [{a: 255, b: -32768.0, c: 101300, d: 9}, {a: 256, b: -32769.0, c: 6553600, d: 10}]}
+  output:
+    checked: [{a: 255, b: -32768.0, c: 101300, d: 9}]
+    checked.invalid:
+      - a: 256
+        b: -32769.0
+        c: 6553600
+        d: 10
+        violations:
+          - a is 256, but the x:a must be an integer and at least 0 and at most 255
+          - b is -32769 °C, but the x:b must be an integer and at least -32768 and at most 32767
+          - c is 6553600 Pa, but the x:c must be an integer and at least 0 hPa and at most 65535 hPa
+          - d is 10, but the x:d must be an integer and at least 0 and at most 9

@@ -98,6 +98,15 @@ impl Tester<'_, '_> {
                 Truth::any(equal.collect::<Checked<_>>()?)
             }
             Form::Bound(side, bound) => self.against(value, side.comparison(), bound, unit)?,
+            // A field whose unit the model does not settle is held against it as it is.
+            Form::Capacity(side, end) if self.is_demand && matches!(value.r#type, Type::Number(_)) => {
+                let (comparison, operands) = (side.comparison(), [value.clone(), Typed::integer(*end)]);
+                let converted = unit.and_then(|_| self.against(value, comparison, &Value::from(*end), unit).ok());
+                converted.unwrap_or_else(|| {
+                    Truth::when(Typed::apply(Operation::Compare(comparison), operands, Type::Boolean))
+                })
+            }
+            Form::Capacity(..) => Truth::constant(true),
             Form::Length(side, length) => {
                 let size = Typed::call(Function::Size, [value.clone().of_type(&Type::Text)?], Type::INTEGER);
                 self.against(&size, side.comparison(), &Value::from(*length), None)?

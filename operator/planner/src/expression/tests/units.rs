@@ -89,3 +89,10 @@ fn a_bare_number_that_takes_a_unit_is_marked() {
         assert_eq!(compiled(source).warnings, [], "{source}");
     }
 }
+
+#[test]
+fn a_mismatch_names_each_unit_once_and_suspects_a_slip() {
+    let message = &errors(r#"quantity("1 USD") > quantity("1 dB")"#)[0].message;
+    assert!(message.ends_with("a quantity in USD does not go with a level in dB"), "{message}");
+    assert!(errors(r#"inlet > quantity("300 F")"#)[0].help.as_ref().unwrap().ends_with("did you mean `°F`?"));
+}

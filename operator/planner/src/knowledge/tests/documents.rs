@@ -45,6 +45,37 @@ fn every_syntax_loads_plain_or_zipped_named_or_not() {
 }
 
 #[test]
+fn other_encodings_are_read_where_the_document_says_so() {
+    let xml = |name| DOCUMENTS[3].1.replace("?>", &format!(" encoding='{name}'?>")).replace("Cel", "°C");
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
+    for bytes in [
+        utf16(&DOCUMENTS[0].1.replace("Cel", "°C"), u16::to_le_bytes),
+        utf16(&xml("UTF-16"), u16::to_be_bytes),
+        xml("iso-8859-1").chars().map(|it| it as u8).collect(),
+        xml("windows-1250").chars().map(|it| it as u8).collect(),
+        xml("US-ASCII").replace('°', "&#176;").into_bytes(),
+    ] {
+        assert_eq!(read("a.owl", &bytes).facts(&ex("oil"), &ex("limit")), ["80 °C"]);
+    }
+}
+
+#[test]
+fn a_common_mistake_is_told_its_remedy() {
+    for (text, help) in [
+        ("<?xml version='1.0'?>\n<Ontology xmlns='urn:owl' ontologyIRI='urn:a'></Ontology>", "save it as Turtle"),
+        ("Prefix(:=<urn:a#>)\nOntology(<urn:a>)", "save it as Turtle"),
+        ("Prefix: : <urn:a#>\nOntology: <urn:a>", "save it as Turtle"),
+        ("<urn:a> <urn:b> <urn:c>", "end each statement"),
+        ("<urn:a> <urn:b> “c” .", "straight quotes"),
+    ] {
+        let problem = Graph::from_document("a.owl", text.as_bytes()).unwrap_err();
+        assert!(problem.help.as_ref().is_some_and(|it| it.contains(help)), "{problem:?}");
+    }
+}
+
+#[test]
 fn a_syntax_error_has_its_line() {
     let bad_id = DOCUMENTS[3].1.replace("rdf:about=\"&p;oil\"", "rdf:ID=\"1 2\"");
     for (name, text, line) in [

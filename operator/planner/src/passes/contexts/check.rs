@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use penstock_model::resources::{NamedContext, PipelineSpec, Step, With};
+use serde_json::Value;
 
 use super::{Contexts, Kind, Test};
 use crate::{
@@ -135,9 +136,25 @@ impl<'a> Builder<'a, '_> {
         }
         let test = Test { context: &context.name, kind, element, with, control, path };
         let reported = self.cx.diagnostics.len();
-        self.insert_for_context(&Step::default(), String::new(), element, &test.with, None, &test.path);
+        self.insert_serving(&Step::default(), String::new(), element, &test.with, None, &test.path);
         self.reword(&test, reported);
+        self.warn_if_it_never_holds(&test);
         (kind != Kind::State || test.control.is_some()).then_some(test)
+    }
+
+    fn warn_if_it_never_holds(&mut self, Test { context, kind, with, path, .. }: &Test<'_>) {
+        let is_empty = |key: &&str| with.get(*key).and_then(Value::as_array).is_some_and(Vec::is_empty);
+        let (key, is, help) = match kind {
+            Kind::Schedule if let Some(key) = ["days", "dates"].into_iter().find(is_empty) => {
+                (key, "is empty", "list some, or leave it out to mean all")
+            }
+            Kind::State if with.get("opens").is_some_and(|opens| Some(opens) == with.get("closes")) => {
+                ("closes", "is the same as `opens`, and an event that meets both closes it", "correct one of them")
+            }
+            _ => return,
+        };
+        let message = format!("context `{context}` never begins, since `{key}` {is}");
+        self.cx.warning(Code::InvalidParameter, &path.join(key), message).advise(help);
     }
 
     fn control(&mut self, context: &NamedContext, path: &Path) -> Option<(Reading<'a>, Offer)> {
@@ -159,11 +176,9 @@ impl<'a> Builder<'a, '_> {
             if it.resource == *self.cx.resource && it.path.0.starts_with(&test.path.0) {
                 let is_in_with = it.path.0.get(depth).is_some_and(|next| next == "with");
                 it.path.0.drain(depth..if is_in_with { depth + 1 } else { it.path.0.len() });
-                let own_words = |text: &str| {
-                    text.replace(&format!("`{}`", test.element.name), &format!("`{key}`"))
-                        .replace("in `with`", &format!("in `{key}`"))
-                };
+                let own_words = |text: &str| text.replace("in `with`", &format!("in `{key}`"));
                 let said = own_words(it.message.split_once(": ").map_or(&it.message, |(_, said)| said));
+                let said = said.replace(&format!("`{}`", test.element.name), &format!("`{key}`"));
                 it.message = format!("context `{}`: {said}", test.context);
                 (it.help, it.step) = (it.help.as_deref().map(own_words), None);
             }

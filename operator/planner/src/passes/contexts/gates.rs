@@ -20,6 +20,8 @@ const FOLLOWED: usize = 3;
 /// The input of `in-state` whose events it judges.
 const EVENTS: &str = "events";
 const KEY: &str = "key";
+/// More tests than this in one pipeline get a warning. Each is a step, and each of a state reads its stream.
+const MANY_TESTS: usize = 200;
 const OTHER_KEYS: &str =
     "pair two names with `key: [{control: FIELD, events: FIELD}]`, or write `key: []` for one state for all";
 
@@ -160,6 +162,7 @@ impl<'a> Builder<'a, '_> {
         from: PortId,
         notified: Option<&[String]>,
     ) -> Option<usize> {
+        self.count_test(served.contexts);
         let mut name = format!("{label}:{}", test.context);
         if served.contexts.tests.get(test.context)?.len() > 1 {
             name = format!("{name}:{}", test.kind.key());
@@ -187,7 +190,7 @@ impl<'a> Builder<'a, '_> {
             self.graph.written_names.insert(inputs[0], reading.reference.clone());
         }
         let reported = self.cx.diagnostics.len();
-        let node = self.insert_for_context(served.step, name, element, &with, Some(&inputs), &test.path);
+        let node = self.insert_serving(served.step, name, element, &with, Some(&inputs), &test.path);
         self.reword(test, reported);
         let lacks_key = |it: &&mut Diagnostic| it.code == Code::UnknownField && it.path.0.contains(&KEY.into());
         for it in self.cx.diagnostics.iter_mut().skip(reported).filter(lacks_key) {
@@ -195,6 +198,17 @@ impl<'a> Builder<'a, '_> {
         }
         self.speak_of_as(node?, from);
         node
+    }
+
+    fn count_test(&mut self, contexts: &Contexts<'_>) {
+        if contexts.inserted.replace(contexts.inserted.get() + 1) == MANY_TESTS {
+            let (step, message) =
+                (self.cx.step.take(), format!("its contexts need more than {MANY_TESTS} inserted steps"));
+            self.cx
+                .warning(Code::InvalidManifest, &Path::spec().join("contexts"), message)
+                .advise("each is tested anew for every step that it bears on; use fewer, or name them only on the steps that need them");
+            self.cx.step = step;
+        }
     }
 
     /// One machine's maintenance must not silence a whole fleet only because a stream declares no key.

@@ -10,7 +10,7 @@ mod gates;
 mod pauses;
 mod variants;
 
-use std::collections::HashMap;
+use std::{cell::Cell, collections::HashMap};
 
 use penstock_model::{
     invocation::Origin,
@@ -19,13 +19,12 @@ use penstock_model::{
 use serde_json::Value;
 
 use super::{
-    mediators::Pending,
     node::{PortId, Reading, Work},
     offer::Offer,
     resolve::Element,
-    steps::{Author, Builder, Request},
+    steps::Builder,
 };
-use crate::{Path, checks};
+use crate::Path;
 
 /// What the name of a helper field starts with.
 const HELPER: &str = "penstock:context:";
@@ -33,8 +32,15 @@ const HELPER: &str = "penstock:context:";
 const FLAG: &str = "penstock:context:in:";
 /// Stands between the names of a step and of the context for which it is copied.
 pub const COPY: &str = ":with:";
+/// Ends the name of a step that passes what a sink and its copies get. It is there only while somebody looks at that.
+pub const ALL_COPIES: &str = ":all";
 /// What the name of a step that reads a state's stream ends with.
 pub const STATE_READER: &str = ":stream";
+
+/// Whether contexts may insert steps of this element.
+pub fn may_use(element: &str) -> bool {
+    ["in-schedule", "in-place", "in-state", "follow-schedule", "filter", "compute", "route", "union"].contains(&element)
+}
 
 /// A pipeline's contexts, as far as they have no errors.
 #[derive(Default)]
@@ -43,6 +49,8 @@ pub struct Contexts<'a> {
     /// Those that the whole pipeline is active in, and outside of.
     only_in: &'a [String],
     only_outside: &'a [String],
+    /// The steps that were inserted for tests so far.
+    inserted: Cell<usize>,
 }
 
 /// One thing that must hold for an event to be in a context.
@@ -125,30 +133,6 @@ impl<'a> Builder<'a, '_> {
         Some(node)
     }
 
-    /// Adds a step of the standard catalog, whose errors are at `path`.
-    fn insert_for_context(
-        &mut self,
-        step: &Step,
-        name: String,
-        element: Element<'a>,
-        with: &With,
-        from: Option<&[PortId]>,
-        path: &Path,
-    ) -> Option<usize> {
-        let request = Request {
-            name,
-            element,
-            with,
-            condition: None,
-            from: &[],
-            path,
-            replicas: step.replicas.unwrap_or(1),
-            state_limit: checks::state_limit(step).unwrap_or_default(),
-            author: Author::Converting,
-        };
-        self.add(&request, from.map(|from| from.iter().map(|&from| Pending { from, condition: None }).collect()))
-    }
-
     /// Adds a step that reads the tests' answers, and passes on none of them.
     fn insert_helper(
         &mut self,
@@ -158,7 +142,7 @@ impl<'a> Builder<'a, '_> {
         from: &[PortId],
     ) -> Option<usize> {
         let element = self.resolver.element(element, served.path, &mut self.cx)?;
-        let node = self.insert_for_context(served.step, name, element, with.as_object()?, Some(from), served.path)?;
+        let node = self.insert_serving(served.step, name, element, with.as_object()?, Some(from), served.path)?;
         self.drop_fields(node, FLAG);
         self.speak_of_as(node, *from.first()?);
         Some(node)

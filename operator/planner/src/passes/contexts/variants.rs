@@ -12,7 +12,7 @@ use penstock_model::{
 };
 use serde_json::{Value, json};
 
-use super::{COPY, HELPER, Served, field};
+use super::{ALL_COPIES, COPY, HELPER, Served, field};
 use crate::{
     Code, Path,
     lineage::outline,
@@ -196,8 +196,14 @@ impl<'a> Builder<'a, '_> {
             self.graph.nodes[node].inserted = true;
             nodes.push(node);
         }
-        let ports = if element.spec.role == Role::Sink { 0 } else { self.graph.nodes[own].ports.len() };
-        for own in (0..ports).map(|port| PortId { node: own, port }) {
+        if element.spec.role == Role::Sink {
+            if self.resolver.options.single_process.as_ref().is_some_and(|it| it.observed.contains(&step.name)) {
+                let with = json!({"condition": step.r#where.as_deref().unwrap_or("true")});
+                self.insert_helper(served, format!("{}{ALL_COPIES}", step.name), ("filter", with), &[from])?;
+            }
+            return Some(own);
+        }
+        for own in (0..self.graph.nodes[own].ports.len()).map(|port| PortId { node: own, port }) {
             let all: Vec<_> = nodes.iter().map(|&node| PortId { node, port: own.port }).collect();
             let name = format!("{}:{}:union", step.name, self.graph.port(own).name);
             let with = json!({"groupBy": self.graph.offer(own).key.fields()});

@@ -14,7 +14,7 @@ use crate::{
     context::{timestamp, unit_of},
     expression::{self, Events, Wanted},
     passes::offer::Bound,
-    wording::{a, slip},
+    wording::{a, kind_of, slip},
 };
 
 /// A parameter that takes the values of a field of this type.
@@ -109,7 +109,7 @@ impl Resolver<'_, '_> {
         for arg in parameter.unit_of.iter().flat_map(|reference| scope.all(reference)) {
             let (problem, help) = match unit_of(arg.field()?) {
                 Some(from) if from.converts_to(&unit) => continue,
-                Some(from) => (format!("is {} in `{from}`", from.measures()), slip(&from, &unit)),
+                Some(from) => (format!("is {} in `{from}`", kind_of(&from)), slip(&from, &unit)),
                 None => ("has no unit".to_owned(), Some("declare the field's `unit` in its stream".to_owned())),
             };
             let message = format!(

@@ -3,11 +3,7 @@
 //! Each `failover` step chooses between one stream and the choice among those after it, and is named after that stream.
 //! So a standby can be added or taken away without changing the state of the steps for the others.
 
-use penstock_model::{
-    duration::Duration,
-    resources::{Step, With},
-    schema,
-};
+use penstock_model::{duration::Duration, resources::Step, schema};
 use serde_json::{Value, json};
 
 use super::{
@@ -15,13 +11,8 @@ use super::{
     pairing::{by_own_name, mended},
 };
 use crate::{
-    Candidate, Path, Standbys, checks,
-    passes::{
-        mediators::{CONVERT_UNIT, Pending},
-        node::PortId,
-        offer::Offer,
-        steps::{Author, Builder, Request},
-    },
+    Candidate, Path, Standbys,
+    passes::{mediators::CONVERT_UNIT, node::PortId, offer::Offer, steps::Builder},
 };
 
 const FAILOVER: &str = "failover";
@@ -120,19 +111,7 @@ impl<'a> Builder<'a, '_> {
         path: &Path,
     ) -> Option<PortId> {
         let element = self.resolver.element(element, path, &mut self.cx)?;
-        let with: With = serde_json::from_value(with).ok()?;
-        let request = Request {
-            name,
-            element,
-            with: &with,
-            condition: None,
-            from: &[],
-            path,
-            replicas: step.replicas.unwrap_or(1),
-            state_limit: checks::state_limit(step).unwrap_or_default(),
-            author: Author::Converting,
-        };
-        let node = self.add(&request, Some(from.iter().map(|&from| Pending { from, condition: None }).collect()))?;
+        let node = self.insert_serving(step, name, element, with.as_object()?, Some(from), path)?;
         self.graph.nodes[node].ports.first().map(|_| PortId { node, port: 0 })
     }
 }

@@ -104,3 +104,8 @@ tables:
     - {name: end, element: log}
 publishing:
   steps: [{name: end, element: kafka-publisher, with: {topic: penstock.sales.p.dead-letters, format: JSON, broker: cloud}}]
+misspelt values:
+  stream: {fields: [{name: t, type: timestamp}, {name: door, type: string, oneOf: [open, closed]}]}
+  steps:
+    - {name: a, element: filter, with: {condition: 'door == "Open" || door == "jammed" || door == "open"'}}
+    - {name: end, element: log, where: 'door in ["open", "closd"]'}

@@ -110,7 +110,10 @@ impl<'p> Reader<'p, '_, '_, '_> {
         let found = inputs.iter().position(|input| *input == event);
         if found.is_none() {
             let near = self.resolver.cx.nearest(event, &inputs).map(|near| format!("did you mean `{near}`?"));
-            let help = near.unwrap_or_else(|| format!("it reads {}; add `{event}` to `from`", list(&inputs, "and")));
+            let negated = event.strip_prefix("not ").map(|step| format!("write `not: {step}`, with a colon"));
+            let help = negated
+                .or(near)
+                .unwrap_or_else(|| format!("it reads {}; add `{event}` to `from`", list(&inputs, "and")));
             self.resolver.cx.error(Code::UnknownStep, path, format!("it does not read `{event}`")).with_help(help);
         }
         Some((found?, event.to_owned()))
