@@ -107,8 +107,15 @@ impl Solver<'_> {
             {
                 left.partial_cmp(&right)
             }
-            (Some(DateTimeLiteral(left)), Some(DateTimeLiteral(right))) => {
-                Some(left.partial_cmp(right).ok_or(Stop::Error)?)
+            (Some(DateTimeLiteral(left)), Some(DateTimeLiteral(right)))
+                if let Some(order) = left.partial_cmp(right) =>
+            {
+                Some(order)
+            }
+            (Some(DateTimeLiteral(_)), _) | (_, Some(DateTimeLiteral(_)))
+                if let Some((left, right)) = left.as_time().zip(right.as_time()) =>
+            {
+                Some(left.cmp(&right))
             }
             (Some(StringLiteral(_)), Some(StringLiteral(_))) if is_equality && left.reading().is_none() => {
                 return Ok(left == right);

@@ -40,7 +40,7 @@ pub(super) fn check_length(bytes: usize) -> Solved<()> {
 impl Solver<'_> {
     pub(super) fn function(&self, operator: &Operator, arguments: &[Node]) -> Valued {
         match (operator, arguments) {
-            (Operator::Now, []) => Ok(self.scene.now.clone()),
+            (Operator::Now, []) => Ok((self.scene.now)()),
             (Operator::Regex(place), [text]) => {
                 let (regex, text) = (&self.prepared.regexes[*place], text.as_text().ok_or(Stop::Error)?);
                 self.spend(CALL + text.len())?;

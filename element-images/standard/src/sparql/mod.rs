@@ -137,7 +137,8 @@ impl Budget {
 pub struct Scene<'s> {
     pub facts: &'s Graph,
     pub events: &'s Graph,
-    pub now: &'s Node,
+    /// Few queries ask for it, and it is dear to make.
+    pub now: &'s dyn Fn() -> Node,
     pub budget: &'s Budget,
 }
 

@@ -9,14 +9,19 @@ use std::{
 
 use jiff::Timestamp;
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, vocab::xsd};
-use oxsdatatypes::Double;
-use penstock_sdk::model::units::{self, Unit};
+use oxsdatatypes::{DateTime, Double};
+use penstock_sdk::model::{
+    expression::parse_timestamp,
+    units::{self, Unit},
+};
 use spareval::ExpressionTerm;
 
 use super::quantities::{Quantity, unit_named};
 
 /// Of the text that a query makes, or that an event brings.
 pub const LONGEST_TEXT: usize = 64 << 10;
+/// No longer text is tried as a time.
+const LONGEST_TIME: usize = 80;
 const UCUM: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("https://w3id.org/cdt/ucum");
 /// Datatypes in these namespaces hold a number and a unit.
 const CDT: [&str; 2] = ["https://w3id.org/cdt/", "http://w3id.org/lindt/custom_datatypes#"];
@@ -142,6 +147,15 @@ impl Node {
         match self.term()? {
             ExpressionTerm::StringLiteral(value) | ExpressionTerm::LangStringLiteral { value, .. } => Some(value),
             _ => None,
+        }
+    }
+
+    /// Also of a date, and of a text that reads as either; in UTC where it names no zone.
+    pub(super) fn as_time(&self) -> Option<Timestamp> {
+        match self.term()? {
+            ExpressionTerm::DateTimeLiteral(time) => parse_timestamp(&time.to_string()),
+            ExpressionTerm::DateLiteral(date) => parse_timestamp(&DateTime::try_from(*date).ok()?.to_string()),
+            _ => parse_timestamp(self.as_text().filter(|text| text.len() <= LONGEST_TIME)?),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Turns solutions and constructed graphs into typed events.
 
 use indexmap::IndexSet;
-use jiff::Timestamp;
 use penstock_sdk::{
     Failure, Value,
     model::{
@@ -175,10 +174,7 @@ impl Column {
         let value = match (self.field.r#type, node.readable()?.term()) {
             (FieldType::String, _) => node.lexical().map(|text| text.as_str().into()),
             (FieldType::Boolean, Some(ExpressionTerm::BooleanLiteral(truth))) => Some(Value::Boolean((*truth).into())),
-            (FieldType::Timestamp, Some(ExpressionTerm::DateTimeLiteral(time))) => {
-                let time = time.to_string().parse::<Timestamp>().or_else(|_| format!("{time}Z").parse());
-                time.ok().map(Value::Timestamp)
-            }
+            (FieldType::Timestamp, _) => node.as_time().map(Value::Timestamp),
             (FieldType::Integer, Some(ExpressionTerm::IntegerLiteral(whole))) if self.unit.is_none() => {
                 Some(Value::Integer((*whole).into()))
             }

@@ -1,7 +1,10 @@
 mod matcher;
 mod window;
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, LazyCell},
+    rc::Rc,
+};
 
 use indexmap::IndexSet;
 use penstock_sdk::{
@@ -71,9 +74,9 @@ impl Stateful for SparqlAgent {
 impl SparqlAgent {
     fn take(&self, event: Event<'_>, group: &mut Group<'_, Self>) -> Result<Derived, Failure> {
         let triples = self.lifter.lift(event.input, event.time, group.state.taken, event.values)?;
-        let (now, budget) = (Node::time(timestamp_of(event.time)), Budget::new(self.max_work));
+        let (now, budget) = (LazyCell::new(|| Node::time(timestamp_of(event.time))), Budget::new(self.max_work));
         let alone: Graph = triples.iter().cloned().collect();
-        let scene = Scene { facts: &self.facts, events: &alone, now: &now, budget: &budget };
+        let scene = Scene { facts: &self.facts, events: &alone, now: &|| Node::clone(&now), budget: &budget };
         let passes = match &self.filter {
             Some(filter) => scene.solve(filter, &filter.unbound())?,
             None => vec![Row::from_iter([])],

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     Reading, Trial, millis,
-    random_patterns::{Case, Node, Part, Test},
+    random_patterns::{CLASSES, Case, MODEL, Node, Part, Test},
 };
 use crate::harness::Pipeline;
 
@@ -110,7 +110,8 @@ impl BruteForce<'_> {
             })
         };
         let it = &self.case.parts[part];
-        self.events[place].input == it.input && it.tests.iter().all(|test| holds(test) == Some(true))
+        let is_of_class = it.class.is_none_or(|class| n(&place).is_some_and(|n| CLASSES[class].1.contains(&n)));
+        self.events[place].input == it.input && is_of_class && it.tests.iter().all(|test| holds(test) == Some(true))
     }
 
     /// Whether it is a match, and if so at what moment: a time, whether a window ends then, and an event.
@@ -210,14 +211,24 @@ fn events(id: &'static str, inputs: usize, random: &mut Rng) -> Vec<Seen> {
     events
 }
 
-/// `PATTERNS=5000` makes a long run of it.
 #[test]
 fn random_patterns_match_as_documented() {
+    try_random_patterns(|_, _| {}, 20);
+}
+
+#[test]
+fn random_patterns_that_ask_for_classes_match_as_documented() {
+    try_random_patterns(Case::ask_for_classes, 10);
+}
+
+/// The patterns must have more than `least` matches on average. `PATTERNS=5000` makes a long run of it.
+fn try_random_patterns(vary: fn(&mut Case, &mut Rng), least: u64) {
     let count = std::env::var("PATTERNS").map_or(40, |count| count.parse().unwrap());
     let mut matches = 0;
     for seed in 0..count {
         let random = &mut Rng::with_seed(seed);
-        let case = Case::random(random);
+        let mut case = Case::random(random);
+        vary(&mut case, random);
         let keys = ["a", "b", "c"].map(|id| events(id, case.inputs, random));
         let of_input = |input| {
             let own = keys.iter().flatten().filter(|it| it.input == input);
@@ -227,7 +238,9 @@ fn random_patterns_match_as_documented() {
         };
         let inputs: Vec<_> = (0..case.inputs).map(of_input).collect();
         let with = json!({"match": case.written(&case.shape), "within": millis(case.within), "having": case.having()});
-        let trial = Trial::new("pattern", with.clone(), &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let mut trial = Trial::new("pattern", with.clone(), &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        trial.example.knowledge = Some(json!({"prefixes": {"x": "urn:x:"}, "turtle": MODEL}));
+        trial.example.streams.values_mut().for_each(|stream| stream["fields"][3]["means"] = "x:n".into());
         let mut pipeline = Pipeline::new(&trial.example, "x");
         let matchers = keys.iter().map(|events| BruteForce { case: &case, events });
         let moments: Vec<_> = matchers.map(|it| (it.moments(), it)).collect();
@@ -243,5 +256,5 @@ fn random_patterns_match_as_documented() {
             matches += wanted.len() as u64;
         }
     }
-    assert!(matches > 20 * count, "only {matches} matches");
+    assert!(matches > least * count, "only {matches} matches");
 }

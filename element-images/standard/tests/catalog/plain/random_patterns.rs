@@ -4,6 +4,16 @@ use fastrand::Rng;
 use penstock_sdk::model::expression::Comparison;
 use serde_json::{Value, json};
 
+/// It defines [`CLASSES`] by the property that `n` means.
+pub const MODEL: &str = "x:One owl:equivalentClass [owl:onProperty x:n ; owl:hasValue 1] ; rdfs:subClassOf x:Odd .
+    x:Three owl:equivalentClass [owl:onProperty x:n ; owl:hasValue 3] ; rdfs:subClassOf x:Odd .
+    x:High owl:equivalentClass [owl:onProperty x:n ;
+        owl:someValuesFrom [owl:onDatatype xsd:integer ; owl:withRestrictions ([xsd:minInclusive 2])]] .
+    x:Low owl:complementOf x:High . x:Some owl:unionOf (x:One x:High) . x:Top owl:intersectionOf (x:Odd x:High) .";
+/// Each with the values of `n` of its events.
+pub const CLASSES: [(&str, &[i64]); 5] =
+    [("x:Odd", &[1, 3]), ("x:High", &[2, 3]), ("x:Low", &[0, 1]), ("x:Some", &[1, 2, 3]), ("x:Top", &[3])];
+
 pub enum Node {
     Part(usize),
     Sequence(Vec<Node>),
@@ -17,6 +27,8 @@ pub enum Node {
 pub struct Part {
     pub input: usize,
     pub negated: bool,
+    /// A place in [`CLASSES`].
+    pub class: Option<usize>,
     pub tests: Vec<Test>,
     pub repeats: bool,
     pub min: usize,
@@ -70,6 +82,11 @@ impl Case {
             case.having = random.choice(matched).filter(|_| random.u8(..6) == 0);
             return case;
         }
+    }
+
+    /// Gives about half of the parts an `is`.
+    pub fn ask_for_classes(&mut self, random: &mut Rng) {
+        self.parts.iter_mut().for_each(|part| part.class = random.bool().then(|| random.usize(..CLASSES.len())));
     }
 
     fn group(&mut self, depth: u8, random: &mut Rng) -> Node {
@@ -153,6 +170,7 @@ impl Case {
         let written = json!({
             "event": format!("s{}", part.input),
             "as": format!("p{number}"),
+            "is": part.class.map(|class| CLASSES[class].0),
             "where": tests.reduce(|all, test| format!("{all} && {test}")),
             "times": part.repeats.then(|| json!({
                 "min": part.min,

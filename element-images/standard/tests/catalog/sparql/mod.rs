@@ -80,6 +80,10 @@ fn a_mistake_is_pointed_at() {
         ("?e ex:cuont ?n", Code::UnmatchedTerm, "ex:cuont"),
         ("?e ex:thing 'ex:pump'", Code::UnmatchedTerm, "ex:pump"),
         ("?e ex:thing ?t FILTER(?t IN ('a', 'urn:dev:1'))", Code::UnmatchedTerm, "urn:dev:1"),
+        ("?e ex:count ?count FILTER(?cuont > 3)", Code::UnmatchedTerm, "?cuont"),
+        ("SELECT ?cuont { ?e ex:count ?count }", Code::UnmatchedTerm, "?cuont"),
+        ("SELECT (SUM(?n) AS ?sum) { ?e ex:count ?n } HAVING(?sum > 3)", Code::UnmatchedTerm, "?sum"),
+        ("BIND(?n * 2 AS ?twice) ?e ex:count ?n", Code::UnmatchedTerm, "?n"),
         ("# no SERVICE\nservice silent <urn:x> { ?s ?p ?o }", Code::InvalidSparql, "service"),
         ("FILTER EXISTS { SERVICE ?where { ?s ?p ?o } }", Code::InvalidSparql, "SERVICE"),
         ("SELECT * FROM <urn:x> { ?s ?p ?o }", Code::InvalidSparql, "FROM"),
@@ -95,6 +99,36 @@ fn a_mistake_is_pointed_at() {
     for (query, code, place) in cases {
         let found = filter(query).objection();
         assert_eq!((found.code, found.inner_span.clone().map(|span| &query[span])), (code, Some(place)), "{found}");
+    }
+}
+
+#[test]
+fn a_variable_that_is_bound_in_any_way_is_no_slip() {
+    for query in [
+        "FILTER(?n > 1) ?e ex:count ?n",
+        "?e ex:count ?n FILTER NOT EXISTS { ?e ex:thing ?t FILTER(?t != ?n) }",
+        "?e ex:count ?n OPTIONAL { ?e ex:thing ?t FILTER(?n > 1) } VALUES ?m { 1 } FILTER(?m < ?n)",
+        "SELECT ?k (SUM(?n) AS ?sum) { ?e ex:count ?n } GROUP BY (?n * 2 AS ?k) ORDER BY ?sum",
+        "{ SELECT (MAX(?n) AS ?most) { ?e ex:count ?n } } FILTER(?most > 1)",
+        "SELECT ?n { ?e ex:count ?m FILTER(?m > 1) } VALUES ?n { 1 }",
+    ] {
+        assert_eq!(harness::plan(&filter(query).0, Vec::new()).diagnostics, [], "{query}");
+    }
+}
+
+#[test]
+fn a_habit_from_another_language_is_told_its_remedy() {
+    for (condition, help) in [("?h == 1", "`=`"), ("?h > 0 and ?h < 1", "`&&`"), ("?h>80 °C", "in quotes")] {
+        let found = filter(&format!("?e ex:heat ?h FILTER({condition})")).objection();
+        assert!(found.help.as_ref().is_some_and(|it| it.contains(help)), "{found}");
+    }
+}
+
+#[test]
+fn a_time_is_compared_with_a_text_a_date_and_a_time_without_a_zone() {
+    for limit in ["'1970-01-02T01:00:00+01:00'", "'1970-01-02T00:00:00'^^xsd:dateTime", "'1970-01-02'^^xsd:date"] {
+        let agent = filter(&format!("?e field:at ?at FILTER(?at >= {limit})"));
+        assert_eq!(agent.passes(json!([{"at": 86_399}, {"at": 86_400}])), (vec![86_400], vec![]), "{limit}");
     }
 }
 
