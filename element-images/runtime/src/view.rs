@@ -14,6 +14,10 @@ use crate::engine::{Cursor, Engine};
 pub const MOST_VIEWERS: usize = 64;
 /// How often a viewer is told what has changed, at most.
 pub const PERIOD: Duration = Duration::from_millis(200);
+/// A task that is behind works this many times as long on events as it last did for its viewers.
+const CATCHING_UP: u32 = 30;
+/// However dear they are, viewers hear from it this often.
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// Those who look at the steps of one process.
 #[derive(Default)]
@@ -76,19 +80,20 @@ struct Seat {
 #[derive(Default)]
 pub(crate) struct Showing {
     seats: Vec<Seat>,
-    last: Option<Instant>,
+    /// When it last began to prepare, and how long that took.
+    last: Option<(Instant, Duration)>,
 }
 
 impl Showing {
-    /// Whether a [`PERIOD`] has passed since this last said so.
-    pub fn is_due(&mut self) -> bool {
-        let is_due = self.last.is_none_or(|last| last.elapsed() >= PERIOD);
-        self.last = if is_due { Some(Instant::now()) } else { self.last };
-        is_due
+    /// Whether it is time to prepare again. `is_behind` says that events are waiting for the task.
+    pub fn is_due(&self, now: Instant, is_behind: bool) -> bool {
+        let pause = |took: Duration| if is_behind { (took * CATCHING_UP).clamp(PERIOD, LONGEST_PAUSE) } else { PERIOD };
+        self.last.is_none_or(|(began, took)| now.saturating_duration_since(began) >= pause(took))
     }
 
     /// Notes what has changed. To be called when the engine's state is that of a commit.
     pub fn prepare(&mut self, viewers: &Viewers, engine: &Engine) {
+        let began = Instant::now();
         self.seats.retain(|seat| seat.viewer.strong_count() > 0);
         let viewers: Vec<_> = lock(&viewers.0).iter().filter_map(Weak::upgrade).collect();
         for viewer in viewers {
@@ -103,6 +108,7 @@ impl Showing {
                 step.show(&mut seat.cursor, &mut seat.lines);
             }
         }
+        self.last = Some((began, began.elapsed()));
     }
 
     /// Hands that over, once the commit is through: nobody sees what a crash could take back.
@@ -113,5 +119,21 @@ impl Showing {
             unread.lines.extend(take(&mut seat.lines));
             seat.given = Some(unread.turn);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dear_viewers_wait_longer_only_while_the_task_is_behind() {
+        let (began, ms) = (Instant::now(), Duration::from_millis);
+        let first_due = |took, is_behind| {
+            let showing = Showing { last: Some((began, ms(took))), ..Showing::default() };
+            (0..).find(|after| showing.is_due(began + ms(*after), is_behind)).unwrap()
+        };
+        assert_eq!([1, 100, 900].map(|took| first_due(took, false)), [200; 3]);
+        assert_eq!([1, 100, 900].map(|took| first_due(took, true)), [200, 3000, 5000]);
     }
 }

@@ -96,9 +96,14 @@ impl<T> Queue<T> {
     /// From this length on, it grows by an eighth. Doubling could take a step from below 80 % of its limit to past it.
     pub const LONG: usize = 1024;
 
-    /// For the runtime: a queue whose first item has the number `first`.
-    pub fn restored(first: u64, items: VecDeque<T>) -> Self {
-        Self { first, items }
+    /// For the runtime: a queue whose first item has the number `first`. It gets no more room than it would have
+    /// grown to, or a step could come back over its limit.
+    pub fn restored(first: u64, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Self {
+        let items = items.into_iter();
+        let has_doubled = (1..Self::LONG).contains(&items.len());
+        let mut kept = VecDeque::with_capacity(if has_doubled { items.len().next_power_of_two() } else { items.len() });
+        kept.extend(items);
+        Self { first, items: kept }
     }
 
     /// Adds an item, and returns its number.
@@ -142,7 +147,7 @@ impl<T> Queue<T> {
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self::restored(0, VecDeque::new())
+        Self { first: 0, items: VecDeque::new() }
     }
 }
 

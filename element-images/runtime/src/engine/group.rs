@@ -1,7 +1,5 @@
 //! One group of a stateful step, and how it is stored: its state whole, and its queue piece by piece.
 
-use std::collections::VecDeque;
-
 use penstock_sdk::{Queue, Stateful, Timers};
 
 use crate::{state::Row, time::Scheduled, wire};
@@ -39,11 +37,7 @@ impl<E: Stateful> GroupRow<E> {
         items.retain(|(number, _)| *number >= first);
         items.sort_by_key(|(number, _)| *number);
         items.dedup_by_key(|(number, _)| *number);
-        // The room that it had grown to, not that of all the log's items, or a step could come back over its limit.
-        let has_doubled = (1..Queue::<E::Item>::LONG).contains(&items.len());
-        let mut kept = VecDeque::with_capacity(if has_doubled { items.len().next_power_of_two() } else { items.len() });
-        kept.extend(items.into_iter().map(|(_, item)| item));
-        self.queue = Queue::restored(first, kept);
+        self.queue = Queue::restored(first, items.into_iter().map(|(_, item)| item));
         self.saved_until = self.queue.end();
         element.on_restore(&mut self.state, &self.queue);
     }
@@ -92,7 +86,7 @@ impl<E: Stateful> Row for GroupRow<E> {
         for number in from..from.saturating_add(count.into()) {
             self.loaded.push((number, wire::take(bytes)?));
         }
-        (self.timers, self.state, self.queue) = (timers, state, Queue::restored(first, Default::default()));
+        (self.timers, self.state, self.queue) = (timers, state, Queue::restored(first, []));
         self.measure(start - items_start, items_start - bytes.len(), count.into());
         Ok(())
     }

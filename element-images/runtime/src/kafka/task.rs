@@ -74,6 +74,8 @@ struct Task<'a> {
     surveyed: Option<Arc<Ends>>,
     mirror_at: Instant,
     counted_open: bool,
+    /// The last read left records waiting.
+    is_behind: bool,
     /// The offsets of a commit that may still be under way, and whether it wrote anything.
     committing: Option<(TopicPartitionList, bool)>,
     _running: TaskRunning,
@@ -113,6 +115,7 @@ impl<'a> Task<'a> {
             surveyed,
             mirror_at,
             counted_open,
+            is_behind: false,
             committing: None,
             _running: stage.metrics.task_running(),
         };
@@ -132,7 +135,7 @@ impl<'a> Task<'a> {
             // Whole milliseconds, since the client spins through a fraction of one.
             let left = commit_at.saturating_duration_since(Instant::now()).min(TICK);
             let wait = Duration::from_millis(left.as_millis() as u64 + 1);
-            let more = if self.engine.inputs.is_empty() || self.full_step().is_some() {
+            self.is_behind = if self.engine.inputs.is_empty() || self.full_step().is_some() {
                 thread::sleep(wait);
                 false
             } else {
@@ -145,7 +148,7 @@ impl<'a> Task<'a> {
                 commit_at = (commit_at + interval).max(Instant::now() + interval * 3 / 4);
             } else {
                 // Results that are visible at once should not wait for the commit, nor should any for a distant one.
-                let eager = !more && (self.plain.is_some() || interval > TICK);
+                let eager = !self.is_behind && (self.plain.is_some() || interval > TICK);
                 self.round(eager || self.engine.inputs.iter().any(|input| input.clocks.is_worth_announcing()))?;
                 // The next round may wait for a server, which would hold these results back until they time out.
                 if self.transaction.open && self.engine.calls_out() {
@@ -218,7 +221,7 @@ impl<'a> Task<'a> {
         self.engine.checkpoint(&mut |topic, key, value| {
             self.transaction.send(topic, Some(self.number), Some(key.as_bytes()), value)
         })?;
-        self.observer.committing(&self.engine);
+        self.observer.committing(&self.engine, self.is_behind);
         self.committing = Some((self.reader.offsets(&self.engine)?, self.transaction.open));
         match &mut self.plain {
             // What is outside the transaction must be safe before the positions move past it, and waits for no commit.

@@ -109,14 +109,14 @@ impl<'a> Observer<'a> {
     }
 
     /// To be called as each commit begins, before the steps' counts are collected.
-    pub fn committing(&mut self, engine: &Engine) {
+    pub fn committing(&mut self, engine: &Engine, is_behind: bool) {
         if let Some(arrival) = self.oldest.take() {
             let latency = seconds(time::now().saturating_sub(arrival));
             let busy = self.steps.iter().zip(&engine.steps).filter(|(_, step)| step.events_in > 0);
             busy.for_each(|(observed, _)| observed.latency.observe(latency));
         }
         self.is_complete = engine.inputs.iter().all(|input| input.watch.has_ended());
-        if self.showing.is_due() {
+        if self.showing.is_due(Instant::now(), is_behind) {
             self.showing.prepare(&self.stage.viewers, engine);
         }
     }
