@@ -163,7 +163,7 @@ spec:
 def test_generated_code_has_the_description_that_it_came_from(sdk, tmp_path):
     files = ROOT.glob("element-images/*/src/elements/*/element.yaml")
     manifests = [yaml.safe_load(text) for text in [*(file.read_text() for file in files), AWKWARD]]
-    unfit = {"union", "failover", "route"}
+    unfit = {"union", "failover", "route", "pattern", "sparql-agent"}
     given = {it["metadata"]["name"]: it for it in manifests if not it["spec"].keys() & {"publishes", "listens"}}
     assert len(given) > 50
     shell = Shell.open(tmp_path)

@@ -43,6 +43,7 @@ class _FieldKeys(_CommonKeys, total=False):
     for_each: Sequence[str]
     when: Condition
     if_given: str
+    unless_given: str
     optional_when: Condition
     cases: Sequence[Mapping[str, object]]
 
@@ -67,6 +68,7 @@ class _ParameterKeys(_CommonKeys, total=False):
     schemes: Sequence[str]
     gives: str
     input: str
+    over: str
     placeholders: str
     keeps_state: bool
 

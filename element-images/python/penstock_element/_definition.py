@@ -69,6 +69,7 @@ class Definition:
         spec = self._spec()
         if self.state:
             self._add_state(spec, self.state, keys.pop("group_by", "groupBy" if len(self.inputs) == 1 else "key"))
+            spec["state"] = stated(spec["state"], keys.pop("state", {}))
         self.spec = stated({"description": description}, spec, Keys(keys).keys)
         try:
             self.manifest = _native.manifest(self.name, json.dumps(self.spec, allow_nan=False))

@@ -142,6 +142,7 @@ def _exists(field: Json, given: Json) -> bool:
         (is_filled(field.get("name")) or is_given("replaces"))
         and (is_filled(field.get("type")) or is_given("like", "itemOf") or "cases" in field)
         and ("ifGiven" not in field or is_given("ifGiven"))
+        and not is_given("unlessGiven")
         and all(any(it in choices for it in values(name)) for name, choices in field.get("when", {}).items())
     )
 

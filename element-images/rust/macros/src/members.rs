@@ -52,7 +52,7 @@ pub fn members<'a>(input: &'a DeriveInput, roles: &[(&str, Role)]) -> Result<Vec
         };
         let mut keys = Keys::among(&field.attrs, attribute)?;
         let name = keys.text("name")?.map_or_else(|| ident.unraw().to_string(), |name| name.value());
-        if keys.find("copy").or(keys.find("replaces")).is_none() {
+        if ["copy", "replaces", "fields_of"].iter().all(|key| keys.find(key).is_none()) {
             keys.imply("name", &name);
         }
         keys.imply_description(&field.attrs);

@@ -138,7 +138,10 @@ fn columns(input: &Input, names: &mut Names) -> String {
 /// A statement that emits a result for each event, and the method that makes such results.
 fn output(spec: &ElementSpec, output: &Output, names: &mut Names) -> (String, String) {
     let computed: Vec<_> = output.fields.iter().filter(|field| field.copy.is_none()).collect();
-    let varies = |it: &&OutputField| !it.for_each.is_empty() || !it.when.is_empty() || it.if_given.is_some();
+    let varies = |it: &&OutputField| {
+        let depends = [&it.if_given, &it.unless_given, &it.fields_of].into_iter().any(Option::is_some);
+        depends || !it.for_each.is_empty() || !it.when.is_empty()
+    };
     let mut scope = Names::default();
     let (mut declared, mut passed, mut samples) = (String::new(), String::new(), String::new());
     if computed.iter().any(varies) {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::syntax::{Keys, Names, bracketed, class, keywords, literal};
 
 /// What a description says of its element, and not of the image that has run it so far.
-const KEPT: [&str; 3] = ["title", "category", "rules"];
+const KEPT: [&str; 6] = ["title", "category", "rules", "optimiser", "applies", "amountsTo"];
 const IMPORTS: [(&str, &[&str]); 7] = [
     ("collections.abc", &["Iterator"]),
     ("dataclasses", &["dataclass"]),
@@ -31,6 +31,8 @@ pub fn generate(name: &str, spec: &ElementSpec) -> Result<(String, String)> {
     let lacking = [
         (spec.inputs.iter().any(|it| it.many), "an input that is `many`"),
         (spec.outputs.iter().any(|it| it.name.contains('{')), "a port that is named by a parameter"),
+        (spec.outputs.iter().any(|it| it.unless_given.is_some()), "a port with `unlessGiven`"),
+        (spec.outputs.iter().flat_map(|it| &it.fields).any(|it| it.fields_of.is_some()), "a field with `fieldsOf`"),
         (spec.publishes.is_some() || spec.listens.is_some(), "`publishes` or `listens`"),
     ];
     for (is_used, what) in lacking {
@@ -58,6 +60,9 @@ pub fn generate(name: &str, spec: &ElementSpec) -> Result<(String, String)> {
         let key = spec.parameters.iter().find(|it| it.r#type == Some(ParameterType::Key)).map(|it| &it.name);
         let group_by = spec.state.as_ref().map_or(key, |state| state.group_by.as_ref());
         arguments.push(format!("group_by={}", literal(&json!(group_by))));
+        let mut more = object(keys.shift_remove("state").unwrap_or_default());
+        more.retain(|key, _| key != "groupBy" && key != "version");
+        arguments.extend((!more.is_empty()).then(|| format!("state={}", literal(&more.into()))));
         let version = spec.state.as_ref().and_then(|it| it.version).map(|it| format!(", version={it}"));
         let head = format!("class Memory(State{}):", version.unwrap_or_default());
         code.classes += &class(head, Some("What a group remembers. Give each field a default.".into()), "");

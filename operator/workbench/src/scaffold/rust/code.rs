@@ -212,7 +212,7 @@ impl Code {
             "keep" => format!("EMITTER.pass({port})"),
             _ => format!("EMITTER.emit({port}, {value})"),
         };
-        if keys.contains_key("forEach") || self.may_lack(&name) {
+        if keys.contains_key("forEach") || keys.contains_key("unlessGiven") || self.may_lack(&name) {
             let emission = format!("self.{ident}.iter().try_for_each(|_port| {})?;", emit("_port"));
             return (member("output", &ident, &format!("Vec<{port}>"), keys), emission);
         }
@@ -224,13 +224,15 @@ impl Code {
         let (ty, mut idents) = (self.types.of_type(name), Names::default());
         let (mut members, mut values) = (String::new(), Vec::new());
         for mut keys in fields {
-            let [name, copy, replaces, like] = ["name", "copy", "replaces", "like"].map(|key| text(&keys, key));
+            let [name, copy, replaces, like, of] =
+                ["name", "copy", "replaces", "like", "fieldsOf"].map(|key| text(&keys, key));
             let ident =
-                idents.of_member([&name, &copy, &replaces].into_iter().find(|it| !it.is_empty()).unwrap_or(&name));
-            let is_uncounted = ["forEach", "when", "ifGiven"].iter().any(|key| keys.contains_key(*key))
-                || self.may_lack(&name)
-                || name.is_empty() && self.optional.contains(&replaces)
-                || !keys.contains_key("type") && self.optional.contains(&like);
+                idents.of_member([&name, &copy, &replaces, &of].into_iter().find(|it| !it.is_empty()).unwrap_or(&name));
+            let is_uncounted =
+                ["forEach", "when", "ifGiven", "unlessGiven", "fieldsOf"].iter().any(|key| keys.contains_key(*key))
+                    || self.may_lack(&name)
+                    || name.is_empty() && self.optional.contains(&replaces)
+                    || !keys.contains_key("type") && self.optional.contains(&like);
             let (mut ty, mut value) = self.computed(&ident, &mut keys);
             if is_uncounted && copy.is_empty() {
                 (ty, value) = (format!("Each<{ty}>"), "Each(vec![])".into());
