@@ -150,6 +150,7 @@ def test_lists_durations_instances_keys_and_secrets(page: Page, editing: Opener)
     editor.tick("functions", "average")
     editor.setting("window").get_by_role("textbox").fill("1.5")
     editor.choose(editor.setting("window"), "minutes")
+    editor.form.get_by_text("More settings").click()
     expect(editor.setting("groupBy").get_by_role("checkbox", name="pump")).to_be_checked()
     editor.tick("groupBy", "pump")
     expect(editor.form).not_to_contain_text("needed")
@@ -278,7 +279,8 @@ def test_the_form_of_every_element_opens_empty(folder_console: Callable[..., Con
             more.click()
         spec = element["spec"]
         described = [*(field for it in spec["inputs"] for field in it.get("fields", [])), *spec.get("parameters", [])]
-        for name in (it["name"] for it in described if "table" not in it):
+        # The planner fills in the others.
+        for name in (it["name"] for it in described if "table" not in it and it.get("type") != "background"):
             expect(editor.setting(name)).to_be_visible()
 
 

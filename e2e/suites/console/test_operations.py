@@ -172,6 +172,15 @@ def test_a_stream_with_an_adapter_shows_its_own_events(
 
 
 @pytest.mark.full
+def test_a_stream_shows_the_fields_of_its_class(page: Page, cluster_console: Console, namespace: Namespace) -> None:
+    turtle = "<urn:ex:depth> rdfs:domain <urn:ex:Sounding> ; rdfs:range xsd:double ."
+    soundings = resource("EventStream", "readings", eventType="urn:ex:Sounding", grounding={"topic": "soundings"})
+    namespace.apply(resource("KnowledgeGraph", "model", turtle=turtle), soundings)
+    page.goto(cluster_console.url("streams/readings"))
+    expect(page.get_by_role("row").filter(has_text="depth")).to_be_visible()
+
+
+@pytest.mark.full
 def test_dead_letters_are_filtered_mended_and_resent_once(
     page: Page, cluster_console: Console, namespace: Namespace, kafka: Kafka
 ) -> None:

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from suites.operations.cli import Cli
-from support.manifests import READING_FIELDS, START, TWO_DAYS, pipeline, publish, read, reading, step, stream
+from support.manifests import READING_FIELDS, START, TWO_DAYS, pipeline, publish, read, reading, resource, step, stream
 from support.waiting import wait_for
 
 HIGH = step("high", "numeric-filter", field="value", operator=">", value=10)
@@ -205,3 +205,32 @@ def test_each_command_names_the_permission_that_it_lacks_and_writes_only_what_th
     kafka.produce(ours.topic("own"), [b"broken", reading(TWO_DAYS)])
     ours.wait_condition("pipeline", "over", reason="Completed")
     assert "the run is completed" in user.run("dead-letters", "over", "--resend", status=1).stderr
+
+
+@pytest.mark.full
+def test_events_are_sent_with_the_fields_of_their_class(namespace, kafka):
+    topic, cli = kafka.create_topic(namespace.topic("readings")), Cli(namespace)
+    namespace.apply(resource("EventStream", "readings", eventType="urn:ex:Reading", grounding={"topic": topic}))
+    assert "no fields for `urn:ex:Reading`" in cli.run("send", "readings", "-", stdin='{"heat": 70}', status=1).stderr
+    turtle = "<urn:ex:heat> rdfs:domain <urn:ex:Reading> ; rdfs:range xsd:double ."
+    namespace.apply(resource("KnowledgeGraph", "model", turtle=turtle))
+    namespace.wait_condition("eventstream", "readings")
+    cli.run("send", "readings", "-", stdin='{"heat": 70.5}')
+    assert kafka.events(topic, 1) == [{"heat": 70.5}]
+
+
+@pytest.mark.full
+def test_a_step_that_is_copied_for_a_context_is_tailed_there_too(namespace, kafka, tmp_path):
+    readings, cli = kafka.create_topic(namespace.topic("readings")), Cli(namespace)
+    late = {"name": "late", "schedule": {"from": "12:00", "to": "18:00", "timezone": "UTC"}}
+    varied = HIGH | {"byContext": [{"context": "late", "with": {"operator": "<"}}]}
+    apply(namespace, stream(), pipeline(read(), varied, publish(), contexts=[late]))
+    namespace.wait_ready("main")
+    seconds = itertools.count()
+
+    def shown():
+        kafka.produce(readings, [reading(next(seconds), 3)])
+        return tail.lines()
+
+    with cli.start(tmp_path, "tail", "main", "high") as tail:
+        assert wait_for("an event of the late shift", shown)[0]["value"] == 3

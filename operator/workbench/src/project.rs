@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{LazyLock, OnceLock},
+    thread,
 };
 
 use anyhow::{Result, bail, ensure};
@@ -84,6 +85,8 @@ impl Sources {
     }
 
     pub fn load(&self) -> Result<Project> {
+        // Parsed meanwhile, since it is a third of a check's work. If no thread is to be had, it is parsed when needed.
+        let _ = thread::Builder::new().spawn(|| LazyLock::force(&STANDARD));
         let mut manifests = Manifests::read(&self.paths);
         let mut namespace = self.namespace.clone();
         if self.cluster {

@@ -24,6 +24,7 @@ fn the_best_way_comes_first_and_all_that_is_printed_passes_check() {
         ("ex:oilTemperature, accuracy 0.5 K", "pumps → calibrate → log"),
         ("ex:oilTemperature as integer", "pumps → cast → log"),
         ("ex:oilTemperature in K as integer", "pumps → convert-unit → cast → log"),
+        ("ex:oilTemperature as integer in K", "pumps → convert-unit → cast → log"),
         ("ex:vibration as float", "pumps → unnest → log"),
         ("in L/min", "pumps → moving-aggregate → convert-unit → log"),
         ("ex:pressure and ex:maxPressure", "gauges → lookup → log"),
@@ -71,6 +72,8 @@ fn what_comes_nearest_says_why_it_falls_short() {
     ];
     let said = goals.map(|goal| format!("# {goal}\n{}", ask(&desk, goal, "text").fails(1, &[]).stderr));
     insta::assert_snapshot!(said.join("\n"));
+    ask(&desk, "average oil", "text").fails(1, &["did you mean `oil`?"]);
+    ask(&desk, "oil in K, oil in °F", "text").fails(1, &["takes `oil` twice"]);
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn expectations_hold_or_say_what_differs() {
             ("GIVEN, tolerance: 2 %, expect: {end: [{heat: 89}, {heat: 210 °F +- 2}]}", "passed", ""),
             ("GIVEN, expect: {end: {order: any, events: [{}, {pump: a}]}, src: {count: 3}}", "passed", ""),
             ("GIVEN, expect: {end: [{heat: 90}, {heat: 209 °F ± 2}]}", "failed", "got 100"),
+            ("given: {s: [{heat: 90.123}]}, expect: {end: [{heat: 90.1}]}", "failed", "write 90.1 ± 0.05"),
             ("GIVEN, expect: {end: [{pump: b}, {pump: a}]}", "failed", "another order"),
             ("GIVEN, expect: {end: {order: any, events: [{pump: a}, {pump: a}]}}", "failed", "pump: expected"),
             ("GIVEN, expect: {end: [{pump: a}]}", "failed", "unexpected event 2"),
@@ -72,6 +73,7 @@ fn a_slip_is_an_error_and_never_a_pass() {
             ("GIVEN, expect: {hot.rest: []}", "error", "no port `rest`"),
             ("GIVEN, expect: {end: }", "error", "which events"),
             ("GIVEN, expect: {end: [{heat: 3 bar}]}", "error", "does not convert"),
+            ("GIVEN, expect: {end: [{heat: '> 80'}]}", "error", "for a range"),
             ("GIVEN, deadLetters: [{reason: lat}]", "error", "did you mean `late`"),
         ],
     );

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyhow::Result;
 use kube::api::DynamicObject;
 use penstock_model::resources::{API_VERSION, Kind};
-use penstock_planner::is_resource_name;
+use penstock_planner::{Resource, is_resource_name, streams_read};
 use serde_json::{Value, json};
 
 use super::{Cluster, Denied};
@@ -44,7 +44,7 @@ impl Stored {
         objects.into_iter().for_each(|(kind, object)| self.add(API_VERSION, kind.name(), object));
         self.whole.insert(namespace.to_owned());
 
-        let foreign = local.iter().chain(self.documents.values()).flat_map(foreign_streams);
+        let foreign = local.iter().chain(self.documents.values()).flat_map(|it| foreign_streams(it, &self.namespace));
         let foreign: BTreeSet<_> = foreign.filter(|(home, _)| !self.whole.contains(home)).collect();
         for (home, name) in &foreign {
             self.fetch(cluster, API_VERSION, (Kind::EventStream.name().into(), home.clone(), name.clone())).await?;
@@ -138,12 +138,28 @@ pub fn identity(document: &Value, namespace: &str) -> Identity {
     (text(&document["kind"]), namespace.to_owned(), text(&document["metadata"]["name"]))
 }
 
-/// The namespace and name of each stream that a pipeline names as `NAMESPACE/NAME`.
-fn foreign_streams(pipeline: &Value) -> Vec<(String, String)> {
-    let queried = pipeline["spec"]["query"].as_str().map(penstock_planner::query::streams).unwrap_or_default().read;
-    let steps = pipeline["spec"]["steps"].as_array().into_iter().flatten();
-    let streams = steps.flat_map(|step| step["standby"].as_array().into_iter().flatten().chain([&step["stream"]]));
-    let names = streams.filter_map(Value::as_str).chain(queried.iter().map(String::as_str));
-    let names = names.filter_map(|stream| stream.split_once('/'));
-    names.filter(|(home, _)| is_resource_name(home)).map(|(home, name)| (home.into(), name.into())).collect()
+/// The namespace and name of each stream that a pipeline reads in another namespace. `namespace` is its own, unless it
+/// names one.
+fn foreign_streams(document: &Value, namespace: &str) -> Vec<(String, String)> {
+    let pipeline = (document["kind"] == Kind::Pipeline.name()).then(|| Resource::parse(document, namespace)).flatten();
+    let Some(pipeline) = pipeline else { return Vec::new() };
+    let foreign = streams_read(&pipeline).filter(|stream| stream.namespace != pipeline.id.namespace);
+    foreign.filter(|it| is_resource_name(&it.namespace)).map(|it| (it.namespace, it.name)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_name_another_namespaces_stream_is_followed() {
+        let spec = json!({
+            "query": "SELECT * FROM a/queried",
+            "steps": [{"name": "s", "stream": "b/read", "standby": ["c/spare", "own"]}],
+            "contexts": [{"name": "m", "state": {"stream": "d/service", "opens": "true", "expires": "1h"}}],
+        });
+        let pipeline = json!({"apiVersion": API_VERSION, "kind": "Pipeline", "metadata": {"name": "p"}, "spec": spec});
+        let found = foreign_streams(&pipeline, "home").into_iter().map(|(home, name)| format!("{home}/{name}"));
+        assert_eq!(Vec::from_iter(BTreeSet::from_iter(found)), ["a/queried", "b/read", "c/spare", "d/service"]);
+    }
 }

@@ -92,7 +92,13 @@ impl Tap {
         }
         // A stream step with standbys emits what this step lets pass.
         let failover = format!("{step}:failover");
-        let step = if names.contains(failover.as_str()) { failover } else { step.to_owned() };
+        // One that is copied for contexts emits what this one gathers.
+        let union = format!("{step}:{}:union", port.as_deref().unwrap_or("out"));
+        let (step, port) = match (names.contains(failover.as_str()), names.contains(union.as_str())) {
+            (true, _) => (failover, port),
+            (_, true) => (union, None),
+            _ => (step.to_owned(), port),
+        };
         Ok(Self { kind, name: object.name_any(), step, port })
     }
 

@@ -153,7 +153,9 @@ impl Reading<'_> {
         if let (FieldType::Integer, Ok(whole), None) = (field.r#type, word.parse::<i64>(), margin) {
             return Ok(Rule::Equal(whole.into()));
         }
-        let quantity = |word: &str, at: &Part| Quantity::parse(word).map_err(|why| at.error(why.to_string(), ""));
+        let help = |word: &str| if word.starts_with(['<', '>', '~']) { "for a range, write 80 ± 5" } else { "" };
+        let quantity =
+            |word: &str, at: &Part| Quantity::parse(word).map_err(|why| at.error(why.to_string(), help(word)));
         let stated = quantity(word, part)?;
         let value = values::in_unit(&stated, field, field.difference, part)?;
         let share = |margin: &str, at| Ok::<_, Box<_>>(quantity(margin, at)?.value * value / 100.0);

@@ -4,9 +4,12 @@ use std::fmt;
 
 use penstock_model::{duration::Duration, schema::Field};
 use penstock_sdk::Time;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::values;
+
+/// A float has no more.
+const MOST_DECIMALS: usize = 17;
 
 pub struct Shape {
     /// As the test has it. Objects and lists are shown by their parts.
@@ -90,7 +93,10 @@ impl Shape {
                 let is_converted =
                     self.written.split_whitespace().next().and_then(|it| it.parse().ok()) != Some(*value);
                 let converted = if is_converted { format!(" ({value} {unit})") } else { String::new() };
-                lines.push(format!("{name}: expected {self}{converted}, got {got} {unit}"));
+                lines.push(format!("{name}: expected {self}{converted}, got {got} {unit}{}", self.rounding(got)));
+            }
+            (Rule::Near { .. }, Value::Number(got)) => {
+                lines.push(format!("{name}: expected {self}, got {got}{}", self.rounding(got)));
             }
             (Rule::Time { field, start, .. }, _) => {
                 let after = time_in(got, field).and_then(|time| Duration::from_nanos(time.checked_sub(*start)?));
@@ -98,6 +104,15 @@ impl Shape {
                 lines.push(format!("{name}: expected {self}, got {got}{after}"));
             }
             _ => lines.push(format!("{name}: expected {self}, got {got}")),
+        }
+    }
+
+    /// Advice, if what is written is only `got` with fewer decimals.
+    fn rounding(&self, got: &Number) -> String {
+        let decimals = self.written.split_once('.').map_or(0, |(_, decimals)| decimals.len()).min(MOST_DECIMALS);
+        match got.as_f64().is_some_and(|got| format!("{got:.decimals$}") == self.written) {
+            true => format!("; to allow for rounding, write {self} ± 0.{}5", "0".repeat(decimals)),
+            false => String::new(),
         }
     }
 }

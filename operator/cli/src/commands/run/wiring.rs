@@ -95,7 +95,7 @@ pub fn taps(project: &Project, pipeline: &PipelinePlan, named: &[String], live: 
         match step.flows.get(port) {
             // A live log prints its events itself.
             _ if live && step.element.as_deref() == Some("log") => {}
-            _ if sinks.contains(wanted) => taps.push(wanted.clone()),
+            _ if sinks.contains(wanted) => taps.push(run::source_of_sink(pipeline, wanted).to_owned()),
             Some(flow) => taps.push(flow.clone()),
             None => {
                 let ports = listed(step.flows.keys());

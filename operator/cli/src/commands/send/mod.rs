@@ -8,15 +8,17 @@ use penstock_model::{
     gateway::writable_topic,
     resources::{EventStreamSpec, Kind},
 };
+use penstock_planner::{Resource, ResourceId};
 use penstock_runtime::gateway::protocol::{self, Event};
 use tokio::sync::mpsc;
 
 use self::source::{Pace, Source, Tally};
 use crate::{
-    cluster::{Cluster, Target, gateway::Gateway},
+    cluster::{Cluster, Target, gateway::Gateway, stored::Stored},
     events::Dialect,
-    manifests::{self, is_stdin},
+    manifests::{self, Manifests, is_stdin},
     output::{print_if_read, say},
+    project::Project,
     words::{counted, json_line},
 };
 
@@ -53,8 +55,7 @@ pub struct Send {
 impl Send {
     pub fn run(self) -> Result<()> {
         self.target.visit(NEEDS, async |cluster| {
-            let spec = cluster.named(Kind::EventStream, &self.stream).await?.data["spec"].clone();
-            let stream: EventStreamSpec = serde_json::from_value(spec).context("the stream's spec cannot be read")?;
+            let stream = described(cluster, &self.stream).await?;
             let (path, dialect, resume_after) = (self.file.clone(), self.dialect.clone(), self.resume_after);
             let source = Source { stream, path, dialect, resume_after };
             self.check(&source).with_context(|| format!("cannot send to the stream `{}`", self.stream))?;
@@ -110,6 +111,21 @@ impl Send {
         let tally = reader.join().map_err(|_| anyhow!("reading the file failed"))?;
         tally.map_err(|error| anyhow!("{error:#}\n{}", progress(sent, last_row)))
     }
+}
+
+/// The stream, with the fields of its class if it lists none.
+async fn described(cluster: &Cluster, name: &str) -> Result<EventStreamSpec> {
+    let spec = cluster.named(Kind::EventStream, name).await?.data["spec"].clone();
+    let stream: EventStreamSpec = serde_json::from_value(spec).context("the stream's spec cannot be read")?;
+    let Some(class) = stream.defining_class() else { return Ok(stream) };
+    let mut stored = Stored::new(cluster);
+    let read = stored.read(cluster, &cluster.namespace, &[]).await;
+    read.with_context(|| format!("the stream takes its fields from `{class}`, so its namespace must be read"))?;
+    let manifests = Manifests { documents: stored.documents_beside(&[]), ..Manifests::default() };
+    let project = Project::new(manifests, stored.namespace, None);
+    let derived = project.workspace.resources.get(&ResourceId::new(Kind::EventStream, &project.namespace, name));
+    let derived = derived.and_then(Resource::stream).filter(|it| !it.fields.is_empty()).cloned();
+    derived.with_context(|| format!("the knowledge has no fields for `{class}`; see `penstock status {name}`"))
 }
 
 /// The events that are at hand, and the row of the last.

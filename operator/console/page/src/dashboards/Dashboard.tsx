@@ -11,7 +11,7 @@ import styles from "./dashboards.module.css";
 import type { Heading } from "./heading";
 import { ALL, Members, picked } from "./Members";
 import { labelOf, reach } from "./scene";
-import { titleOf, type DeclaredSink } from "./sinks";
+import { declaredStep, titleOf, type DeclaredSink } from "./sinks";
 import { useModel } from "./useModel";
 import { WidgetCard } from "./widgets/WidgetCard";
 
@@ -35,12 +35,12 @@ export function Dashboard({ sink }: { sink: DeclaredSink }) {
           {isPaused ? "Go on" : "Pause"}
         </Button>
       )}
-      {heading && rights.write.Pipeline && (
+      {heading && rights.write.Pipeline && sink.step === declaredStep(sink) && (
         <Button icon={LayoutGrid} onPress={() => setChoosing(true)}>
           Choose widgets
         </Button>
       )}
-      <LinkButton icon={Workflow} href={`${pipeline}?${new URLSearchParams({ step: sink.step })}`}>
+      <LinkButton icon={Workflow} href={`${pipeline}?${new URLSearchParams({ step: declaredStep(sink) })}`}>
         Pipeline
       </LinkButton>
     </>

@@ -6,7 +6,7 @@ import { getIn, textOf } from "../manifest/value";
 import { Card, Empty, HealthBadge, Link, LinkButton, Loaded, Loading, Page, PageHeader, Prose } from "../ui";
 import styles from "./dashboards.module.css";
 import { KINDS } from "./kinds";
-import { titleOf, useSinks, type DeclaredSink } from "./sinks";
+import { copiesOf, titleOf, useSinks, type DeclaredSink } from "./sinks";
 
 /** The list does without the chart library. */
 const Dashboard = lazy(async () => ({ default: (await import("./Dashboard")).Dashboard }));
@@ -14,7 +14,8 @@ const Dashboard = lazy(async () => ({ default: (await import("./Dashboard")).Das
 export default function DashboardsPage() {
   const [namespace, path, { name }] = [useNamespace(), usePath(), useParams()];
   const step = useSearchParams()[0].get("step");
-  const { query, sinks } = useSinks("dashboard");
+  const { query, sinks: declared } = useSinks("dashboard");
+  const sinks = declared.flatMap((it) => [it, ...copiesOf(it)]);
   const sink = sinks.find((it) => it.pipeline === name && it.step === (step ?? it.step));
   if (sink) {
     return (

@@ -5,7 +5,7 @@ import { Badge, Button, Card, counted, Empty, formatTime, IconButton, Link, Link
 import { Loading, Note, Page, PageHeader, ProblemNote, Row, SearchField, Segmented, Switch } from "../ui";
 import { Inbox, sourceOf, type Message, type Severity, type Source } from "./inbox";
 import styles from "./InboxPage.module.css";
-import { useSinks } from "./sinks";
+import { declaredStep, useSinks } from "./sinks";
 import { openInbox, useMarks } from "./unread";
 import { useModel } from "./useModel";
 
@@ -38,7 +38,7 @@ function Messages() {
   const names = sinks.map(sourceOf).join(" ");
   const { sources, messages } = useMemo(() => {
     const declared = new Set(names.split(" "));
-    const isDeclared = (it: Source | Message) => declared.has(sourceOf(it));
+    const isDeclared = (it: Source | Message) => declared.has(sourceOf({ ...it, step: declaredStep(it) }));
     return { sources: snapshot.sources.filter(isDeclared), messages: snapshot.messages.filter(isDeclared) };
   }, [snapshot, names]);
   const isLoaded = sources.length >= sinks.length && sources.every((it) => it.isComplete || it.trouble);
@@ -146,7 +146,7 @@ function Troubles({ sources }: { sources: Source[] }) {
 function Entry({ message, isRead, onMark }: { message: Message; isRead: boolean; onMark: (read: boolean) => void }) {
   const path = usePath();
   const { label, tone, icon } = SEVERITIES[message.severity];
-  const step = new URLSearchParams({ step: message.step });
+  const step = new URLSearchParams({ step: declaredStep(message) });
   return (
     <li data-read={isRead}>
       <Badge tone={tone} icon={icon}>

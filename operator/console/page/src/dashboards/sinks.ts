@@ -1,5 +1,5 @@
 import { useResources, type Resource } from "../api";
-import { getIn, listOf, textOf, type Value } from "../manifest/value";
+import { getIn, isMapping, listOf, textOf, type Value } from "../manifest/value";
 import type { Sink } from "./view";
 
 export interface DeclaredSink extends Sink {
@@ -17,6 +17,18 @@ export function sinksOf(resource: Resource, element: string): DeclaredSink[] {
     return [{ pipeline: resource.name, step: name, resource, index, description, parameters: getIn(step, ["with"]) }];
   });
 }
+
+/** The copies that take a sink's events in the contexts where its parameters differ. */
+export function copiesOf(sink: DeclaredSink): DeclaredSink[] {
+  return listOf(getIn(sink.resource.manifest, ["spec", "steps", sink.index, "byContext"])).map((variant) => {
+    const context = textOf([getIn(variant, ["context"])].flat()[0]) ?? "";
+    const [usual, own] = [sink.parameters, getIn(variant, ["with"])].map((it) => (isMapping(it) ? it : {}));
+    return { ...sink, step: `${sink.step}:with:${context}`, parameters: { ...usual, ...own } };
+  });
+}
+
+/** The step as the manifest names it, of which this may be a copy. */
+export const declaredStep = ({ step }: Sink) => step.split(":")[0] ?? step;
 
 /** The namespace's steps of one element. */
 export function useSinks(element: string) {

@@ -51,6 +51,7 @@ pub async fn describe(visit: Visit, Path((_, name)): Path<(String, String)>) -> 
         Ok(cluster) => EventStreamSpec::deserialize(&cluster.named(Kind::EventStream, &name).await?.data["spec"]).ok(),
         Err(_) => None,
     };
+    let stored = stored.filter(|spec| spec.defining_class().is_none());
     blocking(move || {
         let spec = stored.map_or_else(|| planned(&project, &name), Ok)?.with_lifecycle_schema();
         let knowledge = project.workspace.resources.knowledge(&project.namespace);
