@@ -13,8 +13,18 @@ PROGRAMS = Path(__file__).parent / "programs"
 PASSWORD = "pass word for-the-plc"
 
 
-class Plc(Server):
-    """With `security`, its folder has the certificates `server`, `client` and `other`, each as .pem, .der and .key."""
+class Device(Server):
+    def asked(self) -> list[tuple[Any, ...]]:
+        """What its clients have asked for so far, in order."""
+        notes = self.folder / "asked"
+        return [tuple(json.loads(line)) for line in notes.read_text().split("\n")[:-1]] if notes.exists() else []
+
+
+class Plc(Device):
+    """It is asked for a node, with the milliseconds between two looks at it.
+
+    With `security`, its folder has the certificates `server`, `client` and `other`, each as .pem, .der and .key.
+    """
 
     def __init__(self, folder: Path, security: str = "open") -> None:
         port = free_port()
@@ -35,7 +45,9 @@ class Plc(Server):
             assert connection.recv(4) == b"done", self.log.read_text()[-2000:]
 
 
-class Chiller(Server):
+class Chiller(Device):
+    """It is asked with a function code, the first address and a count."""
+
     def __init__(self, folder: Path) -> None:
         port = free_port()
         super().__init__([sys.executable, str(PROGRAMS / "chiller.py"), HOST, str(port), "-45"], folder, port)

@@ -1,10 +1,22 @@
-"""A pymodbus server for unit 7. Arguments: host, port, and the supply temperature in tenths of a degree."""
+"""A pymodbus server for unit 7. Arguments: host, port, and the supply temperature in tenths of a degree.
 
+It notes each request in the file `asked`, before it answers.
+"""
+
+import json
 import sys
 
 from pymodbus.client import ModbusTcpClient
+from pymodbus.pdu import ModbusPDU
 from pymodbus.server import StartTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
+
+
+def note(is_answer: bool, message: ModbusPDU) -> ModbusPDU:
+    if not is_answer:
+        with open("asked", "a") as asked:
+            print(json.dumps([message.function_code, message.address, message.count]), file=asked)
+    return message
 
 
 def main(host: str, port: str, supply: str) -> None:
@@ -19,7 +31,7 @@ def main(host: str, port: str, supply: str) -> None:
         SimData(100, values=[index / 2 for index in range(70)], datatype=DataType.FLOAT32),
     ]
     inputs = [SimData(0, values=int(supply), datatype=DataType.INT16), SimData(1, 1, swapped, DataType.REGISTERS)]
-    StartTcpServer(SimDevice(7, (coils, discrete, holding, inputs)), address=(host, int(port)))
+    StartTcpServer(SimDevice(7, (coils, discrete, holding, inputs)), address=(host, int(port)), trace_pdu=note)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """An asyncua server with a pump on it. Arguments: host, port, and `open`, `sign` or `encrypt`.
 
 It carries out the orders that come to the socket `orders` in its folder, a JSON list to a connection.
+It notes each node that is subscribed to in the file `asked`, before it answers.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from asyncua import ua
+from asyncua.common.callback import CallbackType
 from asyncua.common.node import Node
 from asyncua.crypto.permission_rules import User, UserRole
 from asyncua.server.server import Server
@@ -85,9 +87,17 @@ class Plant:
             writer.close()
 
 
+def note(subscribed: Any, _: object) -> None:
+    with open("asked", "a") as asked:
+        for item in subscribed.request_params.ItemsToCreate:
+            interval = item.RequestedParameters.SamplingInterval
+            print(json.dumps([item.ItemToMonitor.NodeId.Identifier, interval]), file=asked)
+
+
 async def main(host: str, port: str, security: str) -> None:
     server = Server(user_manager=None if security == "open" else Users())
     await server.init()
+    server.subscribe_server_callback(CallbackType.ItemSubscriptionCreated, note)
     await server.set_application_uri("urn:test:server")
     # It advertises a name that only its own network would know.
     server.set_endpoint("opc.tcp://plc.invalid:4840/line")

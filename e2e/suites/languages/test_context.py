@@ -1,62 +1,14 @@
-"""What the examples' replay does not show: a quiet control stream, and the moves into an adapter."""
+"""What the examples' replay does not show: contexts whose streams are quiet, and whose pods are killed."""
 
 import pytest
 
-from servers.devices import Plc
 from support.manifests import START, pipeline, read, resource, step
-from support.waiting import wait_for
 
 TIME = {"name": "time", "type": "timestamp", "encoding": "epochSeconds"}
 
 
-def plant(plc):
-    """The server has `Heat` in °F, from 98.6."""
-    fields = [TIME, {"name": "heat", "type": "float", "unit": "Cel"}]
-    fields.append({"name": "flow", "type": "float", "optional": True})
-    names = {"heat": "Heat", "flow": "Flow rate"}
-    nodes = [{"field": field, "node": f"nsu=urn:test:plant;s=Pump.{name}"} for field, name in names.items()]
-    adapter = {"element": "opc-ua", "collect": "needed", "with": {"url": plc.url, "nodes": nodes}}
-    return resource("EventStream", "readings", fields=fields, adapter=adapter)
-
-
 def publish(namespace):
     return step("results", "kafka-publisher", topic=namespace.topic("results"))
-
-
-def changes(namespace, **spec):
-    steps = [step("few", "project", fields=["heat"]), step("moved", "on-change", field="heat", deadband="5 K")]
-    return pipeline(read(), *steps, publish(namespace), **spec)
-
-
-def heats(*values, since=1):
-    return [["write", "Heat", value, second] for second, value in enumerate(values, since)]
-
-
-def test_a_server_applies_the_deadband_until_another_reader_needs_more(namespace, kafka, tmp_path):
-    topic = f"penstock.{namespace.name}.readings.stream"
-    with Plc(tmp_path).start() as plc:
-        namespace.apply(changes(namespace, suspend=True))
-        namespace.apply(plant(plc))
-        kafka.events(topic, 1)
-        # The band is 9 °F at the server.
-        plc.order(["write", "Flow rate", 7.0, 1], *heats(104, 98.6, 122, 123.8, 122, 86))
-        expected = [(START, 37.0, None), (START + 3, 50.0, None), (START + 6, 30.0, None)]
-        assert [tuple(event.values()) for event in kafka.events(topic, 3)] == expected
-
-        namespace.apply(pipeline(read(), step("shown", "log"), name="other", suspend=True))
-        wait_for("the flow to be collected", lambda: kafka.events(topic)[-1]["flow"] == 7.0)
-        plc.order(*heats(87.8, since=7))
-        wait_for("a small change to be collected", lambda: kafka.events(topic)[-1]["heat"] == 31.0)
-
-
-@pytest.mark.full
-def test_a_drift_that_the_server_keeps_back_is_found(namespace, kafka, tmp_path):
-    with Plc(tmp_path).start() as plc:
-        namespace.apply(changes(namespace))
-        namespace.apply(plant(plc))
-        kafka.events(f"penstock.{namespace.name}.readings.stream", 1)
-        plc.order(*heats(104, 110, 116, 122))
-        assert [event["heat"] for event in kafka.events(namespace.topic("results"), 2)] == [37.0, 50.0]
 
 
 @pytest.mark.full
