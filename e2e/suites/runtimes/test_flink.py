@@ -95,7 +95,13 @@ def test_a_pod_killed_midway_loses_and_doubles_nothing(deploy, tmp_path):
     deployed.namespace.kubectl("delete", "pod", pod.name)
     deployed.send(last_events(20))
     assert_same(deployed.results(len(results)), results)
-    assert_same(gist(deployed.dead_letters(len(letters))), gist(letters))
+    # No step reads the time field itself, so it does not cross the repartition. The letters' `eventTime` has it.
+    for letter in letters:
+        letter["original"].pop("at", None)
+    found = deployed.dead_letters(len(letters))
+    assert_same(gist(found), gist(letters))
+    times, expected = (sorted(datetime.fromisoformat(it["eventTime"]) for it in each) for each in (found, letters))
+    assert times == expected
     assert "/savepoint-" in deployed.pods("smooth")[0].logs()
 
 
