@@ -2,10 +2,11 @@
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 
 from chaos.workload import Feed
 from support.deployed import Deployed
@@ -28,13 +29,14 @@ class Fault:
     toss: bool
     """Picks between the two forms of a kind: a crash or a deletion; lost requests or lost replies."""
 
-    def land(self) -> None:
+    def land(self, cue: Callable[[], object]) -> None:
+        """A crash waits for `cue` to return."""
         if self.kind in ("freeze", "cut"):
             rule = NO_REQUESTS if self.toss else NO_REPLIES
             with frozen(self.victim) if self.kind == "freeze" else cut_off(self.victim, rule):
                 time.sleep(self.seconds)
         elif self.toss or self.kind == "kill":
-            self.victim.crash()
+            self.victim.crash(cue)
         else:
             SYSTEM.kubectl("delete", "pod", self.victim.name)
 
@@ -45,7 +47,7 @@ class Storm:
         self._dice = random.Random(seed)
         self.landed = 0
 
-    def run(self, counts: Mapping[str, int], step: str | None = None) -> None:
+    def run(self, counts: Mapping[str, int], step: str | None = None, cue: Callable[[], object] = lambda: None) -> None:
         """Lands so many faults of each kind, on any of the pipeline's pods or only on those of one step."""
         kinds = [kind for kind, count in counts.items() for _ in range(count)]
         self._dice.shuffle(kinds)
@@ -58,7 +60,7 @@ class Storm:
                 assert self._feed.sent < self._feed.readings, "the events ran out before the faults did"
                 for number, fault in enumerate(faults, self.landed + 1):
                     print(f"fault {number}/{total} at event {self._feed.sent:,}: {fault.kind} {fault.victim.name}")
-                list(self._threads.map(Fault.land, faults))
+                list(self._threads.map(Fault.land, faults, repeat(cue)))
                 self.landed += len(faults)
 
     def _choose(self, kinds: list[str], working: Sequence[Pod]) -> list[Fault]:

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -17,7 +18,7 @@ LONG = {"kill": 36, "freeze": 26, "cut": 26, "restart operator": 8, "restart bro
 
 @pytest.fixture
 def damage(namespace, kafka):
-    def run(readings, faults, step=None, **spec):
+    def run(readings, faults, step=None, cue=lambda: None, **spec):
         """What the disturbed pipeline lost, doubled or got wrong."""
         disturbed = Deployed(namespace, kafka, [*STREAMS, windows_and_join("disturbed", 2, **spec)], PARTITIONS)
         disturbed.start()
@@ -25,7 +26,7 @@ def damage(namespace, kafka):
         with ThreadPoolExecutor() as background:
             feeding = background.submit(feed.run)
             try:
-                Storm(disturbed, feed, SEED).run(faults, step)
+                Storm(disturbed, feed, SEED).run(faults, step, cue)
             finally:
                 feed.share = 1
             feeding.result()
@@ -62,6 +63,7 @@ def test_a_hundred_faults_in_a_million_events_change_nothing(damage):
     assert damage(1_000_000, LONG) == {}
 
 
-def test_the_same_check_fails_under_at_least_once(damage):
-    # The longer commit interval makes sure that a pod is killed with results that are out but not committed.
-    assert set(damage(20_000, {"kill": 3}, "join", delivery="atLeastOnce", commitInterval="2s")) == {"doubled"}
+def test_the_same_check_fails_under_at_least_once(damage, namespace, kafka):
+    # Results come in bursts. A pod is killed as one comes out, and commits seldom, so they are not committed yet.
+    burst = partial(kafka.wait_for_more, namespace.topic("disturbed"))
+    assert set(damage(30_000, {"kill": 3}, "join", burst, delivery="atLeastOnce", commitInterval="2s")) == {"doubled"}

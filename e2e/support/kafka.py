@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, OffsetSpec
 from confluent_kafka.cimpl import OFFSET_BEGINNING, NewTopic
 
 from support.waiting import PATIENCE, wait_for
@@ -57,6 +57,17 @@ class Kafka:
             value = event if isinstance(event, bytes) else json.dumps(event).encode()
             producer.produce(topic, value, key(event) if key else None, partition, on_delivery=delivered)
         assert producer.flush(PATIENCE) == 0 and not errors, f"{topic} did not take every event: {errors[:1]}"
+
+    def wait_for_more(self, topic: str) -> None:
+        """Returns the moment that the topic gets another record, committed or not."""
+        newest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
+        latest = {TopicPartition(topic, number): newest for number in range(self.topics()[topic])}
+
+        def written() -> int:
+            return sum(end.result(PATIENCE).offset for end in self.admin.list_offsets(latest).values())
+
+        before = written()
+        wait_for(f"another record on {topic}", lambda: written() > before, every=0.01)
 
     def records(self, topic: str, at_least: int = 0, committed: bool = True) -> list[Message]:
         """Reads the topic from its start until it has `at_least` records and is at the end of every partition."""

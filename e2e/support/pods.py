@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from signal import Signals
 
@@ -54,21 +55,22 @@ class Pod:
     def metrics(self, port: int = 8080) -> Metrics:
         return Metrics(self.fetch("/metrics", port))
 
-    def signal(self, signal: Signals) -> None:
-        """Signals the container's process through containerd, so Kubernetes gives it no warning."""
+    def signal(self, signal: Signals, cue: Callable[[], object] = lambda: None) -> None:
+        """Signals the container's process as soon as `cue` returns, through containerd, so it gets no warning."""
         container = self.container()
         assert "running" in container["state"], f"{self.name} is not running: {container['state']}"
         identifier = container["containerID"].removeprefix("containerd://")
+        cue()
         on_node("ctr", "--namespace=k8s.io", "tasks", "kill", f"--signal={signal.name}", identifier)
 
     def hurry(self) -> None:
         """Makes the kubelet look at the pod now. Left alone, it takes 10 s or more to restart a container again."""
         kubectl("--namespace", self.namespace, "annotate", "--overwrite", "pod", self.name, f"hurry={time.time()}")
 
-    def crash(self) -> None:
+    def crash(self, cue: Callable[[], object] = lambda: None) -> None:
         """SIGKILLs the container, and returns once it has been started again."""
         before = self.restarts()
-        self.signal(Signals.SIGKILL)
+        self.signal(Signals.SIGKILL, cue)
 
         def restarted() -> bool:
             self.hurry()
