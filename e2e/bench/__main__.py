@@ -17,6 +17,7 @@ from . import (
     editor,
     footprint,
     formats,
+    languages,
     latency,
     mqtt,
     operator,
@@ -62,6 +63,7 @@ def arguments() -> argparse.Namespace:
     usual = [
         "planning",
         "editor",
+        "languages",
         *(job.name for job in JOBS),
         "growth",
         *ON_BROKER,
@@ -81,7 +83,7 @@ def arguments() -> argparse.Namespace:
     add("--events", type=at_least(10_000), default=300_000, help="in each run (default: %(default)s)")
     add("--pipelines", type=at_least(1), default=1000, help="for the operator's size (default: %(default)s)")
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--brief", action="store_true", help="only check that the engines agree, on little data")
+    add("--brief", action="store_true", help="only check that the results agree, on little data")
     add("--publish", action="store_true", help="put the figures and their chart into docs/benchmarks.md")
     return parser.parse_args()
 
@@ -93,6 +95,8 @@ def contestants(options: argparse.Namespace) -> tuple[list[Job], list[Engine]]:
 
 
 def check(options: argparse.Namespace, folder: Path) -> None:
+    if "languages" in options.only:
+        languages.check(folder)
     # Where nothing is measured, the JVMs' optimising compiler would take most of the time.
     os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
     with Processes("Kafka", folder / "kafka") as processes:
@@ -154,6 +158,9 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
     if "editor" in options.only:
         with report.section("The console's editor"):
             report.targets += editor.measure(options.runs, folder)
+    if "languages" in options.only:
+        with report.section("Patterns, queries and SPARQL agents"):
+            report.targets += languages.measure(options.runs, folder)
     measure_on_broker(options, folder, report)
     measure_on_cluster(options, report)
     report.conclude(HERE.parent / "bench.json")

@@ -83,8 +83,8 @@ def measure(runs: int, folder: Path) -> list[Target]:
         return typical(title, file).milliseconds
 
     targets = []
-    if data := os.environ.get("PENSTOCK_DATA"):
-        brick = typical("with Brick", HERE / "manifests/brick.yaml", "--knowledge", Path(data, "vocab/brick.ttl.gz"))
+    if (data := os.environ.get("PENSTOCK_DATA")) and (vocabulary := Path(data, "vocab/brick.ttl.gz")).exists():
+        brick = typical("with Brick", HERE / "manifests/brick.yaml", "--knowledge", vocabulary)
         targets.append(Target("planning: a check with Brick, in ms", brick.milliseconds, max=1000))
         targets.append(Target("planning: a check with Brick, in MB", brick.megabytes, max=100))
     else:

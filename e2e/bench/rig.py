@@ -73,17 +73,21 @@ class Topics:
 
 # A result need not wait for its member's next event, just as in the peers.
 PROMPT = {"maxDelay": "0s", "idleAfter": "never"}
+# The stream of `feeds.readings`.
+FLEET: Document = {
+    "key": ["device"],
+    "fields": [
+        {"name": "device", "type": "string"},
+        {"name": "time", "type": "timestamp", "encoding": "epochMillis"},
+        {"name": "value", "type": "float"},
+    ],
+}
 
 
 def plan_sliding(topics: Topics, time: Document) -> Stage:
     """The `sliding` job, with a task for each partition, and these settings for its stream's time."""
-    fields = [
-        {"name": "device", "type": "string"},
-        {"name": "time", "type": "timestamp", "encoding": "epochMillis"},
-        {"name": "value", "type": "float"},
-    ]
     smooth = step("smooth", "moving-aggregate", fields=["value"], functions=["avg", "max"], window="30s")
-    [stage] = topics.plan({"key": ["device"], "fields": fields, "time": time}, [smooth | {"stateLimit": "4Gi"}])
+    [stage] = topics.plan(FLEET | {"time": time}, [smooth | {"stateLimit": "4Gi"}])
     return stage
 
 
