@@ -62,7 +62,7 @@ package: build ## the command line as a tarball, in target/dist
 test-package: tools build ## install the command line outside the checkout, from the tarball and from git
 	$(WITH_TOOLS) pytest e2e/package
 
-images: tools build ## the images of the operator, the standard elements, the connectors, Kafka, Flink and Esper
+images: tools build ## the images of the operator, the console, the standard elements, the connectors, Kafka, Flink and Esper
 	@deploy/images/build
 
 push: tools ## publish the images: make images push REGISTRY=HOST/PATH
