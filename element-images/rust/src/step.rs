@@ -35,6 +35,7 @@ impl<'a> Step<'a> {
         let given = |reference: &str| &self.with[reference.split(['.', '}']).next().unwrap_or_default()];
         let count = match &described.for_each {
             _ if described.name.split('{').skip(1).any(|reference| given(reference).is_null()) => 0,
+            _ if described.unless_given.as_ref().is_some_and(|it| !given(it).is_null()) => 0,
             Some(list) => given(list).as_array().map_or(0, Vec::len),
             None => 1,
         };

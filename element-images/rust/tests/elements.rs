@@ -347,3 +347,29 @@ fn a_program_says_what_is_wrong_with_its_elements() {
     let twice = Elements::default().and::<Clock>().and::<Clock>().catalog();
     assert_eq!(twice.err().as_deref(), Some("two elements are named `clock`"));
 }
+
+#[derive(Element)]
+struct Copies {
+    #[parameter(name = "once")]
+    _once: Option<bool>,
+    #[output(unless_given = "once")]
+    spare: Vec<Keep>,
+    #[output]
+    out: Keep,
+}
+
+impl Stateless for Copies {
+    fn on_event(&self, event: &mut Event) -> Result {
+        self.spare.iter().chain([&self.out]).try_for_each(|port| event.pass(port))
+    }
+}
+
+#[test]
+fn a_parameter_can_take_a_port_away() {
+    let events = "[{pump: a, at: 0, heat: 1}]";
+    for (with, has_spare) in [(json!({}), true), (json!({"once": true}), false)] {
+        let outcome = Trial::new::<Copies>().stream(PUMPS, events).with(with).run();
+        assert_events(&outcome.ports["out"], events);
+        assert_eq!(outcome.ports.contains_key("spare"), has_spare);
+    }
+}
