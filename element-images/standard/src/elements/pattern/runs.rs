@@ -1,12 +1,12 @@
 //! The steps of a search that look at held events: the runs that a part can take, and whether a `not` is met.
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range};
 
 use penstock_sdk::{Failure, Value};
 
 use super::{
     found::Found,
-    layout::Way,
+    layout::{Guard, Way},
     parts::{Parts, each, has, only},
     search::{Search, Stop},
     store::{Among, Held, Place},
@@ -41,8 +41,11 @@ impl<'a> Search<'a> {
             outermost = next;
             if forward { self.runs[part].push_back(next) } else { self.runs[part].push_front(next) }
         }
-        let end = self.earliest_end(way, part);
-        while self.runs[part].len() >= it.min() && self.runs[part].back().is_some_and(|last| last.place >= end) {
+        let (start, end) = (self.latest_start(part), self.earliest_end(way, part));
+        let is_wide = |run: &VecDeque<&Held>| {
+            run.front().is_some_and(|first| first.place <= start) && run.back().is_some_and(|last| last.place >= end)
+        };
+        while self.runs[part].len() >= it.min() && is_wide(&self.runs[part]) {
             self.go_on(way, open, part)?;
             let _ = if forward { self.runs[part].pop_back() } else { self.runs[part].pop_front() };
         }
@@ -88,6 +91,13 @@ impl<'a> Search<'a> {
         self.row[part] = Value::Object(event.values.clone());
         self.row[layout.parts.len()] = Value::Object(previous.values.clone());
         self.holds(layout.conditions[part].trend.iter().map(|it| &it.test))
+    }
+
+    /// A run that starts behind this place has an event of a guard between it and the part before.
+    pub(super) fn latest_start(&self, part: usize) -> Place {
+        let guards = self.layout.guards.iter().filter(|it| it.next == Some(part));
+        let first = |it: &Guard| self.store.places(it.not, self.runs[it.of].back()?.place + 1..Place::MAX).next();
+        guards.filter_map(first).min().unwrap_or(Place::MAX)
     }
 
     /// A run that ends before this place has an event of a guard between it and the moment.

@@ -152,6 +152,9 @@ impl<'a> Search<'a> {
         if !forward || self.layout.parts[part].max() == 1 {
             seeds.start = seeds.start.max(end);
         }
+        if forward || self.layout.parts[part].max() == 1 {
+            seeds.end = seeds.end.min(self.latest_start(part).saturating_add(1));
+        }
         if self.store.find(part, &among, range.start.max(end)..range.end, true).is_some() {
             while let Some(seed) = self.next(part, &among, &mut seeds, forward)? {
                 if !self.is_taken(seed, part) {

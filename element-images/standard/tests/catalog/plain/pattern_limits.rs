@@ -142,6 +142,18 @@ fn long_windows_are_searched_within_the_limit() {
 }
 
 #[test]
+fn a_run_between_two_nots_is_judged_once_as_a_whole() {
+    let fenced = json!({"sequence": ["s0", {"not": "s1"}, {"event": "s1", "times": {"min": 1}}, {"not": "s1"}, "s2"]});
+    for (select, (mean, matches)) in ["first", "last", "each"].into_iter().zip([(2000.5, 0), (2000.5, 0), (1999.5, 1)])
+    {
+        let more = json!({"select": select, "having": format!("avg(s1.map(it, it.n)) > {mean}")});
+        let trial = trial(fenced.clone(), more, &[&at([0]), &at(1..4000), &at([5000])]);
+        let outcome = Pipeline::new(&trial.example, "x").run(&trial.example.input, || false);
+        assert_eq!((outcome.events.len(), outcome.dead_letters), (matches, vec![]), "{select}");
+    }
+}
+
+#[test]
 fn a_condition_that_fails_costs_only_its_own_match() {
     let pattern = json!({"sequence": ["s0", {"event": "s1", "where": "n / s0.n > 0"}]});
     let outcome = trial(pattern, json!({}), &[&at([0, 1]), &at([5])]).run();
