@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use jiff::Timestamp;
 use penstock_sdk::model::sparql::{Expression, Filter, Operator};
 use spareval::ExpressionTerm;
 
@@ -26,6 +27,13 @@ pub(super) fn decided_by(deciding: bool, operands: impl Iterator<Item = Valued<b
 /// Whether an expression, or one inside it, is such.
 pub(super) fn has(expression: &Expression, is_such: &impl Fn(&Expression) -> bool) -> bool {
     is_such(expression) || matches!(expression, Expression::Call(_, all) if all.iter().any(|it| has(it, is_such)))
+}
+
+/// Both as times, if one is a time or a date, and the other reads as either.
+fn times(left: &Node, right: &Node) -> Option<(Timestamp, Timestamp)> {
+    let is_dated =
+        |it: &Node| matches!(it.term(), Some(ExpressionTerm::DateTimeLiteral(_) | ExpressionTerm::DateLiteral(_)));
+    if is_dated(left) || is_dated(right) { left.as_time().zip(right.as_time()) } else { None }
 }
 
 impl Solver<'_> {
@@ -112,15 +120,15 @@ impl Solver<'_> {
             {
                 Some(order)
             }
-            (Some(DateTimeLiteral(_)), _) | (_, Some(DateTimeLiteral(_)))
-                if let Some((left, right)) = left.as_time().zip(right.as_time()) =>
+            _ if let Some((left, right)) = times(left, right) => Some(left.cmp(&right)),
+            _ if is_equality && left.is_resource() && right.is_resource() => return Ok(left == right),
+            // Even if both read as quantities: seat `1L` is not seat `1l`.
+            _ if is_equality
+                && let (Some(StringLiteral(left)), Some(StringLiteral(right))) =
+                    (left.as_written().term(), right.as_written().term()) =>
             {
-                Some(left.cmp(&right))
-            }
-            (Some(StringLiteral(_)), Some(StringLiteral(_))) if is_equality && left.reading().is_none() => {
                 return Ok(left == right);
             }
-            _ if is_equality && left.is_resource() && right.is_resource() => return Ok(left == right),
             _ => match self.operands(left, right)? {
                 Operands::Plain => return Ok(self.standard(operator, &[left.clone(), right.clone()])? == true.into()),
                 measured => Some(measured.order()?),
@@ -136,8 +144,14 @@ impl Solver<'_> {
     }
 
     pub(super) fn calculate(&self, operator: &Operator, left: &Node, right: &Node) -> Valued {
-        if let (Some(ExpressionTerm::DateTimeLiteral(_)), Some(length)) = (left.term(), right.stated_quantity()) {
-            return self.standard(operator, &[left.clone(), length.as_duration()?]);
+        if let Some((left, right)) = times(left, right) {
+            return self.standard(operator, &[Node::time(left), Node::time(right)]);
+        }
+        if let Some(length) = right.stated_quantity() {
+            let is_exact = matches!(left.term(), Some(ExpressionTerm::DateTimeLiteral(_)));
+            if let Some(time) = if is_exact { Some(left.clone()) } else { left.as_time().map(Node::time) } {
+                return self.standard(operator, &[time, length.as_duration()?]);
+            }
         }
         match self.operands(left, right)? {
             Operands::Plain => self.standard(operator, &[left.clone(), right.clone()]),

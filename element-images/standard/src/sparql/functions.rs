@@ -18,6 +18,12 @@ use super::{
 /// What a call of `spareval` costs, beside its text.
 const CALL: usize = 8;
 const NUMERIC_CASTS: [&str; 4] = ["#double>", "#float>", "#decimal>", "#integer>"];
+/// The functions that take texts, and fail on an IRI.
+#[rustfmt::skip]
+const OF_TEXTS: [&str; 16] = [
+    "CONCAT", "SUBSTR", "STRLEN", "UCASE", "LCASE", "ENCODE_FOR_URI", "CONTAINS", "STRSTARTS", "STRENDS", "STRBEFORE",
+    "STRAFTER", "MD5", "SHA1", "SHA256", "SHA384", "SHA512",
+];
 
 static FUNCTIONS: LazyLock<HashMap<String, Function>> = LazyLock::new(|| {
     use Function::*;
@@ -42,11 +48,13 @@ impl Solver<'_> {
         match (operator, arguments) {
             (Operator::Now, []) => Ok((self.scene.now)()),
             (Operator::Regex(place), [text]) => {
-                let (regex, text) = (&self.prepared.regexes[*place], text.as_text().ok_or(Stop::Error)?);
+                let (regex, text) = (&self.prepared.regexes[*place], text.as_written().as_text().ok_or(Stop::Error)?);
                 self.spend(CALL + text.len())?;
                 Ok(regex.is_match(text).into())
             }
-            (Operator::Replace(place), [text, with]) => self.replace(&self.prepared.regexes[*place], text, with),
+            (Operator::Replace(place), [text, with]) => {
+                self.replace(&self.prepared.regexes[*place], text.as_written(), with.as_written())
+            }
             (Operator::Quantity, _) => Ok(self.stated(arguments)?.into()),
             (Operator::Level | Operator::Difference, _) => {
                 Ok(Quantity { is_difference: Some(*operator == Operator::Difference), ..self.stated(arguments)? }
@@ -68,6 +76,9 @@ impl Solver<'_> {
                 }
                 _ => self.standard(operator, arguments),
             },
+            (Operator::Standard(name), _) if OF_TEXTS.contains(&name.as_str()) => {
+                self.standard(operator, &Vec::from_iter(arguments.iter().map(|it| it.as_written().clone())))
+            }
             _ => self.standard(operator, arguments),
         }
     }

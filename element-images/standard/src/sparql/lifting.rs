@@ -199,7 +199,7 @@ impl Lifter {
             Some(namespace) => format!("{namespace}{name}"),
             None => BARE_SCHEMES.contains(&prefix).then(|| text.to_owned())?,
         };
-        NamedNodeRef::new(&iri).is_ok().then(|| Node::iri(&iri))
+        NamedNodeRef::new(&iri).is_ok().then(|| Node::iri_written_as(&iri, text))
     }
 
     fn state(

@@ -35,6 +35,8 @@ struct Inner {
     kind: Kind,
     /// Of a text.
     reading: OnceCell<Option<Box<Quantity>>>,
+    /// Of an IRI that an event had as a text: that text.
+    written: OnceCell<Node>,
 }
 
 #[derive(PartialEq)]
@@ -62,13 +64,24 @@ impl Node {
             Kind::Quantity(quantity) => of(5, &quantity.value.to_be_bytes()),
             Kind::Misread(why) => of(6, why.as_bytes()),
         };
-        Self(Rc::new(Inner { fingerprint, kind, reading: OnceCell::new() }))
+        Self(Rc::new(Inner { fingerprint, kind, reading: OnceCell::new(), written: OnceCell::new() }))
     }
 
     /// schema.org by http is schema.org by https, as it is in the knowledge.
     pub fn iri(iri: &str) -> Self {
         let secure = iri.strip_prefix("http://schema.org/").map(|name| format!("https://schema.org/{name}"));
         ExpressionTerm::NamedNode(NamedNode::new_unchecked(secure.unwrap_or_else(|| iri.to_owned()))).into()
+    }
+
+    pub(super) fn iri_written_as(iri: &str, text: &str) -> Self {
+        let node = Self::iri(iri);
+        node.0.written.get_or_init(|| Self::text(text));
+        node
+    }
+
+    /// What it is where only a text will do. Whether a field's value happens to be a term must not matter there.
+    pub(super) fn as_written(&self) -> &Self {
+        self.0.written.get().unwrap_or(self)
     }
 
     pub(super) fn blank(label: String) -> Self {

@@ -127,9 +127,30 @@ fn a_habit_from_another_language_is_told_its_remedy() {
 #[test]
 fn a_time_is_compared_with_a_text_a_date_and_a_time_without_a_zone() {
     for limit in ["'1970-01-02T01:00:00+01:00'", "'1970-01-02T00:00:00'^^xsd:dateTime", "'1970-01-02'^^xsd:date"] {
-        let agent = filter(&format!("?e field:at ?at FILTER(?at >= {limit})"));
-        assert_eq!(agent.passes(json!([{"at": 86_399}, {"at": 86_400}])), (vec![86_400], vec![]), "{limit}");
+        for test in ["?at >= LIMIT", "?at - LIMIT >= '0 s'", "?at > LIMIT - '1 s'", "xsd:date(?at) >= LIMIT"] {
+            let agent = filter(&format!("?e field:at ?at FILTER({})", test.replace("LIMIT", limit)));
+            let passed = agent.passes(json!([{"at": 86_399}, {"at": 86_400}]));
+            assert_eq!(passed, (vec![86_400], vec![]), "{test} with {limit}");
+        }
     }
+}
+
+#[test]
+fn a_fields_text_is_a_text_even_if_it_reads_as_a_term_or_a_quantity() {
+    let events = json!([{"id": "/admin"}, {"id": "https://shop.example/admin"}, {"id": "ex:admin"}, {"id": "ex:home"}]);
+    for test in [
+        "CONTAINS(?id, 'admin')",
+        "STRENDS(LCASE(?id), 'admin')",
+        "REGEX(?id, 'admin$')",
+        "REPLACE(?id, '.*[:/]', '') = 'admin'",
+        "STRLEN(STRBEFORE(?id, 'admin')) > 0",
+        "?id IN ('/admin', CONCAT('https:', '//shop.example/admin'), ex:admin)",
+    ] {
+        let agent = filter(&format!("?e ex:thing ?id FILTER({test})"));
+        assert_eq!(agent.passes(events.clone()), (vec![0, 1, 2], vec![]), "{test}");
+    }
+    let seats = json!([{"id": "12A"}, {"id": "012A"}, {"id": "12 A"}]);
+    assert_eq!(filter("?e ex:thing ?id FILTER(?id = '12A')").passes(seats), (vec![0], vec![]));
 }
 
 #[test]
