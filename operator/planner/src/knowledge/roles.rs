@@ -41,8 +41,7 @@ impl Knowledge {
         let direct = self.roles([role.clone()], Direction::Down);
         let mut chains: Vec<IndexSet<Role>> = Vec::new();
         for role in &direct {
-            let is_transitive = NARROWER.contains(&role.property) || self.is_typed(&role.property, &TRANSITIVE);
-            if is_transitive && !chains.iter().any(|chain| chain.contains(role)) {
+            if self.is_transitive(role) && !chains.iter().any(|chain| chain.contains(role)) {
                 chains.push(self.roles([role.clone()], Direction::Down));
             }
         }
@@ -71,6 +70,10 @@ impl Knowledge {
     /// A role and all that it implies.
     pub(crate) fn roles_above(&self, role: Role) -> IndexSet<Role> {
         self.roles([role], Direction::Up)
+    }
+
+    pub(crate) fn is_transitive(&self, role: &Role) -> bool {
+        NARROWER.contains(&role.property) || self.is_typed(&role.property, &TRANSITIVE)
     }
 
     fn is_typed(&self, node: &Node, class: &Node) -> bool {

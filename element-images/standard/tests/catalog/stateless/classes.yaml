@@ -135,3 +135,69 @@
           - b is -32769 °C, but the x:b must be an integer and at least -32768 and at most 32767
           - c is 6553600 Pa, but the x:c must be an integer and at least 0 hPa and at most 65535 hPa
           - d is 10, but the x:d must be an integer and at least 0 and at most 9
+
+- about: A class follows a transitive property beyond the thing that an event names.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:in a owl:TransitiveProperty . x:r1 x:in x:f1 ; x:near x:b1 . x:f1 x:in x:b1 . x:b1 a x:Building . x:r2 x:in x:yard .
+      x:InB1 owl:equivalentClass [owl:onProperty x:in ; owl:hasValue x:b1] .
+      x:Indoors owl:equivalentClass [owl:onProperty x:in ; owl:someValuesFrom x:Building] .
+  streams: {s: {fields: [{name: at, type: string, means: "x:in"}]}}
+  steps: [{name: s, stream: s}, {name: typed, element: classify, with: {classes: ["x:InB1", "x:Indoors"]}}, {name: end, element: log}]
+  input: {s: [{at: r1}, {at: f1}, {at: b1}, {at: r2}]}
+  output:
+    typed:
+      - {at: r1, types: ["urn:x:InB1", "urn:x:Indoors"]}
+      - {at: f1, types: ["urn:x:InB1", "urn:x:Indoors"]}
+      - {at: b1, types: ["urn:x:InB1", "urn:x:Indoors"]}
+      - {at: r2, types: []}
+
+- about: The objects in a list must meet the class that their property gives them, at any depth.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:Order rdfs:subClassOf [owl:onProperty x:line ; owl:allValuesFrom x:Line] .
+      x:Line rdfs:subClassOf [owl:onProperty x:qty ; owl:minCardinality 1] .
+      x:item rdfs:range x:Item . x:Item rdfs:subClassOf [owl:onProperty x:mass ; owl:allValuesFrom xsd:positiveInteger] .
+  streams:
+    s:
+      eventType: x:Order
+      fields:
+        - name: lines
+          type: list
+          means: x:line
+          items:
+            type: object
+            fields:
+              - {name: qty, type: integer, optional: true, means: "x:qty"}
+              - {name: item, type: object, optional: true, means: "x:item", fields: [{name: mass, type: integer, means: "x:mass"}]}
+  steps: [{name: s, stream: s}, {name: checked, element: validate}, {name: end, element: log}]
+  input: {s: [{lines: [{qty: 1, item: {mass: 1}}, {qty: 2}]}, {lines: [{qty: 1}, {}]}, {lines: [{qty: 1, item: {mass: 0}}]}]}
+  output:
+    checked: [{lines: [{qty: 1, item: {mass: 1}}, {qty: 2, item: null}]}]
+    checked.invalid:
+      - lines: [{qty: 1, item: null}, {qty: null, item: null}]
+        violations: ["in lines, every x:Line must have some x:qty"]
+      - lines: [{qty: 1, item: {mass: 0}}]
+        violations: ["in lines, the x:mass of every x:Item must be an integer and at least 1"]
+
+- about: What a property says of its holder is said of the object that has it, and not of the event.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:lat a owl:FunctionalProperty ; rdfs:domain x:Place ;
+        rdfs:range [owl:onDatatype xsd:integer ; owl:withRestrictions ([xsd:maxInclusive 90])] .
+      x:Place owl:disjointWith x:Trip .
+  streams:
+    s:
+      eventType: x:Trip
+      fields:
+        - {name: a, type: object, means: "x:from", fields: [{name: lat, type: integer, means: "x:lat"}]}
+        - {name: b, type: object, means: "x:to", fields: [{name: lat, type: integer, means: "x:lat"}]}
+  steps: [{name: s, stream: s}, {name: checked, element: validate}, {name: end, element: log}]
+  input: {s: [{a: {lat: 1}, b: {lat: 2}}, {a: {lat: 1}, b: {lat: 91}}]}
+  output:
+    checked: [{a: {lat: 1}, b: {lat: 2}}]
+    checked.invalid:
+      - {a: {lat: 1}, b: {lat: 91}, violations: ["b.lat is 91, but the x:lat must be an integer and at most 90"]}

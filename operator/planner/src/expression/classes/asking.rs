@@ -41,8 +41,8 @@ impl Checker<'_> {
         };
         let mut tester = Tester::new(self, events.knowledge, &[]);
         tester.check_known(&class, declared.as_ref())?;
-        let subject =
-            Subject { object: of.clone(), fields: &field.fields, class: name.and_then(|it| events.class(it)) };
+        let own = name.and_then(|it| events.class(it));
+        let subject = Subject { object: of.clone(), fields: &field.fields, class: own, is_strict: false };
         let truth = match of.filter(|_| field.r#type != FieldType::Object) {
             Some(value) => tester.named_thing(&Place { value, field: &field }, &class)?,
             None => tester.class(&subject, declared.as_ref(), &class)?,

@@ -7,7 +7,7 @@ use penstock_model::{
     units::Unit,
 };
 
-use super::{Tester, places::Subject, truth::Truth};
+use super::{Tester, objects::Object, places::Subject, truth::Truth};
 use crate::{
     Code,
     expression::{
@@ -70,6 +70,8 @@ impl Tester<'_, '_> {
         if self.membership(event.class, class) == Membership::Never {
             return Ok(None);
         }
+        // What holds of anything is asked of each object by itself.
+        let event = &Subject { is_strict: class == ANYTHING, ..event.clone() };
         let form = &self.ontology.forms[demand];
         if let Some(restriction) = form.restriction()
             && self.places(event, &restriction.role)?.is_empty()
@@ -86,12 +88,33 @@ impl Tester<'_, '_> {
         if !applies.may_hold {
             return Ok(None);
         }
+        let met = self.demanded(event, demand)?;
+        self.violation(applies, met, "", rule)
+    }
+
+    /// The same for the objects in one field of the event.
+    pub(super) fn constraint_in(
+        &mut self,
+        object: &Object<'_>,
+        class: Id,
+        demand: Id,
+        rule: &str,
+    ) -> Checked<Option<Typed>> {
+        let met = self.met_in(object, class, demand)?;
+        self.violation(Truth::constant(true), met, &format!("in {}, ", object.place.field.name), rule)
+    }
+
+    pub(super) fn demanded(&mut self, subject: &Subject<'_>, demand: Id) -> Checked<Truth> {
         self.is_demand = true;
-        let met = self.form(event, demand);
+        let met = self.form(subject, demand);
         self.is_demand = false;
-        let met = met?;
+        met
+    }
+
+    /// `place` goes before the rule if no value can be quoted.
+    fn violation(&mut self, applies: Truth, met: Truth, place: &str, rule: &str) -> Checked<Option<Typed>> {
         let mut said = self.quoted(&met.value)?;
-        said.push(Typed::text(&format!("{}{rule}", if said.is_empty() { "" } else { ", but " })));
+        said.push(Typed::text(&format!("{}{rule}", if said.is_empty() { place } else { ", but " })));
         let broken = Truth::all(vec![applies, met.negated()]);
         Ok(broken.may_hold.then(|| broken.choose(text(said), null())))
     }

@@ -2,6 +2,7 @@
 
 mod asking;
 mod constraints;
+mod objects;
 mod picking;
 mod places;
 mod tester;
@@ -108,10 +109,17 @@ pub fn constraints(over: &[String], events: Events<'_>) -> Compilation<Vec<Compi
             tester.about(&events.knowledge.compact(&class), |tester| tester.check_known(&class, None))?;
         }
         let mut found: Vec<constraints::Constraint> = Vec::new();
-        for (class, demand) in tester.demands() {
+        let demands = tester.demands();
+        let objects =
+            tester.about("objects", |tester| tester.objects(&event, &Vec::from_iter(event.class), &demands))?;
+        for (class, demand) in demands {
             let rule = tester.demand_words(class, demand);
             let violation = tester.about(&rule, |tester| tester.constraint(&event, class, demand, &rule))?;
-            found.extend(violation.map(|violation| (rule, violation)));
+            found.extend(violation.map(|violation| (rule.clone(), violation)));
+            for object in &objects {
+                let violation = tester.about(&rule, |tester| tester.constraint_in(object, class, demand, &rule))?;
+                found.extend(violation.map(|violation| (rule.clone(), violation)));
+            }
         }
         for (classes, _) in &tester.ontology.disjoint {
             let rule = format!("at most one of {}", list(classes.iter().map(|it| events.knowledge.words(*it)), "and"));
@@ -145,7 +153,7 @@ impl<'a> Events<'a> {
     }
 
     fn subject(&self) -> Subject<'a> {
-        Subject { object: None, fields: self.fields, class: self.class("") }
+        Subject { object: None, fields: self.fields, class: self.class(""), is_strict: false }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Subject<'s> {
     pub fields: &'s [Field],
     /// The class that it is declared to have.
     pub class: Option<Id>,
+    /// The fields of an object with a meaning belong to that object alone, as they do in OWL.
+    pub is_strict: bool,
 }
 
 /// A field, or an item of one.
@@ -66,14 +68,14 @@ impl<'s> Place<'s> {
     }
 
     pub fn as_subject(&self) -> Subject<'s> {
-        Subject { object: Some(self.value.clone()), fields: &self.field.fields, class: None }
+        Subject { object: Some(self.value.clone()), fields: &self.field.fields, class: None, is_strict: false }
     }
 }
 
 impl Tester<'_, '_> {
     /// The fields that mean a property or one below it. Those inside objects count where none further out does.
     pub(super) fn places<'s>(&mut self, subject: &Subject<'s>, role: &Role) -> Checked<Vec<Place<'s>>> {
-        let mut level = vec![subject.clone()];
+        let (mut level, is_strict) = (vec![subject.clone()], subject.is_strict);
         while !level.is_empty() {
             let (mut found, mut next) = (Vec::new(), Vec::new());
             for subject in &level {
@@ -81,7 +83,7 @@ impl Tester<'_, '_> {
                 for field in subject.fields {
                     if self.means(field, role) {
                         found.push(self.place(subject, field)?);
-                    } else if field.r#type == FieldType::Object {
+                    } else if field.r#type == FieldType::Object && !(is_strict && field.means.is_some()) {
                         next.push(self.place(subject, field)?.as_subject());
                     }
                 }
@@ -108,7 +110,7 @@ impl Tester<'_, '_> {
             && self.means(field, &Role::of(&built_in("rdf:type")))
     }
 
-    fn place<'s>(&mut self, subject: &Subject<'_>, field: &'s Field) -> Checked<Place<'s>> {
+    pub(super) fn place<'s>(&mut self, subject: &Subject<'_>, field: &'s Field) -> Checked<Place<'s>> {
         let value = match &subject.object {
             Some(object) => self.checker.index(object.clone(), Typed::text(&field.name))?,
             None => self.checker.field(&field.name)?,
@@ -116,13 +118,13 @@ impl Tester<'_, '_> {
         Ok(Place { value, field })
     }
 
-    fn counts(&self, name: &str) -> bool {
+    pub(super) fn counts(&self, name: &str) -> bool {
         let is_inside =
             |object: &String| name.strip_prefix(object).is_some_and(|it| it.is_empty() || it.starts_with('.'));
         self.over.is_empty() || self.over.iter().any(is_inside)
     }
 
-    fn means(&mut self, field: &Field, role: &Role) -> bool {
+    pub(super) fn means(&mut self, field: &Field, role: &Role) -> bool {
         let (Some(means), knowledge) = (&field.means, self.knowledge) else { return false };
         let above = || knowledge.term(means).map(|it| knowledge.roles_above(Role::of(&node(&it)))).unwrap_or_default();
         self.meanings.entry(means.clone()).or_insert_with(above).contains(role)

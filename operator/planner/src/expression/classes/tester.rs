@@ -12,7 +12,7 @@ use super::{
 use crate::{
     expression::{Checked, Problem, check::Checker, types::Typed},
     knowledge::{
-        ANYTHING, Effort, Form, Id, Knowledge, Membership, Ontology, Role,
+        ANYTHING, Effort, Form, Id, Knowledge, Membership, Ontology, Restriction, Role,
         limits::{CLASS_DEPTH, EFFORT},
         node,
     },
@@ -100,7 +100,7 @@ impl<'t, 'a> Tester<'t, 'a> {
             Form::Not(inner) => Ok(this.form(subject, *inner)?.negated()),
             Form::AllOf(parts) => Ok(Truth::all(this.forms(subject, parts)?)),
             Form::AnyOf(parts) => Ok(Truth::any(this.forms(subject, parts)?)),
-            _ => this.restriction(subject, form),
+            _ => this.restriction(subject, id),
         })
     }
 
@@ -124,7 +124,11 @@ impl<'t, 'a> Tester<'t, 'a> {
         for form in below.get(&id).into_iter().flatten() {
             let is_own = own.contains(form);
             if is_own || !self.is_covered(subject.class, *form, id) {
-                parts.extend(Some(self.form(subject, *form)?).filter(|truth| is_own || truth.may_hold));
+                // A property's domain is the class of the object that has it, not of the event around that.
+                let is_domain =
+                    !is_own && matches!(ontology.forms[*form], Form::AtLeast(Restriction { of: ANYTHING, .. }, 1));
+                let truth = self.form(&Subject { is_strict: is_domain, ..subject.clone() }, *form)?;
+                parts.extend(Some(truth).filter(|truth| is_own || truth.may_hold));
             }
         }
         if parts.is_empty() { self.what_is_left(subject, id) } else { Ok(Truth::any(parts)) }
@@ -210,6 +214,8 @@ impl<'t, 'a> Tester<'t, 'a> {
 }
 
 pub fn too_large(how: &str) -> Problem {
-    Problem::invalid(format!("the test for it {how}"))
-        .help("ask for fewer classes, or `lookup` a fact about the things that events name, and define the class by it")
+    Problem::invalid(format!("the test for it {how}")).help(
+        "ask for fewer classes, and define each by data rather than by many other defined ones; for many known \
+               things, `lookup` a fact about them, and define the class by that",
+    )
 }

@@ -24,14 +24,22 @@ use crate::{
 const SORTED_SHAPES: [&str; 2] = ["0000-00-00", "00:00:00"];
 
 impl Tester<'_, '_> {
-    pub(super) fn restriction(&mut self, subject: &Subject<'_>, form: &Form) -> Checked<Truth> {
+    pub(super) fn restriction(&mut self, subject: &Subject<'_>, id: Id) -> Checked<Truth> {
+        let form = &self.ontology.forms[id];
         let Some(Restriction { role, of }) = form.restriction() else { return Ok(Truth::unknown()) };
         let (places, unit) = (self.places(subject, role)?, self.knowledge.unit_of_property(&role.property));
         if places.is_empty() {
             return Ok(Truth::unknown());
         }
         let is_closed = self.is_demand || *of == ANYTHING;
-        let mut test = |place: &Place<'_>| self.value(place, *of, unit.as_deref());
+        // What is in a room is in the room's building too.
+        let goes_on = matches!(form, Form::AtLeast(_, 1))
+            && self.knowledge.is_transitive(role)
+            && self.knowledge.things().members(id).next().is_some();
+        let mut test = |place: &Place<'_>| match self.value(place, *of, unit.as_deref())? {
+            near if goes_on && !near.is(true) => Ok(Truth::any(vec![near, self.value(place, id, None)?])),
+            near => Ok(near),
+        };
         let (comparison, limit) = match *form {
             Form::AtLeast(_, 1) => {
                 let each = places.iter().map(|it| it.each(Loop::Exists, is_closed.then_some(false), &mut test));
