@@ -66,8 +66,8 @@ impl Lowered<'_> {
             let span = diagnostic.path.0.get(..3).and_then(|part| self.spans.get(part));
             let Some(span) = span.filter(|_| diagnostic.resource == *pipeline) else { return true };
             query::point(diagnostic, self.spec.query.as_deref().unwrap_or_default(), span);
-            // The query has warned of its own bare numbers, and more exactly.
-            diagnostic.code != Code::BareNumber
+            // The query has warned of these itself, and more exactly.
+            !matches!(diagnostic.code, Code::BareNumber | Code::UnlistedValue)
         });
     }
 }

@@ -91,7 +91,9 @@ fn reword(problem: Problem, term: &Term) -> Mistake {
     let is_order = |it: &Term| matches!(it.form, Form::Infix("<" | "<=" | ">" | ">="));
     let help = match &term.form {
         _ if is_order(term) && term.parts.iter().any(is_order) => Some("write x BETWEEN low AND high".to_owned()),
-        Form::Null => Some("give it a type, as in CAST(NULL AS DOUBLE)".to_owned()),
+        Form::Null => Some(
+            "give it a type, as in CAST(NULL AS DOUBLE); in a union, put a SELECT that has a value first".to_owned(),
+        ),
         _ if code == Code::UnitMismatch && term.parts.iter().any(has_minutes) => {
             Some("5m is five minutes; five metres are written 5 m".to_owned())
         }

@@ -210,6 +210,7 @@ pub fn columns(fields: &[Field]) -> Vec<Column> {
         name: name.clone(),
         field: name.clone(),
         is_merged: false,
+        equal_key: None,
     };
     fields.iter().map(column).collect()
 }

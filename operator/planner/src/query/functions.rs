@@ -97,6 +97,7 @@ const LACKING: &[(&str, &str)] = &[
     ("MAX_BY MIN_BY ARG_MAX ARG_MIN", "the element `top-k` can follow the query"),
     ("COLLECT COLLECT_LIST COLLECT_SET ARRAY_AGG LISTAGG STRING_AGG", "no aggregate gives all of a window's values"),
     ("ROW_NUMBER RANK DENSE_RANK NTILE TOPK", "the elements `top-k`, `rank` and `deduplicate` can follow the query"),
+    ("POSITION", "write POSITION(part IN text)"),
     ("LEAD", "later events have not come yet; use LAG"),
     ("DOW", "write DAYOFWEEK, in which Sunday is 1, or ISODOW, in which Monday is"),
     ("TUMBLE HOP SESSION", "a window belongs in GROUP BY, or in FROM"),

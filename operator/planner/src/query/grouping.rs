@@ -105,7 +105,8 @@ impl Compiler<'_, '_, '_, '_> {
         let time = time.filter(|it| !it.may_be_null && !has_field(&input, &format!("{}_count", it.cel)));
         let each = time.unwrap_or_else(|| Term::literal(span, 1));
         let arguments = wanted.iter().map(|(term, _)| term.parts.first().map_or(("event", &each), |of| ("value", of)));
-        let mut held: Vec<_> = groups.iter().map(|term| ("group", term)).chain(arguments).collect();
+        let keys: Vec<_> = groups.iter().map(|term| input.as_key(term)).collect();
+        let mut held: Vec<_> = keys.iter().map(|term| ("group", term)).chain(arguments).collect();
         let plain = wanted.iter().position(|(term, aggregate)| is_plain(term, aggregate, &input));
         held.extend(plain.is_none().then_some(("event", &each)));
         let (input, mut fields) = self.hold(&format!("{name}-input"), input, &held)?;

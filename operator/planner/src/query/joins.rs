@@ -119,7 +119,8 @@ impl Compiler<'_, '_, '_, '_> {
         sides[0] = self.filter(&format!("{name}-known"), sides[0].clone(), known.as_ref())?;
 
         let mut hold = |side: usize| {
-            let terms: Vec<_> = keys.iter().map(|key| ("key", &key[side])).collect();
+            let terms: Vec<_> = keys.iter().map(|key| sides[side].as_key(&key[side])).collect();
+            let terms: Vec<_> = terms.iter().map(|term| ("key", term)).collect();
             self.hold(&format!("{name}-{}", SIDES[side]), sides[side].clone(), &terms)
         };
         let ((left, ours), (right, theirs)) = both(hold(0), hold(1))?;
@@ -128,6 +129,7 @@ impl Compiler<'_, '_, '_, '_> {
             self.step(name.clone(), "join", &[&left, &right], json!({"within": within, "key": key}), span)?;
         (joined.columns, joined.times) = (pairs.columns.clone(), pairs.times.clone());
         joined.times.iter_mut().for_each(|(_, lag)| *lag = lag.saturating_add(within.nanos()));
+        ours.iter().zip(&theirs).for_each(|(left, right)| note_equal(&mut joined, [left, right]));
         let whole = rest.first().zip(rest.last()).map(|(first, last)| first.span.start..last.span.end);
         self.filter(&format!("{name}-on"), joined, whole.map(|span| Term::infix(&span, "&&", rest)).as_ref())
     }
@@ -163,6 +165,24 @@ impl Compiler<'_, '_, '_, '_> {
     }
 }
 
+/// Lets the pairs' key stand in for the other side's field, where nobody could tell them apart.
+fn note_equal(pairs: &mut Relation, [left, right]: [&String; 2]) {
+    let (left, right) = (format!("{}.{left}", SIDES[0]), format!("{}.{right}", SIDES[1]));
+    let form = |name| {
+        pairs
+            .offer
+            .bind(0, name)
+            .map(|it| (it.field.r#type, it.field.unit, it.field.means, it.field.optional, it.field.encoding))
+    };
+    let is_alike = form(&left) == form(&right);
+    for (key, other) in [(&left, &right), (&right, &left)] {
+        if is_alike && pairs.offer.key.fields().contains(key) {
+            let is_equal = |it: &&mut Column| it.field == *other || it.equal_key.as_ref() == Some(other);
+            pairs.columns.iter_mut().filter(is_equal).for_each(|it| it.equal_key = Some(key.clone()));
+        }
+    }
+}
+
 /// The rows that a join would give, before there is a step for it.
 fn pairs(sides: &[Relation; 2], span: &Span) -> Checked<Relation> {
     let table = sides[1].columns.first().map(|it| &it.table);
@@ -177,7 +197,12 @@ fn pairs(sides: &[Relation; 2], span: &Span) -> Checked<Relation> {
         ..Field::new(name, FieldType::Object)
     };
     let columns = named().flat_map(|(name, side)| {
-        side.columns.iter().map(move |it| Column { field: format!("{name}.{}", it.field), ..it.clone() })
+        let inside = move |field: &String| format!("{name}.{field}");
+        side.columns.iter().map(move |it| Column {
+            field: inside(&it.field),
+            equal_key: it.equal_key.as_ref().map(inside),
+            ..it.clone()
+        })
     });
     let offer = Offer { fields: named().map(object).collect(), ..Offer::default() };
     let times = named().flat_map(|(name, side)| side.times.iter().map(move |(it, lag)| (format!("{name}.{it}"), *lag)));

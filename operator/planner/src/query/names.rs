@@ -32,8 +32,9 @@ pub fn join(text: &str, tokens: Vec<TokenWithSpan>) -> (Vec<TokenWithSpan>, Stre
     while let [next, following @ ..] = rest {
         let (last, before) = (joined.last(), joined.iter().nth_back(1));
         let is_first = level.takes_stream && is(last, &Token::LParen);
-        let is_read = is_first
-            || level.is_in_from && (matches!(keyword(last), Keyword::FROM | Keyword::JOIN) || is(last, &Token::Comma));
+        let follows_from = keyword(last) == Keyword::FROM && keyword(before) != Keyword::DISTINCT;
+        let is_read =
+            is_first || level.is_in_from && (follows_from || keyword(last) == Keyword::JOIN || is(last, &Token::Comma));
         let is_view = keyword(last) == Keyword::VIEW && ends_in_create(&joined[..joined.len() - 1]);
         let is_written = is_view
             || matches!(keyword(before), Keyword::INSERT | Keyword::CREATE)

@@ -39,6 +39,8 @@ pub struct Column {
     pub field: String,
     /// A USING has merged it into another, so it goes only by its full name.
     pub is_merged: bool,
+    /// A field of a fleet's key to which a join has made it equal.
+    pub equal_key: Option<String>,
 }
 
 impl Relation {
@@ -54,6 +56,12 @@ impl Relation {
     /// The field that holds the event's own time.
     pub fn time(&self) -> Option<&str> {
         self.times.iter().find(|(_, lag)| *lag <= windows::LAST_INSTANT).map(|(field, _)| &**field)
+    }
+
+    /// The same value from the key's own field, if it has one. Only a step that groups by that goes by members' clocks.
+    pub fn as_key(&self, term: &Term) -> Term {
+        let column = self.columns.iter().find(|it| term.as_field() == Some(&it.field));
+        column.and_then(|it| it.equal_key.as_ref()).map_or_else(|| term.clone(), |key| term.held_in(key))
     }
 
     pub fn term(&self, field: &str, span: &Span) -> Term {

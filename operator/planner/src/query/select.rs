@@ -105,7 +105,12 @@ impl Compiler<'_, '_, '_, '_> {
                 }
             };
             let kept = self.filter(&format!("{scope}-having"), grouped, terms.get(outputs.len()))?;
-            outputs.iter_mut().zip(terms).for_each(|(output, term)| output.term = term);
+            for (output, term) in outputs.iter_mut().zip(&terms) {
+                // So that the results keep a key that is selected only from a join's other side.
+                let key = Some(kept.as_key(term))
+                    .filter(|key| key.cel != term.cel && terms.iter().all(|it| it.cel != key.cel));
+                output.term = key.unwrap_or_else(|| term.clone());
+            }
             outputs.iter_mut().zip(first).for_each(|(output, field)| output.follow(field));
             self.shape(scope, kept, &outputs, &span)
         };
@@ -173,13 +178,16 @@ impl Scope<'_> {
         };
         let is_bound = |term: &Term| self.window.is_some_and(|window| window.is_bound(term));
         let (bounds, groups): (Vec<_>, Vec<_>) = all(listed.iter().map(group))?.into_iter().partition(is_bound);
-        if let Some(TableWindow { span, partition, .. }) = of_table {
+        if let Some(TableWindow { span, partition, window }) = of_table {
+            let is_fixed = !matches!(window, Window::Session { .. });
             let covers =
                 |some: &[Term], all: &[Term]| some.iter().all(|it| all.iter().any(|other| other.cel == it.cel));
             if bounds.is_empty() {
                 return invalid(span, "a window in FROM needs GROUP BY window_start, window_end").fail();
-            } else if !(partition.is_empty() || covers(partition, &groups) && covers(&groups, partition)) {
-                return invalid(span, "a session's PARTITION BY and its GROUP BY must have the same columns").fail();
+            } else if !(is_fixed && partition.is_empty() || covers(partition, &groups) && covers(&groups, partition)) {
+                return invalid(span, "a session's PARTITION BY and its GROUP BY must have the same columns")
+                    .help("write SESSION(TABLE stream PARTITION BY column, …) for sessions of each group")
+                    .fail();
             }
         }
         all(groups.into_iter().map(|it| of_one_event(it, "GROUP BY", "group by columns, or by what is made of them")))

@@ -74,7 +74,8 @@ impl Window {
         }
         let (span, size, every) = (every.1.clone(), positive(size)?, positive(every)?);
         if size.max(every).nanos() / size.min(every).nanos() > OVERLAP {
-            return invalid(&span, format!("a window's size and slide may differ by a factor of {OVERLAP}")).fail();
+            return invalid(&span, format!("a window's size and slide may differ by at most a factor of {OVERLAP}"))
+                .fail();
         }
         Ok(Self::Fixed { size, every })
     }

@@ -300,3 +300,35 @@ fn limits_are_stated() {
         assert!(message.contains(limit), "{limit}: {message}");
     }
 }
+
+#[test]
+fn either_side_of_a_joins_key_keeps_the_members_clocks() {
+    let join = "FROM s a JOIN line-1 b WITHIN 1m ON a.id = b.id";
+    for (query, name) in [
+        (format!("SELECT b.id, COUNT(*) {join} GROUP BY b.id, TUMBLE(1m)"), "query-window"),
+        (format!("SELECT AVG(a.v) OVER (PARTITION BY b.id ROWS 9 PRECEDING) {join}"), "query-over"),
+        (format!("SELECT c.v {join} JOIN s c WITHIN 1m ON c.id = b.id"), "query-join-s"),
+        (format!("SELECT COUNT(*) {join} JOIN s c WITHIN 1m ON c.id = b.id GROUP BY c.id, TUMBLE(1m)"), "query-window"),
+        (format!("SELECT m, COUNT(*) FROM (SELECT b.id AS m {join}) GROUP BY m, TUMBLE(1m)"), "query-window"),
+    ] {
+        assert!(invoked(&compiled(&query), name).inputs.iter().all(|it| it.member.len() == 1), "{query}");
+    }
+    let plan = compiled(&format!("SELECT a.id, b.id, COUNT(*) {join} GROUP BY a.id, b.id, TUMBLE(1m)"));
+    let names: Vec<_> = step(&plan, "query").outputs["out"].fields.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["a_id", "b_id", "count"]);
+}
+
+#[test]
+fn a_joins_condition_can_ask_whether_columns_are_distinct() {
+    assert_eq!(refusal("SELECT a.v FROM s a JOIN line-1 b WITHIN 1m ON a.site IS NOT DISTINCT FROM b.site"), "");
+}
+
+#[test]
+fn sessions_of_a_whole_stream_are_not_taken_for_those_of_each_group() {
+    let query = |partition: &str, group: &str| {
+        let sessions = format!("TABLE(SESSION(TABLE s {partition}, DESCRIPTOR(t), 10s))");
+        refusal(&format!("SELECT COUNT(*) FROM {sessions} GROUP BY {group} window_start, window_end"))
+    };
+    assert_eq!([query("", ""), query("PARTITION BY id", "id,")], ["", ""]);
+    assert!(query("", "id,").contains("must have the same columns"));
+}
