@@ -109,3 +109,12 @@ fn chains_are_followed_eight_steps_back_and_circles_end() {
     assert_eq!(best(&desk, "https://example.org/m8")["manifest"]["spec"]["steps"].as_array().unwrap().len(), 10);
     ask(&desk, "https://example.org/m9", "text").fails(1, &["more than 8 steps"]);
 }
+
+#[test]
+fn no_step_is_grouped_by_a_measurement() {
+    let fields = "{name: t, type: timestamp}, {name: pump, type: string}, {name: oil, type: float, unit: Cel}";
+    let desk = Desk::new().with("plant.yaml", stream("s", fields));
+    assert!(ask(&desk, "pump, lastSeen", "text").ok().stdout.contains("groupBy: [pump]"));
+    let found = ask(&desk, "oil, lastSeen", "text").stdout;
+    assert!(!found.contains("groupBy: [oil]"), "{found}");
+}

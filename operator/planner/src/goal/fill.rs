@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use penstock_model::{
     resources::{ParameterType, Step, Strategy, With},
-    schema::{self, Field},
+    schema::{self, Field, FieldType},
 };
 use serde_json::{Value, json};
 
@@ -17,7 +17,10 @@ use super::{
 use crate::{
     Path,
     context::Context,
-    passes::{mediators::CONVERT_UNIT, node::PortId},
+    passes::{
+        mediators::CONVERT_UNIT,
+        node::{PortId, grouped_by},
+    },
     wording::list,
 };
 
@@ -105,6 +108,10 @@ impl<'a> Search<'a> {
             let offer = self.offer(source);
             for (requirement, fields) in requirements.iter().zip(assign(&wants, offer, self.knowledge, is_preferred)) {
                 let (name, (field, others)) = (&requirement.name, fields.split_first().ok_or("a field is missing")?);
+                let found = schema::find(&offer.fields, field).map(|(_, field)| field);
+                if grouped_by(spec) == Some(name) && found.is_some_and(is_measured) {
+                    return Err(format!("each value of `{field}` would be a group of its own"));
+                }
                 match requirement.many {
                     true => settings
                         .with
@@ -118,7 +125,7 @@ impl<'a> Search<'a> {
                 if !others.is_empty() && !favoured.contains(field) {
                     settings.choices.push((name.clone(), format!("It could also be {}.", list(others, "or"))));
                 }
-                bound.extend(schema::find(&offer.fields, field).map(|(_, field)| (name.as_str(), field)));
+                bound.extend(found.map(|field| (name.as_str(), field)));
             }
         }
         settings.with.extend(by.with.clone());
@@ -171,4 +178,9 @@ impl<'a> Search<'a> {
         let note = "Events meet where these fields agree, which were paired by meaning or name.";
         settings.guess(name, parts.into_iter().map(by_port).collect(), note.to_owned());
     }
+}
+
+/// Whether it is a reading or a time, and so names no thing.
+fn is_measured(field: &Field) -> bool {
+    field.unit.is_some() || matches!(field.r#type, FieldType::Float | FieldType::Timestamp)
 }

@@ -172,7 +172,8 @@ impl<'a> Search<'a> {
                         reasons.push(format!("it takes `{name}` twice, but a field serves only once"))
                     }
                     Some((_, name, _)) => {
-                        reasons.push(format!("it takes {}, but there is only `{name}`", describe(want)))
+                        let help = if want.name.is_empty() { "" } else { "; to take that, ask for the unit alone" };
+                        reasons.push(format!("it takes {}, but there is only `{name}`{help}", describe(want)))
                     }
                     None => reasons.push(format!("it takes {}, but `{source}` has none", describe(want))),
                 }
