@@ -3,7 +3,7 @@
 use std::{borrow::Cow, cmp::Reverse};
 
 use penstock_model::resources::{AgentKind, Kind, Step};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     Code, Path, Resource, Resources,
@@ -13,21 +13,13 @@ use crate::{
 
 const EXAMPLES: usize = 6;
 
-/// A pipeline's spec, in which each sketched step without a name goes by its label, or else by its kind. One that stands
-/// below outputs, which emit nothing, reads the step above those.
+/// A pipeline's spec, in which each sketched step without a name goes by its label, or else by its kind.
 pub fn with_names(spec: &Value) -> Cow<'_, Value> {
-    let (mut named, mut emitter) = (Cow::Borrowed(spec), None::<usize>);
+    let mut named = Cow::Borrowed(spec);
     for (index, step) in spec["steps"].as_array().into_iter().flatten().enumerate() {
         let sketched = step["kind"].as_str().filter(|_| step["stream"].is_null() && step["element"].is_null());
         if let Some(kind) = sketched.filter(|_| step["name"].is_null()) {
             named.to_mut()["steps"][index]["name"] = step["label"].as_str().unwrap_or(kind).into();
-        }
-        let reads_above = sketched.is_some_and(|kind| kind != "input") && step["from"].is_null();
-        if let Some(source) = emitter.filter(|source| reads_above && source + 1 < index) {
-            named.to_mut()["steps"][index]["from"] = json!([named["steps"][source]["name"]]);
-        }
-        if sketched != Some("output") {
-            emitter = Some(index);
         }
     }
     named

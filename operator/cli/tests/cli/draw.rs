@@ -110,7 +110,10 @@ fn a_network_too_large_to_lay_out_is_left_to_graphviz() {
 
 #[test]
 fn sketched_outputs_in_a_row_read_the_same_step() {
-    let steps = "{kind: split, label: By risk}, {kind: output, label: Block}, {kind: output, label: Report}";
-    let drawn = sketch(steps).penstock("draw m.yaml -o mermaid").ok().stdout;
-    assert!(drawn.contains("n0 --> n1\n  n0 --> n2"), "{drawn}");
+    for first in ["{kind: output, label: Block}", "{name: block, element: log}"] {
+        let steps = format!("{{kind: split, label: By risk}}, {first}, {{kind: output, label: Report}}");
+        let drawn = sketch(&steps).penstock("draw m.yaml -o mermaid").ok().stdout;
+        assert!(drawn.contains("n0 --> n1\n  n0 --> n2"), "{drawn}");
+    }
+    sketch("{kind: input}, {kind: input}").penstock("check m.yaml").fails(1, &["give one a `name` of its own"]);
 }

@@ -153,10 +153,13 @@ impl<'w, 'a> Weaver<'w, 'a> {
             let node = *planned.get(&spec.steps[step].name)?;
             Some(PortId { node, port: self.builder.graph.nodes[node].ports.iter().position(|it| it.name == port)? })
         };
-        let mut reads = Vec::new();
+        let (mut reads, mut emitter) = (Vec::new(), None);
         for (at, step) in spec.steps.iter().enumerate() {
-            let is_reader = |at: usize| self.network.nodes[at].kind != Some(AgentKind::Input);
-            let above = at.checked_sub(1).filter(|_| step.from.is_empty() && is_reader(at)).map(|above| (above, OUT));
+            let kind = self.network.nodes[at].kind;
+            // A sketched step looks past outputs, which emit nothing.
+            let above = if step.sketched().is_some() { emitter } else { at.checked_sub(1) };
+            let above = above.filter(|_| step.from.is_empty() && kind != Some(AgentKind::Input)).map(|it| (it, OUT));
+            emitter = if kind == Some(AgentKind::Output) { emitter } else { Some(at) };
             let sources = step.from.iter().map(|reference| steps.find(reference)).chain(above.map(Some));
             let inputs = planned.get(&step.name).map_or(&[][..], |node| &self.graph().nodes[*node].inputs);
             for (slot, source) in sources.enumerate().filter_map(|(slot, source)| Some((slot, source?))) {

@@ -38,7 +38,10 @@ impl<'a> Steps<'a> {
             if *numbers.entry(step.name.as_str()).or_insert(index) != index {
                 cx.step = Some(step.name.clone());
                 cx.error(Code::DuplicateName, &step_path(index).join("name"), "an earlier step has the same name")
-                    .advise("rename one");
+                    .advise(match step.sketched() {
+                        Some(_) => "give one a `name` of its own; without, a sketched step goes by its label",
+                        None => "rename one",
+                    });
             }
         }
         cx.step = None;
