@@ -46,6 +46,9 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// The help for a value that YAML has read as no text. Whoever has the file can say more exactly what to write.
+    pub const QUOTE_IT: &str = "put it in quotes";
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -71,6 +71,8 @@ fn each_mistake_is_reported_once_where_it_is() {
     let choices = many(9, &|n| format!("{{anyOf: [{{event: src, as: p{n}}}, {{event: src, as: q{n}}}]}}"));
     for (items, code, place, words) in [
         ("src, two", "unknown-step", "[1]", "does not read `two`"),
+        ("src, u", "unknown-step", "[1]", "write the step that its events come from, `two-b`"),
+        ("src, {event: two-b, where: 'tag != src.id'}", "invalid-parameter", "match", "with `key: []`"),
         ("src, {as: b}", "invalid-parameter", "[1].event", "several inputs"),
         ("src, src", "duplicate-name", "[1]", "its own name"),
         ("src, {event: two-b, as: a-b}", "invalid-parameter", "[1].as", "cannot be named"),

@@ -42,7 +42,7 @@ impl Origin {
         let mut finding = Finding::from(diagnostic).at(&self.source, span);
         let mut suspects = key.into_iter().chain([value]).chain(value.items().iter().take(100).map(Arc::as_ref));
         if let Some(advice) = suspects.find_map(|node| self.quoting_advice(node, &finding.message)) {
-            let other = finding.help.take().filter(|help| help != "put it in quotes");
+            let other = finding.help.take().filter(|help| help != Diagnostic::QUOTE_IT);
             finding.help = Some(other.map_or(advice.clone(), |help| format!("{advice}; otherwise: {help}")));
         }
         finding

@@ -61,6 +61,7 @@ pub fn resolve(
     }
     let fed = incoming.and_then(<[Incoming]>::first).filter(|_| spec.inputs.is_empty());
     rules::check(&spec.rules, &Scope::new(&args), fed.map(|stream| &stream.offer), &given.path, cx);
+    pattern::key::check(spec, &args, &given.path, cx);
     args
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{Arg, Resolver, Scope, Site, numbers::owner};
 use crate::{
-    Code, Path,
+    Code, Diagnostic, Path,
     context::{timestamp, unit_of},
     expression::{self, Events, Wanted},
     passes::offer::Bound,
@@ -47,7 +47,7 @@ impl Resolver<'_, '_> {
         let literal = (value.is_number() || value.is_boolean()).then(|| value.to_string());
         let is_code = matches!(r#type, ParameterType::Expression | ParameterType::Unit);
         let Some(text) = value.as_str().or(literal.as_deref().filter(|_| is_code)) else {
-            self.must_be(site, "text", value).with_help(literal.map(|_| "put it in quotes".to_owned()));
+            self.must_be(site, "text", value).with_help(literal.map(|_| Diagnostic::QUOTE_IT.to_owned()));
             return None;
         };
         let (resolved, wanted) = match r#type {

@@ -1,6 +1,7 @@
 //! Reads a `pattern` parameter: first how it is put together, then its parts' conditions.
 
 mod conditions;
+pub mod key;
 mod part;
 mod rounds;
 

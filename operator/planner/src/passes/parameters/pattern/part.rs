@@ -13,7 +13,7 @@ use super::{
     rounds::{self, Round},
 };
 use crate::{
-    Code, Path,
+    Code, Diagnostic, Path,
     wording::{list, shown},
 };
 
@@ -95,7 +95,7 @@ impl<'p> Reader<'p, '_, '_, '_> {
     fn text(&mut self, value: &'p Value, key: &str, path: &Path) -> Option<&'p str> {
         let entry = value.get(key)?;
         let problem = || format!("`{key}` must be text, not `{}`", shown(entry));
-        let help = if entry.is_array() { "for a choice, use `anyOf`" } else { "put it in quotes" };
+        let help = if entry.is_array() { "for a choice, use `anyOf`" } else { Diagnostic::QUOTE_IT };
         entry.as_str().or_else(|| self.refuse(&path.join(key), problem(), help))
     }
 
@@ -111,7 +111,10 @@ impl<'p> Reader<'p, '_, '_, '_> {
         if found.is_none() {
             let near = self.resolver.cx.nearest(event, &inputs).map(|near| format!("did you mean `{near}`?"));
             let negated = event.strip_prefix("not ").map(|step| format!("write `not: {step}`, with a colon"));
+            let reader = self.resolver.incoming.into_iter().flatten().find(|it| *it.offer.streams == [event]);
             let help = negated
+                .or(reader
+                    .map(|it| format!("that is a stream; write the step that its events come from, `{}`", it.port)))
                 .or(near)
                 .unwrap_or_else(|| format!("it reads {}; add `{event}` to `from`", list(&inputs, "and")));
             self.resolver.cx.error(Code::UnknownStep, path, format!("it does not read `{event}`")).with_help(help);
