@@ -180,7 +180,8 @@ impl Trial {
 
         let standard = penstock_standard::descriptions().iter().filter(|it| ["convert-unit", "log"].contains(&it.name));
         let standard = standard.map(|it| it.manifest.read()).collect::<Result<Vec<_>, _>>()?;
-        let options = Options { single_process: Some(SingleProcess { observed }), ..Options::default() };
+        let options =
+            Options { single_process: Some(SingleProcess { observed, is_live: false }), ..Options::default() };
         let mut plan = Workspace::load(&documents, &standard, &[], "default").plan(&options);
         let errors: Vec<_> = plan.diagnostics.iter().filter(|it| it.is_error()).map(ToString::to_string).collect();
         plan.pipelines.pop().filter(|_| errors.is_empty()).ok_or_else(|| errors.join("\n"))

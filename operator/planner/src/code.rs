@@ -176,7 +176,8 @@ codes! {
      It is also given for a variable that is used where nothing has bound it."
     UnusedContext "unused-context"
     "A warning: a context is described, but has no effect. Name it under the `onlyIn` or `onlyOutside` of the pipeline \
-     or of a step, or under a step's `byContext`."
+     or of a step, or under a step's `byContext`. It is also given for a step such as `silence`, whose clock \
+     runs on while a context of an earlier step keeps events from it."
     BoundByType "bound-by-type"
     "A requirement that names no meaning was bound to the only field of its type, so an edit to the stream could \
      change or break the binding. Name the field in `with`. This is a warning."

@@ -41,7 +41,7 @@ pub use diagnostic::{Diagnostic, Path, Severity};
 pub use lineage::Lineage;
 pub use names::{digest_of, ingest_topic, is_resource_name};
 pub use options::{CONNECTORS_IMAGE, Options, STANDARD_IMAGE, SingleProcess, is_built_in, is_shipped};
-pub use passes::{contexts::ALL_COPIES, narrowing::may_read, offer::in_full};
+pub use passes::{narrowing::may_read, offer::in_full};
 pub use plan::*;
 pub use resource::{Resource, ResourceId, Spec};
 pub use resources::{Resources, streams_read};

@@ -74,6 +74,8 @@ impl Options {
 pub struct SingleProcess {
     /// What will be printed, each `STEP` or `STEP.PORT`: all its fields count as used.
     pub observed: Vec<String>,
+    /// The sinks do their work.
+    pub is_live: bool,
 }
 
 impl Default for Options {

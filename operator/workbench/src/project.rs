@@ -196,14 +196,13 @@ impl Project {
     }
 
     /// One pipeline as a single stage, the plan of the others, and the findings that are not theirs alone.
-    /// `observed` are the steps whose events will be looked at.
     pub fn plan_alone(
         &self,
         chosen: Option<&ResourceId>,
-        observed: Vec<String>,
+        process: SingleProcess,
         strict: bool,
     ) -> (Option<PipelinePlan>, Plan, Vec<Finding>) {
-        let single_process = Some(SingleProcess { observed });
+        let single_process = Some(process);
         let (mut plan, mut findings) = self.plan(&Options { strict, single_process, ..self.options() });
         let place = chosen.and_then(|id| {
             plan.pipelines.iter().position(|each| each.name == id.name && each.namespace == id.namespace)

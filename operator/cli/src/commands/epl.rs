@@ -1,7 +1,7 @@
 //! `penstock export --epl`.
 
 use anyhow::{Context, Result, ensure};
-use penstock_planner::{Code, Diagnostic, Path, Resource, ResourceId, Severity};
+use penstock_planner::{Code, Diagnostic, Path, Resource, ResourceId, Severity, SingleProcess};
 use penstock_workbench::{
     epl::{self, Refusal},
     run,
@@ -15,7 +15,7 @@ use crate::{
 
 pub fn export(project: &Project, wanted: Option<&str>) -> Result<()> {
     let chosen = project.pipeline(wanted);
-    let (pipeline, _, findings) = project.plan_alone(chosen.as_ref().ok(), Vec::new(), false);
+    let (pipeline, _, findings) = project.plan_alone(chosen.as_ref().ok(), SingleProcess::default(), false);
     report::show(&findings);
     ensure!(!report::has_errors(&findings), Reported);
     let (id, pipeline) = (chosen?, pipeline.ok_or(Reported)?);

@@ -4,6 +4,7 @@
 
 mod authoring;
 mod connectors;
+mod contexts;
 mod diff;
 mod draw;
 mod element;

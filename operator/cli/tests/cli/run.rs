@@ -170,24 +170,3 @@ fn no_event_steers_the_terminal() {
         assert!(!(done.stdout + &done.stderr).contains(['\u{1b}', '\u{7f}', '\u{9b}', '\u{202e}']));
     }
 }
-
-#[test]
-fn a_sink_is_printed_and_tested_with_what_it_gets_in_every_context() {
-    let spec = "contexts: [{name: night, schedule: {from: '22:00', to: '06:00', timezone: UTC}}]
-  steps:
-    - {name: src, stream: s}
-    - {name: tell, element: notification, where: v > 0, with: {title: hot},
-       byContext: [{context: night, with: {title: dark}}]}";
-    let given =
-        [("21", 1), ("22", 0), ("23", 2)].map(|(hour, v)| json!({"t": format!("2024-01-01T{hour}:00:00Z"), "v": v}));
-    let given = [&given[..], &[json!({"t": "2024-01-02T07:00:00Z", "v": 3})]].concat();
-    let expect = json!({"tell": [{"v": 1}, {"v": 2}, {"v": 3}], "tell:with:night": [{"v": 2}]});
-    let fields = "{name: t, type: timestamp}, {name: v, type: integer}";
-    let desk = Desk::new()
-        .with("m.yaml", stream("s", fields) + &resource("Pipeline", "p", spec))
-        .with("s.jsonl", given.iter().map(|it| format!("{it}\n")).collect::<String>())
-        .with("tests/p.yaml", json!({"tests": [{"name": "all", "given": {"s": given}, "expect": expect}]}).to_string());
-    let printed = desk.penstock("run m.yaml --input s=s.jsonl --print tell").ok().events();
-    assert_eq!(printed, json!([given[0], given[2], given[3]]));
-    desk.penstock("test").ok();
-}

@@ -60,3 +60,13 @@ pub(super) fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
         list => Vec::deserialize(list).map_err(|_| D::Error::custom("expected a context's name, or a list of them")),
     }
 }
+
+impl super::Step {
+    /// Stands between the names of a step and of the context for which it is copied.
+    pub const COPY: &str = ":with:";
+
+    /// For each entry of `byContext`, the name of its copy, if it is copied. A sink always is.
+    pub fn copy_names(&self) -> impl Iterator<Item = String> {
+        self.by_context.iter().filter_map(|it| Some(format!("{}{}{}", self.name, Self::COPY, it.context.first()?)))
+    }
+}

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use penstock_model::resources::{PipelineSpec, Role, SITE_LABEL, Toleration};
+use penstock_model::resources::{PipelineSpec, Role, SITE_LABEL, Step, Toleration};
 
 use super::sieves::Sieves;
 use crate::{
     Move, MoveKind, PipelinePlan, Placement,
     passes::{
-        contexts::COPY,
         node::{Graph, stands_alone},
         stages::is_aloof,
     },
@@ -24,7 +23,7 @@ pub fn find<'a>(
     let placed = spec.steps.iter().filter(|step| !step.node_selector.is_empty());
     let placed: HashSet<_> = placed.map(|step| &*step.name).collect();
     // A step's copy for a context has its selector too.
-    let is_placed = |name: &str| placed.contains(name.split_once(COPY).map_or(name, |(step, _)| step));
+    let is_placed = |name: &str| placed.contains(name.split_once(Step::COPY).map_or(name, |(step, _)| step));
     let mut sites = BTreeMap::new();
     for (index, node) in graph.nodes.iter().enumerate().filter(|(_, node)| !is_placed(&node.name)) {
         let is_free = node.running().is_some_and(|it| it.spec.role == Role::Processor && !stands_alone(it.spec));

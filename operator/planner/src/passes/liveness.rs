@@ -7,10 +7,7 @@ use penstock_model::{
     schema::Field,
 };
 
-use super::{
-    contexts::ALL_COPIES,
-    node::{Graph, OUT, PortId, stands_alone},
-};
+use super::node::{Graph, OUT, PortId, stands_alone};
 
 /// What the steps behind a port need of it.
 #[derive(Clone, Default)]
@@ -57,7 +54,7 @@ impl Liveness {
             for (port, (it, needs)) in node.ports.iter().zip(own.iter_mut()).enumerate() {
                 let is_observed = !observed.is_empty()
                     && (observed.contains(&*graph.flow(PortId { node: index, port }))
-                        || it.name == OUT && observed.contains(node.name.trim_end_matches(ALL_COPIES)));
+                        || it.name == OUT && observed.contains(&*node.name));
                 if is_observed {
                     needs.is_observed = true;
                     needs.add_all(&it.offer.fields);

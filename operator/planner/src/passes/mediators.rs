@@ -103,7 +103,7 @@ impl Builder<'_, '_> {
         let element = self.resolver.element(element, path, &mut self.cx)?;
         let author = if element.name == BRIDGE { Author::Bridging } else { Author::Converting };
         let request = Request { replicas, ..Request::new(name, element, &with, path, author) };
-        let node = self.add(&request, Some(vec![edge]))?;
+        let node = self.expecting_standard(element.name, |builder| builder.add(&request, Some(vec![edge])))?;
         let from = PortId { node, port: 0 };
         self.graph.nodes[node].ports.first().map(|_| Pending { from, condition: None })
     }

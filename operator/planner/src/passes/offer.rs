@@ -9,6 +9,7 @@ use penstock_model::{
     units::Quantity,
 };
 
+use super::contexts::Trail;
 use crate::{
     checks,
     context::Context,
@@ -40,6 +41,7 @@ pub struct Offer {
     pub streams: Arc<[String]>,
     /// Why an event may come twice, even under `exactlyOnce`.
     pub repeats: Option<Arc<str>>,
+    pub trail: Trail,
     /// In a draft: a step before it is unfinished, so its fields may yet change.
     pub is_partial: bool,
 }
@@ -106,6 +108,7 @@ impl Offer {
             time,
             streams: [reference.to_owned()].into(),
             repeats: export.repeats.map(Arc::from),
+            trail: Trail::default(),
             is_partial: false,
             fields: fields.into(),
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use penstock_model::resources::{PipelineSpec, PodResources, Step};
 
-use super::{contexts::COPY, graph::step_path};
+use super::graph::step_path;
 use crate::{Placement, Stage, checks::exceeds, context::Context};
 
 const APART: &str = "make them agree, or give each step a pod of its own with `fusion: none`";
@@ -20,7 +20,7 @@ pub fn place(stages: &mut [Stage], spec: &PipelineSpec, cx: &mut Context<'_>) {
             let step = &spec.steps[index];
             stage.max_replicas = stage.max_replicas.max(step.max_replicas.unwrap_or(1).min(stage.tasks));
             // A conversion on the way to a step needs none of that step's devices.
-            placing.extend((step.name == *name || name.contains(COPY) || step.stream.is_some()).then_some(index));
+            placing.extend((step.name == *name || name.contains(Step::COPY) || step.stream.is_some()).then_some(index));
         }
         for index in placing {
             cx.step = Some(spec.steps[index].name.clone());

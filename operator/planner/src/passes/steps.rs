@@ -145,7 +145,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         let own = ResourceId::new(Kind::PipelineElement, &self.cx.resource.namespace, element);
         if self.resolver.resources.get(&own).is_some() {
             for error in self.cx.diagnostics.iter_mut().skip(reported).filter(|it| it.is_error()) {
-                error.with_help(format!("the namespace's own `{element}` hides the standard one; rename it"));
+                let hint = format!("the namespace's own `{element}` hides the standard one; rename it");
+                error.help = Some(error.help.take().map_or(hint.clone(), |help| format!("{help}; otherwise: {hint}")));
             }
         }
         added

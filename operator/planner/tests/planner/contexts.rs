@@ -93,7 +93,7 @@ fn an_element_that_hides_an_inserted_one_is_named_and_counts_as_used() {
         all.extend([resource("Pipeline", "p", spec), resource("PipelineElement", name, probe("")["spec"].clone())]);
         let found = workspace(&all).plan(&Options::default()).diagnostics;
         let help = format!("the namespace's own `{name}` hides the standard one; rename it");
-        assert!(found.iter().any(|it| it.help.as_ref() == Some(&help)), "{found:?}");
+        assert!(found.iter().any(|it| it.help.as_ref().is_some_and(|it| it.ends_with(&help))), "{found:?}");
     }
 }
 
@@ -105,4 +105,23 @@ fn very_many_inserted_steps_are_warned_of_once() {
         let found = plan(&documents(&steps.iter().map(String::as_str).collect::<Vec<_>>(), "run: 1")).diagnostics;
         assert_eq!(found.iter().filter(|it| it.message.contains("inserted steps")).count(), warnings);
     }
+}
+
+#[test]
+fn a_step_that_waits_behind_anothers_context_is_warned_of() {
+    let gated = format!("{HOT}, onlyOutside: [night, service]");
+    let quiet = "name: quiet, element: silence, with: {after: 1m}";
+    let warned = |steps: &[&str], more: &str| {
+        let found = plan(&documents(steps, more)).diagnostics;
+        Vec::from_iter(found.into_iter().filter(|it| it.message.contains("its clock runs on")).map(|it| it.step))
+    };
+    assert_eq!(warned(&[&gated, SUM, quiet, LOG], "run: 1"), [Some("quiet".to_owned())]);
+    assert_eq!(warned(&[&gated, &format!("{quiet}, onlyOutside: night"), LOG], "onlyOutside: service"), []);
+    assert_eq!(warned(&[&gated, SUM, LOG], "run: 1"), []);
+}
+
+#[test]
+fn a_sink_has_a_copy_even_where_nothing_differs() {
+    let sink = "name: end, element: kafka-publisher, with: {topic: a}, byContext: [{context: night, with: {topic: a}}]";
+    assert_eq!(step(&planned(&documents(&[sink], "run: 1")), "end:with:night").with["topic"], "a");
 }

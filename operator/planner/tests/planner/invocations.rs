@@ -50,8 +50,10 @@ fn use_is_traced_back_through_a_join() {
 
 #[test]
 fn all_fields_of_an_observed_step_are_used() {
-    let options =
-        Options { single_process: Some(SingleProcess { observed: vec!["src".into()] }), ..Options::default() };
+    let options = Options {
+        single_process: Some(SingleProcess { observed: vec!["src".into()], is_live: false }),
+        ..Options::default()
+    };
     assert!(unused(&["name: only, element: project, with: {fields: a}", LOG], &options).is_empty());
 }
 

@@ -110,7 +110,7 @@ fn a_port_keeps_its_events_for_whoever_else_looks_at_them() {
     assert_eq!(filters(&[name, hot, LOG, "name: all, element: log, from: [named]"], ""), [""; 0]);
     assert_eq!(filters(&[name, hot, LOG], "exports: [{step: named, as: named}]"), [""; 0]);
     for observed in ["named", "hot.rejected"] {
-        let single_process = Some(SingleProcess { observed: vec![observed.to_owned()] });
+        let single_process = Some(SingleProcess { observed: vec![observed.to_owned()], is_live: false });
         assert_eq!(plan_of(&[name, hot, LOG], "", &Options { single_process, ..Options::default() }).moves, []);
     }
 }

@@ -32,9 +32,13 @@ use crate::{project::Project, run};
 /// An error says why Esper cannot do exactly the same.
 type Exact<T> = Result<T, String>;
 
+/// The elements of the steps that the planner inserts for a step's contexts.
+const CONTEXT_TESTS: [&str; 4] = ["in-schedule", "follow-schedule", "in-place", "in-state"];
+
+#[derive(PartialEq)]
 pub struct Refusal {
     pub step: String,
-    /// Its element or its stream.
+    /// Its element, its stream or a context.
     pub subject: String,
     pub why: String,
 }
@@ -55,11 +59,15 @@ pub fn module(project: &Project, invocation: &Invocation, exports: &[(&str, &str
     for step in &invocation.steps {
         let element = elements.get(step.element.as_str());
         let is_standard = element.is_some_and(|it| run::obstacle(&step.element, it, &standard).is_none());
-        note(&step.name, format!("the element `{}`", step.element), module.step(step, is_standard));
+        match step.name.split_once(':').filter(|_| CONTEXT_TESTS.contains(&step.element.as_str())) {
+            Some((served, _)) => note(served, "a context".into(), module.step(step, is_standard)),
+            None => note(&step.name, format!("the element `{}`", step.element), module.step(step, is_standard)),
+        }
     }
     for (name, flow) in exports {
         note(name, "its export".into(), module.flow(flow).and_then(|flow| module.output(name, &flow)));
     }
+    refusals.dedup();
     if refusals.is_empty() { Ok(module.finish(invocation)) } else { Err(refusals) }
 }
 

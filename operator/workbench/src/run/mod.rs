@@ -11,7 +11,7 @@ use penstock_model::{
     invocation::Invocation,
     resources::{ElementSpec, Kind, Role},
 };
-use penstock_planner::{ALL_COPIES, CONNECTORS_IMAGE, PipelinePlan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
+use penstock_planner::{CONNECTORS_IMAGE, PipelinePlan, ResourceId, STANDARD_IMAGE, Spec, is_built_in};
 use penstock_runtime::Catalog;
 
 pub use self::{
@@ -80,16 +80,10 @@ pub fn source_of<'a>(pipeline: &'a PipelinePlan, wanted: &'a str) -> Result<&'a 
         return Err([format!("the pipeline `{}` has no step `{name}`", pipeline.name), help]);
     };
     if pipeline.sinks.iter().any(|sink| sink.step == wanted) {
-        return Ok(source_of_sink(pipeline, wanted));
+        return Ok(wanted);
     }
     step.flows.get(port).map(String::as_str).ok_or_else(|| {
         let help = format!("write {name}.PORT, with one of {}", listed(step.flows.keys()));
         [format!("the step `{name}` has no port `{port}`"), help]
     })
-}
-
-/// The sink itself, or, if it has copies for contexts, the flow of what they all get.
-pub fn source_of_sink<'a>(pipeline: &'a PipelinePlan, sink: &'a str) -> &'a str {
-    let all = pipeline.steps.iter().find(|step| step.name.strip_suffix(ALL_COPIES) == Some(sink));
-    all.and_then(|step| step.flows.get("out")).map_or(sink, String::as_str)
 }

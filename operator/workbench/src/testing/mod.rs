@@ -20,7 +20,7 @@ use std::{
 
 use annotate_snippets::Renderer;
 use penstock_model::resources::{API_VERSION, Kind};
-use penstock_planner::{Resource, ResourceId};
+use penstock_planner::{Resource, ResourceId, SingleProcess};
 use serde::Serialize;
 
 use self::{
@@ -160,7 +160,8 @@ impl Runner {
         };
         self.tested.extend(identities(project).filter(|(_, name)| *name == id.name));
         let places = test.script.iter().flat_map(|act| &act.expect).map(|(step, _)| step.word().map(str::to_owned));
-        let (pipeline, _, mut findings) = project.plan_alone(Some(&id), places.collect::<Checked<_>>()?, false);
+        let process = SingleProcess { observed: places.collect::<Checked<_>>()?, is_live: false };
+        let (pipeline, _, mut findings) = project.plan_alone(Some(&id), process, false);
         findings.retain(Finding::is_error);
         let mut verdict = Verdict { pipeline: Some(id.name), ..Verdict::error(file, &test.name, &findings) };
         if let Some(pipeline) = pipeline.filter(|_| findings.is_empty()) {

@@ -21,7 +21,7 @@ static DESCRIPTIONS: LazyLock<Vec<Value>> =
 
 /// Plans an example for one process, with all that `observed` emit counting as used.
 pub fn plan(example: &Example, observed: Vec<String>) -> Plan {
-    let options = Options { single_process: Some(SingleProcess { observed }), ..Options::default() };
+    let options = Options { single_process: Some(SingleProcess { observed, is_live: false }), ..Options::default() };
     let used = serde_json::to_string(&example.manifests()).unwrap();
     let for_contexts = ["follow-schedule", "in-schedule", "in-state", "filter", "compute", "route", "union"];
     let needed = |name: &str| {

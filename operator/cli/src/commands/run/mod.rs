@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 use penstock_model::duration::Duration;
-use penstock_planner::{PipelinePlan, Plan};
+use penstock_planner::{PipelinePlan, Plan, SingleProcess};
 use penstock_runtime::{
     connect::mounts::Folders,
     local::{self, Local},
@@ -118,7 +118,8 @@ impl Run {
     /// The chosen pipeline as one stage, and the plan of the others. Errors in those do not stop it.
     fn plan(&self, project: &Project) -> Result<(PipelinePlan, Plan)> {
         let chosen = project.pipeline(self.pipeline.as_deref());
-        let (pipeline, plan, findings) = project.plan_alone(chosen.as_ref().ok(), self.print.clone(), self.strict);
+        let process = SingleProcess { observed: self.print.clone(), is_live: self.live };
+        let (pipeline, plan, findings) = project.plan_alone(chosen.as_ref().ok(), process, self.strict);
         report::show(&findings);
         if report::has_errors(&findings) {
             bail!(Reported);

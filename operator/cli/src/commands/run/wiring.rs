@@ -9,7 +9,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use penstock_model::{duration::Duration, invocation::Invocation, resources::Kind};
+use penstock_model::{
+    duration::Duration,
+    invocation::Invocation,
+    resources::{Kind, Step},
+};
 use penstock_planner::{PipelinePlan, Plan, Resource, ResourceId};
 use penstock_workbench::run::{self, Obstacle, Origin, Subscription, Supply};
 
@@ -95,7 +99,12 @@ pub fn taps(project: &Project, pipeline: &PipelinePlan, named: &[String], live: 
         match step.flows.get(port) {
             // A live log prints its events itself.
             _ if live && step.element.as_deref() == Some("log") => {}
-            _ if sinks.contains(wanted) => taps.push(run::source_of_sink(pipeline, wanted).to_owned()),
+            // Copies for contexts that do their work keep their events to themselves.
+            _ if sinks.contains(wanted) && live && !named.is_empty() => {
+                let is_shown = |sink: &&String| sink.split_once(Step::COPY).is_some_and(|(step, _)| step == wanted);
+                taps.extend([wanted].into_iter().chain(sinks.iter().filter(is_shown)).cloned());
+            }
+            _ if sinks.contains(wanted) => taps.push(wanted.clone()),
             Some(flow) => taps.push(flow.clone()),
             None => {
                 let ports = listed(step.flows.keys());

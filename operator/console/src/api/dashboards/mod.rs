@@ -48,20 +48,10 @@ fn sinks(project: &Project, element: &str) -> Vec<Sink> {
     for resource in project.workspace.resources.iter().filter(|it| it.id.namespace == project.namespace) {
         let Some(Spec::Pipeline(spec)) = &resource.spec else { continue };
         let steps = spec.steps.iter().filter(|step| step.element.as_deref() == Some(element));
-        let mut names: Vec<_> = steps.clone().map(|step| step.name.clone()).collect();
-        if steps.clone().any(|step| !step.by_context.is_empty()) {
-            names.extend(copies(project, resource, element));
-        }
-        sinks.extend(names.into_iter().map(|step| Sink { pipeline: resource.id.name.clone(), step }));
+        let names = steps.flat_map(|step| [step.name.clone()].into_iter().chain(step.copy_names()));
+        sinks.extend(names.map(|step| Sink { pipeline: resource.id.name.clone(), step }));
     }
     sinks
-}
-
-/// The steps that take a sink's events in a context where its parameters differ.
-fn copies(project: &Project, pipeline: &Resource, element: &str) -> impl Iterator<Item = String> {
-    let library = project.library();
-    let steps = library.resources.plan(pipeline, &library.options).plan.into_iter().flat_map(|plan| plan.steps);
-    steps.filter(move |step| step.inserted && step.element.as_deref() == Some(element)).map(|step| step.name)
 }
 
 async fn dashboard(

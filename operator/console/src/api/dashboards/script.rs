@@ -28,7 +28,7 @@ pub enum Events {
 
 impl Script {
     pub fn new(project: &Project, pipeline: &str, sample: impl Fn(&str) -> Option<PathBuf>) -> Result<Self> {
-        let single_process = Some(SingleProcess { observed: Vec::new() });
+        let single_process = Some(SingleProcess::default());
         let (plan, findings) = project.plan(&Options { single_process, ..project.options() });
         let planned = plan.pipelines.iter().find(|it| it.name == pipeline && it.namespace == project.namespace);
         let Some(stage) = planned.and_then(|planned| planned.stages.first()) else {

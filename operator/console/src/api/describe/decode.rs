@@ -105,7 +105,7 @@ fn reading(project: &Project, stream: Resource) -> Answer<Invocation> {
     let pipeline = pipeline.ok_or_else(|| Problem::invalid("this is not an EventStream"))?;
     let mut resources = project.workspace.resources.clone();
     resources.insert(stream);
-    let single_process = Some(SingleProcess { observed: Vec::new() });
+    let single_process = Some(SingleProcess::default());
     let outcome = resources.plan(&pipeline, &Options { single_process, ..project.options() });
     let stage = outcome.plan.and_then(|plan| plan.stages.into_iter().next());
     stage.map(|stage| stage.invocation).ok_or_else(|| faulty(outcome.diagnostics))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use penstock_model::{resources::Step, schema};
 use serde_json::{Value, json};
 
-use super::{Contexts, FLAG, Kind, STATE_READER, Served, Test, field, pauses::can_pause};
+use super::{Contexts, FLAG, Kind, STATE_READER, Served, Test, Trail, field, pauses::can_pause};
 use crate::{
     Code, Diagnostic, Path,
     passes::{node::PortId, offer::Offer, steps::Builder},
@@ -17,7 +17,8 @@ const INSIDE: usize = 0;
 const OUTSIDE: usize = 1;
 const MARKED: usize = 2;
 const FOLLOWED: usize = 3;
-/// The input of `in-state` whose events it judges.
+/// The inputs of `in-state`.
+const CONTROL: &str = "control";
 const EVENTS: &str = "events";
 const KEY: &str = "key";
 /// More tests than this in one pipeline get a warning. Each is a step, and each of a state reads its stream.
@@ -32,13 +33,17 @@ pub(super) struct Clause<'s> {
 }
 
 impl Clause<'_> {
-    /// Whether it needs no more of an event than its time and these fields, and perhaps its position.
-    pub fn depends_only_on(&self, contexts: &Contexts<'_>, position: bool, fields: &[String]) -> bool {
-        let has = |part: &Value| {
-            part.as_str().or_else(|| part[EVENTS].as_str()).is_some_and(|name| fields.iter().any(|it| it == name))
-        };
-        let mut tests = self.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten();
-        tests.all(|test| (position || test.kind != Kind::Place) && key_of(test).iter().all(has))
+    /// Whether it needs no more of these events than their time and these fields, and perhaps their position.
+    pub fn depends_only_on(&self, contexts: &Contexts<'_>, position: bool, of: &Offer, fields: &[String]) -> bool {
+        let has = |name: &str| fields.iter().any(|it| it == of.trail.name_of(name, fields));
+        self.tests(contexts).all(|test| {
+            (position || test.kind != Kind::Place)
+                && key_of(test).iter().all(|part| side(part, EVENTS).is_some_and(has))
+        })
+    }
+
+    fn tests<'c, 'a>(&self, contexts: &'c Contexts<'a>) -> impl Iterator<Item = &'c Test<'a>> {
+        self.names.iter().filter_map(|name| contexts.tests.get(name.as_str())).flatten()
     }
 }
 
@@ -88,21 +93,50 @@ impl<'a> Builder<'a, '_> {
                     port = self.gate(Served { contexts, step, path }, label, port, &clause)?;
                 }
             }
+            if is_entry {
+                self.follow_keys(contexts, port);
+            }
             self.graph.relay(own, port);
         }
         Some(node)
     }
 
+    /// The pipeline's states bear on later steps too, where their keys may have other names.
+    fn follow_keys(&mut self, contexts: &Contexts<'a>, port: PortId) {
+        for clause in clauses(contexts.only_in, contexts.only_outside) {
+            for part in clause.tests(contexts).flat_map(key_of) {
+                side(&part, EVENTS).into_iter().for_each(|field| self.trail(port).follow_key(field));
+            }
+        }
+    }
+
+    fn trail(&mut self, port: PortId) -> &mut Trail {
+        &mut self.graph.nodes[port.node].ports[port.port].offer.trail
+    }
+
     /// The passing of time moves no event to another place, and a state needs its key. A paused step raises no alarm.
     fn must_judge_alarms(&self, contexts: &Contexts<'_>, clause: &Clause<'_>, port: PortId) -> bool {
         let node = &self.graph.nodes[port.node];
-        let is_paused = matches!(&node.inputs[..], [edge] if clause.depends_only_on(contexts, false, &edge.group_by))
+        let fits = |port, fields| clause.depends_only_on(contexts, false, self.graph.offer(port), fields);
+        let is_paused = matches!(&node.inputs[..], [edge] if fits(edge.from, &edge.group_by))
             && node.running().is_some_and(|running| can_pause(running.spec));
         let fields: Vec<_> = schema::walk(&self.graph.offer(port).fields).into_iter().map(|(name, _)| name).collect();
-        !is_paused && clause.depends_only_on(contexts, false, &fields)
+        !is_paused && fits(port, &fields)
     }
 
     pub(super) fn gate(
+        &mut self,
+        served: Served<'_, 'a>,
+        label: &str,
+        from: PortId,
+        clause: &Clause<'_>,
+    ) -> Option<PortId> {
+        let port = self.insert_gate(served, label, from, clause)?;
+        self.trail(port).passed.extend(clause.names.iter().cloned());
+        Some(port)
+    }
+
+    fn insert_gate(
         &mut self,
         served: Served<'_, 'a>,
         label: &str,
@@ -182,7 +216,8 @@ impl<'a> Builder<'a, '_> {
         let mut inputs = vec![from];
         if let Some((reading, offer)) = &test.control {
             self.check_key_is_clear(test, (&reading.reference, offer), from)?;
-            with.insert(KEY.to_owned(), key_of(test).into());
+            let (trail, group) = (&self.graph.offer(from).trail, notified.unwrap_or_default());
+            with.insert(KEY.to_owned(), key_of(test).into_iter().map(|part| as_named(part, trail, group)).collect());
             // Each has a reader of its own, so that one which an edit adds learns what was opened before.
             let stream = (reading.clone(), offer.clone());
             let node = self.read(&format!("{name}{STATE_READER}"), true, &Step::default(), stream, &test.path)?;
@@ -240,5 +275,18 @@ fn key_of(test: &Test<'_>) -> Vec<Value> {
         (Some(part), _) if !part.is_null() => vec![part.clone()],
         (_, Some((_, offer))) => offer.key.fields().iter().map(|it| it.as_str().into()).collect(),
         (_, None) => Vec::new(),
+    }
+}
+
+/// The field of one of `in-state`'s inputs in a part of its key.
+fn side<'p>(part: &'p Value, input: &str) -> Option<&'p str> {
+    part.as_str().or_else(|| part[input].as_str())
+}
+
+/// A part of a key, with the name that the events' field has by now.
+fn as_named(part: Value, trail: &Trail, preferred: &[String]) -> Value {
+    match side(&part, EVENTS).map(|field| (field, trail.name_of(field, preferred))) {
+        Some((field, name)) if field != name => json!({CONTROL: side(&part, CONTROL), EVENTS: name}),
+        _ => part,
     }
 }

@@ -8,6 +8,7 @@
 mod check;
 mod gates;
 mod pauses;
+mod trail;
 mod variants;
 
 use std::{cell::Cell, collections::HashMap};
@@ -17,6 +18,7 @@ use penstock_model::{
     resources::{Step, With},
 };
 use serde_json::Value;
+pub use trail::Trail;
 
 use super::{
     node::{PortId, Reading, Work},
@@ -30,10 +32,6 @@ use crate::Path;
 const HELPER: &str = "penstock:context:";
 /// The same, for one that holds a test's answer.
 const FLAG: &str = "penstock:context:in:";
-/// Stands between the names of a step and of the context for which it is copied.
-pub const COPY: &str = ":with:";
-/// Ends the name of a step that passes what a sink and its copies get. It is there only while somebody looks at that.
-pub const ALL_COPIES: &str = ":all";
 /// What the name of a step that reads a state's stream ends with.
 pub const STATE_READER: &str = ":stream";
 
@@ -105,6 +103,9 @@ impl<'a> Builder<'a, '_> {
         if self.cx.is_lenient {
             return self.element_step(step, element, from, path);
         }
+        if pauses::can_pause(element.spec) {
+            self.warn_of_unseen_contexts(served, from.as_deref().unwrap_or_default());
+        }
         let is_limited = [contexts.only_in, contexts.only_outside, &step.only_in, &step.only_outside];
         if let Some(&[from]) = from.as_deref()
             && is_limited.iter().any(|names| !names.is_empty())
@@ -141,6 +142,7 @@ impl<'a> Builder<'a, '_> {
         (element, with): (&str, Value),
         from: &[PortId],
     ) -> Option<usize> {
+        debug_assert!(may_use(element));
         let element = self.resolver.element(element, served.path, &mut self.cx)?;
         let node = self.insert_serving(served.step, name, element, with.as_object()?, Some(from), served.path)?;
         self.drop_fields(node, FLAG);

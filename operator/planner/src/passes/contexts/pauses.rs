@@ -12,7 +12,10 @@ use super::{
     Contexts, HELPER, Kind, Served, Test, field,
     gates::{Clause, clauses, flag},
 };
-use crate::passes::{node::PortId, resolve::Element, steps::Builder};
+use crate::{
+    Code,
+    passes::{node::PortId, resolve::Element, steps::Builder},
+};
 
 /// The parameters of an element that can be paused.
 const PAUSE_IF: &str = "pauseIf";
@@ -24,6 +27,20 @@ pub(super) fn can_pause(spec: &ElementSpec) -> bool {
 }
 
 impl<'a> Builder<'a, '_> {
+    /// A context that only an earlier step names keeps events from this one, and does not stop its clock.
+    pub(super) fn warn_of_unseen_contexts(&mut self, Served { contexts, step, path }: Served<'_, 'a>, from: &[PortId]) {
+        let named = [contexts.only_in, contexts.only_outside, &step.only_in, &step.only_outside].concat();
+        let mut passed = from.iter().flat_map(|port| &self.graph.offer(*port).trail.passed);
+        if let Some(context) = passed.find(|it| !named.contains(it)) {
+            let message = format!(
+                "its clock runs on while context `{context}` keeps events from it, so it can raise false alarms"
+            );
+            self.cx
+                .warning(Code::UnusedContext, &path.join("element"), message)
+                .advise("move the earlier step's `onlyIn` or `onlyOutside` to this step, or to the pipeline");
+        }
+    }
+
     /// Gives the step as it is to be added, and what it reads.
     pub(super) fn pause(
         &mut self,
@@ -45,8 +62,9 @@ impl<'a> Builder<'a, '_> {
         self.cx.diagnostics.truncate(reported);
 
         // A context can pause a group only if all its events have the same answer at any time.
-        let has_one_place = self.graph.offer(from).key.fields().iter().all(|name| group.contains(name));
-        let fits = |clause: &Clause<'_>, with_places| clause.depends_only_on(contexts, with_places, &group);
+        let offer = self.graph.offer(from).clone();
+        let has_one_place = offer.key.fields().iter().all(|name| group.contains(name));
+        let fits = |clause: &Clause<'_>, with_places| clause.depends_only_on(contexts, with_places, &offer, &group);
         let (own, gated): (Vec<_>, Vec<_>) =
             clauses(&served.step.only_in, &served.step.only_outside).partition(|it| fits(it, has_one_place));
         for clause in &gated {

@@ -12,7 +12,7 @@ use penstock_model::{
 };
 use serde_json::{Value, json};
 
-use super::{ALL_COPIES, COPY, HELPER, Served, field};
+use super::{HELPER, Served, field};
 use crate::{
     Code, Path,
     lineage::outline,
@@ -57,12 +57,14 @@ impl<'a> Builder<'a, '_> {
         let is_sink = element.spec.role == Role::Sink;
         let reported = self.cx.diagnostics.len();
         let node = match (from.as_slice(), other) {
+            // Even if nothing differs, so that its manifest alone tells which copies it has.
+            ([from], _) if is_sink => self.with_copies(served, element, *from),
             _ if differing.is_empty() => self.element_step(step, element, Some(from.clone()), path),
-            ([from], None) if !is_sink => {
+            ([from], None) => {
                 let limits: Vec<_> = differing.iter().filter_map(|name| Some((name.as_str(), values(name)?))).collect();
                 self.with_limits(served, element, *from, &usual, &limits)
             }
-            ([from], _) if is_sink || !keeps_state(element.spec) => self.with_copies(served, element, *from),
+            ([from], _) if !keeps_state(element.spec) => self.with_copies(served, element, *from),
             (_, other) => return self.refuse(served, element, from.len(), other.or(differing.first())?),
         };
         // The trials have given the step's warnings, each at its own place.
@@ -182,25 +184,25 @@ impl<'a> Builder<'a, '_> {
         let Served { step, path, .. } = served;
         let (marked, conditions) = self.mark_variants(served, from)?;
         let names: Vec<_> = step.by_context.iter().map(|it| it.context.first()).collect::<Option<_>>()?;
-        let routes =
-            names.iter().zip(conditions).map(|(name, when)| json!({"name": format!("in-{name}"), "when": when}));
-        let with = json!({"routes": routes.collect::<Vec<_>>()});
+        let (copies, is_sink) = (Vec::from_iter(step.copy_names()), element.spec.role == Role::Sink);
+        let local = self.resolver.options.single_process.as_ref().filter(|it| is_sink && !it.is_live);
+        let with = match local.filter(|it| it.observed.contains(&step.name)) {
+            Some(local) => routes_to_observed(&names, &conditions, |at| local.observed.contains(&copies[at])),
+            None => {
+                json!({"routes": Vec::from_iter(names.iter().zip(&conditions).map(|(name, when)| route(name, when)))})
+            }
+        };
         let router = self.insert_helper(served, format!("{}:route", step.name), ("route", with), &[marked])?;
-        let route = |port| Some(vec![PortId { node: router, port }]);
+        let routed = |port| Some(vec![PortId { node: router, port }]);
 
-        let own = self.element_step(step, element, route(names.len()), path)?;
+        let own = self.element_step(step, element, routed(names.len()), path)?;
         let mut nodes = vec![own];
-        for (index, name) in names.iter().enumerate() {
-            let copy = Step { name: format!("{}{COPY}{name}", step.name), ..copy(step, index) };
-            let node = self.element_step(&copy, element, route(index), path)?;
+        for (index, name) in copies.into_iter().enumerate() {
+            let node = self.element_step(&Step { name, ..copy(step, index) }, element, routed(index), path)?;
             self.graph.nodes[node].inserted = true;
             nodes.push(node);
         }
-        if element.spec.role == Role::Sink {
-            if self.resolver.options.single_process.as_ref().is_some_and(|it| it.observed.contains(&step.name)) {
-                let with = json!({"condition": step.r#where.as_deref().unwrap_or("true")});
-                self.insert_helper(served, format!("{}{ALL_COPIES}", step.name), ("filter", with), &[from])?;
-            }
+        if is_sink {
             return Some(own);
         }
         for own in (0..self.graph.nodes[own].ports.len()).map(|port| PortId { node: own, port }) {
@@ -212,6 +214,21 @@ impl<'a> Builder<'a, '_> {
         }
         Some(own)
     }
+}
+
+fn route(context: &str, when: &str) -> Value {
+    json!({"name": format!("in-{context}"), "when": when})
+}
+
+/// A sink that does no work and is looked at stands for its copies too, so it gets every event. A copy gets its share
+/// as well only if that is looked at, since each makes dead letters of its own.
+fn routes_to_observed(contexts: &[&String], conditions: &[String], is_observed: impl Fn(usize) -> bool) -> Value {
+    let when = |at: usize| match is_observed(at) {
+        true => conditions[..at].iter().fold(format!("({})", conditions[at]), |all, it| format!("{all} && !({it})")),
+        false => "false".to_owned(),
+    };
+    let routes = contexts.iter().enumerate().map(|(at, context)| route(context, &when(at)));
+    json!({"match": "all", "routes": Vec::from_iter(routes.chain([json!({"name": "all", "when": "true"})]))})
 }
 
 /// The step, with the parameters of one of its variants.

@@ -21,6 +21,7 @@ use tree::{Tree, kept_origins};
 
 use super::{
     binding::Incoming,
+    contexts::Trail,
     merging,
     node::{Edge, OUT, Port, keeps_state, stands_alone},
     offer::{Key, Offer},
@@ -225,6 +226,8 @@ impl<'r> Resolved<'r> {
         }
         offer.key = key;
         offer.time = self.time(&offer, output, origins);
+        let follow = |input, name: &str| self.follow(&offer.fields, origins, input, name);
+        offer.trail = Trail::behind(all().map(|offer| &offer.trail), follow);
         if self.spec.contract == Contract::Plain {
             offer.repeats =
                 Some(format!("step `{}` runs a `plain` element, which may repeat events", self.name).into());
