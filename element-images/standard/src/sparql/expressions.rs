@@ -122,12 +122,13 @@ impl Solver<'_> {
             }
             _ if let Some((left, right)) = times(left, right) => Some(left.cmp(&right)),
             _ if is_equality && left.is_resource() && right.is_resource() => return Ok(left == right),
-            // Even if both read as quantities: seat `1L` is not seat `1l`.
+            // A field's text is no quantity here: seat `1L` is not seat `1l`.
             _ if is_equality
-                && let (Some(StringLiteral(left)), Some(StringLiteral(right))) =
-                    (left.as_written().term(), right.as_written().term()) =>
+                && let (Some(StringLiteral(one)), Some(StringLiteral(other))) =
+                    (left.as_written().term(), right.as_written().term())
+                && (left.is_of_field() || right.is_of_field() || left.reading().is_none()) =>
             {
-                return Ok(left == right);
+                return Ok(one == other);
             }
             _ => match self.operands(left, right)? {
                 Operands::Plain => return Ok(self.standard(operator, &[left.clone(), right.clone()])? == true.into()),

@@ -199,7 +199,7 @@ impl Lifter {
             Some(namespace) => format!("{namespace}{name}"),
             None => BARE_SCHEMES.contains(&prefix).then(|| text.to_owned())?,
         };
-        NamedNodeRef::new(&iri).is_ok().then(|| Node::iri_written_as(&iri, text))
+        NamedNodeRef::new(&iri).is_ok().then(|| Node::iri(&iri))
     }
 
     fn state(
@@ -222,7 +222,7 @@ impl Lifter {
             Value::Boolean(truth) => (*truth).into(),
             Value::Integer(number) => Node::integer(*number),
             Value::Float(number) => Node::float(*number),
-            Value::Text(text) => self.link(text).unwrap_or_else(|| Node::text(text.as_str())),
+            Value::Text(text) => Node::of_field(text, self.link(text)),
             Value::Timestamp(time) => Node::time(*time),
             Value::Object(values) => {
                 self.id(&member.members, values).unwrap_or_else(|| Node::blank(format!("{label}o{}", stated.len())))

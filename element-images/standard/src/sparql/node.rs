@@ -35,8 +35,14 @@ struct Inner {
     kind: Kind,
     /// Of a text.
     reading: OnceCell<Option<Box<Quantity>>>,
-    /// Of an IRI that an event had as a text: that text.
-    written: OnceCell<Node>,
+    /// Where it is the value of a field that holds text.
+    written: OnceCell<Written>,
+}
+
+enum Written {
+    AsItIs,
+    /// It became an IRI, and was this text.
+    As(Node),
 }
 
 #[derive(PartialEq)]
@@ -73,15 +79,21 @@ impl Node {
         ExpressionTerm::NamedNode(NamedNode::new_unchecked(secure.unwrap_or_else(|| iri.to_owned()))).into()
     }
 
-    pub(super) fn iri_written_as(iri: &str, text: &str) -> Self {
-        let node = Self::iri(iri);
-        node.0.written.get_or_init(|| Self::text(text));
+    /// A field's text, which may be a term for this IRI.
+    pub(super) fn of_field(text: &str, iri: Option<Self>) -> Self {
+        let written = if iri.is_some() { Written::As(Self::of_field(text, None)) } else { Written::AsItIs };
+        let node = iri.unwrap_or_else(|| Self::text(text));
+        node.0.written.get_or_init(|| written);
         node
+    }
+
+    pub(super) fn is_of_field(&self) -> bool {
+        self.0.written.get().is_some()
     }
 
     /// What it is where only a text will do. Whether a field's value happens to be a term must not matter there.
     pub(super) fn as_written(&self) -> &Self {
-        self.0.written.get().unwrap_or(self)
+        if let Some(Written::As(text)) = self.0.written.get() { text } else { self }
     }
 
     pub(super) fn blank(label: String) -> Self {

@@ -113,10 +113,6 @@ impl Lowering<'_> {
         };
         let arguments: Vec<_> = self.deeper(|this| arguments.iter().map(|it| this.expression(it)).collect())?;
         self.check_units(&operator, &arguments)?;
-        let terms = arguments.iter().filter_map(|it| if let Expression::Term(term) = it { Some(*term) } else { None });
-        if matches!(operator, Operator::Equal | Operator::In) && terms.clone().any(|it| it.variable().is_some()) {
-            self.compared.extend(terms);
-        }
         Ok(Expression::Call(operator, arguments))
     }
 

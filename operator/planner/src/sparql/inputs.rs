@@ -96,7 +96,7 @@ impl Inputs {
     }
 }
 
-/// An event's text that is a term becomes an IRI, so the same text in quotes never equals it.
+/// An event's text that is a term becomes an IRI, so the same text in quotes never fits it in a triple pattern.
 pub(super) fn quoted_term(compared: &[Node], source: &Source<'_>, knowledge: &Knowledge) -> Option<Problem> {
     let (constant, text, term) = compared.iter().find_map(|constant| {
         let Node::Literal(literal) = constant else { return None };

@@ -36,7 +36,7 @@ pub(super) struct Lowering<'l> {
     pub totals: BTreeSet<Variable>,
     /// `None` for a variable that may have no unit, or several.
     pub units: HashMap<Variable, Option<Unit>>,
-    /// What a variable's or a property's value must equal.
+    /// The objects of its triple patterns.
     pub compared: Vec<Term>,
     uses: Uses,
     depth: usize,

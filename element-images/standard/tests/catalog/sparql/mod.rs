@@ -79,7 +79,6 @@ fn a_mistake_is_pointed_at() {
         ("?e field:cuont ?n", Code::UnknownField, "field:cuont"),
         ("?e ex:cuont ?n", Code::UnmatchedTerm, "ex:cuont"),
         ("?e ex:thing 'ex:pump'", Code::UnmatchedTerm, "ex:pump"),
-        ("?e ex:thing ?t FILTER(?t IN ('a', 'urn:dev:1'))", Code::UnmatchedTerm, "urn:dev:1"),
         ("?e ex:count ?count FILTER(?cuont > 3)", Code::UnmatchedTerm, "?cuont"),
         ("SELECT ?cuont { ?e ex:count ?count }", Code::UnmatchedTerm, "?cuont"),
         ("SELECT (SUM(?n) AS ?sum) { ?e ex:count ?n } HAVING(?sum > 3)", Code::UnmatchedTerm, "?sum"),
@@ -144,13 +143,15 @@ fn a_fields_text_is_a_text_even_if_it_reads_as_a_term_or_a_quantity() {
         "REGEX(?id, 'admin$')",
         "REPLACE(?id, '.*[:/]', '') = 'admin'",
         "STRLEN(STRBEFORE(?id, 'admin')) > 0",
-        "?id IN ('/admin', CONCAT('https:', '//shop.example/admin'), ex:admin)",
+        "?id IN ('/admin', 'https://shop.example/admin', ex:admin)",
     ] {
         let agent = filter(&format!("?e ex:thing ?id FILTER({test})"));
         assert_eq!(agent.passes(events.clone()), (vec![0, 1, 2], vec![]), "{test}");
     }
     let seats = json!([{"id": "12A"}, {"id": "012A"}, {"id": "12 A"}]);
     assert_eq!(filter("?e ex:thing ?id FILTER(?id = '12A')").passes(seats), (vec![0], vec![]));
+    let stated = filter("ex:crane ex:load ?load FILTER(?load = '1 t')").knowing("ex:crane ex:load '1000 kg' .");
+    assert_eq!(stated.passes(json!([{}])), (vec![0], vec![]));
 }
 
 #[test]
