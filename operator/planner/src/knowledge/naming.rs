@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::{Direction, Form, Id, Knowledge, Node, Role, Term, built_in, values::BUILT_IN};
+use super::{ANYTHING, Direction, Form, Id, Knowledge, Node, Role, Term, built_in, values::BUILT_IN};
 use crate::wording::nearest;
 
 impl Knowledge {
@@ -29,6 +29,14 @@ impl Knowledge {
         }
         names.remove("");
         names
+    }
+
+    /// The things from which a transitive role goes on to one of a class, as from a room to its building.
+    pub(crate) fn leading_to(&self, role: &Role, class: Id) -> Vec<&Node> {
+        if class == ANYTHING || !self.is_transitive(role) {
+            return Vec::new();
+        }
+        self.relation(&role.inverse()).all(self.things().members(class)).into_iter().collect()
     }
 
     /// The things of a class, for a field that names one. Where a definition says "and not", it is enough that a thing

@@ -1,6 +1,6 @@
 //! What the axioms of a namespace say about classes, as forms and the clauses between them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -35,6 +35,8 @@ pub struct Ontology {
     /// The unions that each form is a member of.
     unions: HashMap<Id, Vec<Id>>,
     data: Vec<bool>,
+    /// The forms that only `rdfs:domain` puts below a class: whatever has some value of a property.
+    pub domains: HashSet<Id>,
     /// The axioms that nothing at all can meet, or none if they are too tangled to tell. Then none is followed.
     pub absurdity: Option<BTreeSet<usize>>,
 }
@@ -43,7 +45,10 @@ impl Ontology {
     pub fn new(knowledge: &Knowledge) -> Self {
         let (mut ontology, mut reader) = (Self::default(), Reader::new(knowledge));
         ontology.read_classes(knowledge, &mut reader);
+        let of_classes = ontology.inclusions.len();
         ontology.read_properties(knowledge, &mut reader);
+        let below = |all: &[(Id, Id, usize)]| all.iter().map(|it| it.0).collect::<HashSet<_>>();
+        ontology.domains = &below(&ontology.inclusions[of_classes..]) - &below(&ontology.inclusions[..of_classes]);
         let mut clauses = ontology.classes_of_values(knowledge, &reader);
         for (classes, axiom) in &ontology.disjoint {
             at_most_one(classes.clone(), *axiom, &mut reader, &mut clauses);

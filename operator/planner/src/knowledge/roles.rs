@@ -72,7 +72,7 @@ impl Knowledge {
         self.roles([role], Direction::Up)
     }
 
-    pub(crate) fn is_transitive(&self, role: &Role) -> bool {
+    pub(super) fn is_transitive(&self, role: &Role) -> bool {
         NARROWER.contains(&role.property) || self.is_typed(&role.property, &TRANSITIVE)
     }
 

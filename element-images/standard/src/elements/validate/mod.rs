@@ -30,6 +30,8 @@ impl Element for Validate {
         for constraint in &self.constraints {
             self.violations.extend(Some(constraint.evaluate(event.values)?).filter(|it| !it.is_null()));
         }
+        // A rule may hold both of the event and of an object in it.
+        self.violations.dedup();
         match self.violations.is_empty() {
             true => out.emit(OUT, event.values, &[]),
             false => out.emit(REJECTED, event.values, &[Value::List(self.violations.drain(..).collect())]),

@@ -201,3 +201,45 @@
     checked: [{a: {lat: 1}, b: {lat: 2}}]
     checked.invalid:
       - {a: {lat: 1}, b: {lat: 91}, violations: ["b.lat is 91, but the x:lat must be an integer and at most 90"]}
+
+- about: A rule follows a transitive property, and holds of an object whose own data give it the class.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: |
+      x:in a owl:TransitiveProperty . x:r1 x:in x:b1 . x:b1 a x:Building . x:speed rdfs:domain x:Reading .
+      x:Reading rdfs:subClassOf [owl:onProperty x:speed ; owl:allValuesFrom xsd:positiveInteger] .
+      x:Report rdfs:subClassOf [owl:onProperty x:in ; owl:someValuesFrom x:Building] .
+  streams:
+    s: &reports
+      eventType: x:Report
+      fields:
+        - {name: at, type: string, means: "x:in"}
+        - {name: a, type: object, means: "x:about", fields: [{name: speed, type: integer, means: "x:speed"}]}
+    readings: {<<: *reports, eventType: "x:Reading"}
+  steps:
+    - {name: readings, stream: readings}
+    - {name: once, element: validate}
+    - {name: s, stream: s}
+    - {name: checked, element: validate}
+    - {name: end, element: log}
+  input: {s: [{at: r1, a: {speed: 1}}, {at: r2, a: {speed: 0}}], readings: [{at: r2, a: {speed: 0}}]}
+  output:
+    checked: [{at: r1, a: {speed: 1}}]
+    checked.invalid:
+      - at: r2
+        a: {speed: 0}
+        violations:
+          - &slow a.speed is 0, but the x:speed of every x:Reading must be an integer and at least 1
+          - at is "r2", but every x:Report must have some x:in that is x:Building
+    once.invalid: [{at: r2, a: {speed: 0}, violations: [*slow]}]
+
+- about: A class that is defined by having a value takes it from any object, and so does the class above.
+  knowledge:
+    prefixes: {x: "urn:x:"}
+    turtle: "x:Located owl:equivalentClass [owl:onProperty x:lat ; owl:minCardinality 1] ; rdfs:subClassOf x:Mappable ."
+  streams:
+    s: {fields: [{name: a, type: object, means: "x:from", fields: [{name: lat, type: integer, optional: true, means: "x:lat"}]}]}
+  steps: [{name: s, stream: s}, {name: typed, element: classify}, {name: end, element: log}]
+  input: {s: [{a: {lat: 1}}, {a: {}}]}
+  output:
+    typed: [{a: {lat: 1}, types: ["urn:x:Located", "urn:x:Mappable"]}, {a: {lat: null}, types: []}]

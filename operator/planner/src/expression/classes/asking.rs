@@ -9,6 +9,7 @@ use super::{
     HOW_TO_DEFINE, Tester,
     places::{Place, Subject},
     truth::Truth,
+    values::can_name,
     within_limits,
 };
 use crate::{
@@ -82,8 +83,7 @@ impl Tester<'_, '_> {
 
     fn named_thing(&mut self, place: &Place<'_>, class: &Term) -> Checked<Truth> {
         let (name, knowledge) = (node(class), self.knowledge);
-        if !matches!(place.field.items.as_deref().unwrap_or(place.field).r#type, FieldType::String | FieldType::Integer)
-        {
+        if !can_name(place) {
             return Err(Problem::types(format!("{} cannot name a thing", place.value.r#type)));
         }
         match (self.names_classes(place.field), self.ontology.id(&name)) {

@@ -66,9 +66,16 @@ impl Tester<'_, '_> {
             None => true,
         };
         let mut parts = Vec::new();
-        if is_about_it && self.is_surely(&object.classes, class) {
+        if is_about_it {
             let subject = Subject { class: object.classes.first().copied(), ..subject };
-            parts.push(self.demanded(&subject, demand)?);
+            let applies = if self.is_surely(&object.classes, class) {
+                Truth::constant(true)
+            } else {
+                self.form(&subject, class)?
+            };
+            if applies.may_hold {
+                parts.push(Truth::any(vec![applies.negated(), self.demanded(&subject, demand)?]));
+            }
         }
         for inner in &object.inside {
             parts.push(self.met_in(inner, class, demand)?);

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     expression::{Checked, Problem, check::Checker, types::Typed},
     knowledge::{
-        ANYTHING, Effort, Form, Id, Knowledge, Membership, Ontology, Restriction, Role,
+        ANYTHING, Effort, Form, Id, Knowledge, Membership, Ontology, Role,
         limits::{CLASS_DEPTH, EFFORT},
         node,
     },
@@ -100,7 +100,7 @@ impl<'t, 'a> Tester<'t, 'a> {
             Form::Not(inner) => Ok(this.form(subject, *inner)?.negated()),
             Form::AllOf(parts) => Ok(Truth::all(this.forms(subject, parts)?)),
             Form::AnyOf(parts) => Ok(Truth::any(this.forms(subject, parts)?)),
-            _ => this.restriction(subject, id),
+            _ => this.restriction(subject, form),
         })
     }
 
@@ -125,9 +125,8 @@ impl<'t, 'a> Tester<'t, 'a> {
             let is_own = own.contains(form);
             if is_own || !self.is_covered(subject.class, *form, id) {
                 // A property's domain is the class of the object that has it, not of the event around that.
-                let is_domain =
-                    !is_own && matches!(ontology.forms[*form], Form::AtLeast(Restriction { of: ANYTHING, .. }, 1));
-                let truth = self.form(&Subject { is_strict: is_domain, ..subject.clone() }, *form)?;
+                let subject = Subject { is_strict: ontology.domains.contains(form), ..subject.clone() };
+                let truth = self.form(&subject, *form)?;
                 parts.extend(Some(truth).filter(|truth| is_own || truth.may_hold));
             }
         }

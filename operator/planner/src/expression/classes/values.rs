@@ -24,21 +24,18 @@ use crate::{
 const SORTED_SHAPES: [&str; 2] = ["0000-00-00", "00:00:00"];
 
 impl Tester<'_, '_> {
-    pub(super) fn restriction(&mut self, subject: &Subject<'_>, id: Id) -> Checked<Truth> {
-        let form = &self.ontology.forms[id];
+    pub(super) fn restriction(&mut self, subject: &Subject<'_>, form: &Form) -> Checked<Truth> {
         let Some(Restriction { role, of }) = form.restriction() else { return Ok(Truth::unknown()) };
         let (places, unit) = (self.places(subject, role)?, self.knowledge.unit_of_property(&role.property));
         if places.is_empty() {
             return Ok(Truth::unknown());
         }
         let is_closed = self.is_demand || *of == ANYTHING;
-        // What is in a room is in the room's building too.
-        let goes_on = matches!(form, Form::AtLeast(_, 1))
-            && self.knowledge.is_transitive(role)
-            && self.knowledge.things().members(id).next().is_some();
+        let further =
+            if matches!(form, Form::AtLeast(_, 1)) { self.knowledge.leading_to(role, *of) } else { Vec::new() };
         let mut test = |place: &Place<'_>| match self.value(place, *of, unit.as_deref())? {
-            near if goes_on && !near.is(true) => Ok(Truth::any(vec![near, self.value(place, id, None)?])),
-            near => Ok(near),
+            near if further.is_empty() || !can_name(place) => Ok(near),
+            near => Ok(Truth::any(vec![near, self.names_one_of(place, further.clone())?])),
         };
         let (comparison, limit) = match *form {
             Form::AtLeast(_, 1) => {
@@ -180,6 +177,10 @@ impl Tester<'_, '_> {
             _ => Truth::unknown(),
         })
     }
+}
+
+pub(super) fn can_name(place: &Place<'_>) -> bool {
+    matches!(place.field.items.as_deref().unwrap_or(place.field).r#type, FieldType::String | FieldType::Integer)
 }
 
 fn shape(text: &str) -> String {
