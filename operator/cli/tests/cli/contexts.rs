@@ -7,7 +7,8 @@ use crate::{Desk, resource, stream};
 const CONTEXTS: &str = r#"contexts:
     - {name: night, schedule: {from: '22:00', to: '06:00', timezone: UTC}}
     - {name: all, schedule: {from: '23:00', to: '08:00', timezone: UTC}}
-    - {name: service, state: {stream: u, key: [pump], opens: v == 1, closes: v == 0}}"#;
+    - {name: service, state: {stream: u, key: [pump], opens: v == 1, closes: v == 0}}
+    - {name: trial, state: {stream: u, key: [pump], opens: v == 2, closes: v == 0}}"#;
 const FIELDS: &str = "{name: t, type: timestamp}, {name: pump, type: string}, {name: v, type: integer}";
 const GAUGE: &str = "{role: sink, image: g, parameters: [{name: to, type: string}], \
     inputs: [{name: in, fields: [{name: level, type: float, unit: K}]}]}";
@@ -70,7 +71,9 @@ fn a_pipelines_state_pauses_a_step_whatever_its_key_is_called_by_then() {
     let renamed = "{name: named, element: rename, with: {field: pump, to: asset}}";
     let paired = "{name: pairs, element: join, from: [src, src], with: {within: 1s, key: [pump]}}";
     let given = json!({"s": [reading("0s", 5)], "u": [reading("5m", 1), reading("1h", 0)]});
-    for (before, key) in [(renamed, "asset"), (paired, "left.pump"), (paired, "right.pump")] {
+    let anew =
+        format!("{renamed}, {{name: anew, element: compute, with: {{fields: [{{name: pump, expression: asset}}]}}}}");
+    for (before, key) in [(renamed, "asset"), (&anew, "pump"), (paired, "left.pump"), (paired, "right.pump")] {
         let steps = format!(
             "{before}, {{name: quiet, element: silence, with: {{after: 10m, groupBy: [{key}]}}}}, \
              {{name: end, element: log}}"
@@ -85,6 +88,15 @@ fn a_pipelines_state_pauses_a_step_whatever_its_key_is_called_by_then() {
         let test = json!({"given": given, "expect": {"end": {"count": count}}});
         assert_passes(desk("onlyOutside: service", &steps), test);
     }
+}
+
+#[test]
+fn a_steps_own_state_goes_by_the_names_of_its_input() {
+    let steps = "{name: named, element: rename, with: {field: pump, to: sender}}, \
+        {name: peer, element: compute, with: {fields: [{name: pump, expression: \"'b'\"}]}}, \
+        {name: end, element: log, onlyIn: trial}";
+    let given = json!({"s": [reading("1m", 5)], "u": [{"t": "0s", "pump": "b", "v": 2}]});
+    assert_passes(desk("onlyOutside: service", steps), json!({"given": given, "expect": {"end": {"count": 1}}}));
 }
 
 #[test]

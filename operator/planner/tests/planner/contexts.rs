@@ -118,6 +118,9 @@ fn a_step_that_waits_behind_anothers_context_is_warned_of() {
     assert_eq!(warned(&[&gated, SUM, quiet, LOG], "run: 1"), [Some("quiet".to_owned())]);
     assert_eq!(warned(&[&gated, &format!("{quiet}, onlyOutside: night"), LOG], "onlyOutside: service"), []);
     assert_eq!(warned(&[&gated, SUM, LOG], "run: 1"), []);
+    let by_night = "name: dark, element: filter, from: [src], with: {condition: 'true'}, onlyIn: night";
+    assert_eq!(warned(&[by_night, &format!("{quiet}, onlyOutside: night"), LOG], "run: 1").len(), 1);
+    assert_eq!(warned(&[&gated, by_night, "name: all, element: union, from: [hot, dark]", quiet, LOG], "run: 1"), []);
 }
 
 #[test]

@@ -123,3 +123,11 @@ fn any_element_can_take_separate_inputs() {
     assert_eq!(fields.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["src", "other"]);
     assert_eq!(codes(&with_from("[src, src.out]")), ["duplicate-name"]);
 }
+
+#[test]
+fn a_difference_in_the_key_is_no_slip_where_the_condition_can_hold_without() {
+    for condition in ["tag != src.id || spare > 3", "!(tag != src.id)"] {
+        let with = format!("match: {{sequence: [src, {{event: two-b, where: '{condition}'}}]}}");
+        assert_eq!(plan(&documents(&with)).diagnostics, [], "{condition}");
+    }
+}

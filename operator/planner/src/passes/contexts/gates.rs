@@ -32,14 +32,20 @@ pub(super) struct Clause<'s> {
     pub is_inside: bool,
 }
 
-impl Clause<'_> {
+impl<'s> Clause<'s> {
     /// Whether it needs no more of these events than their time and these fields, and perhaps their position.
     pub fn depends_only_on(&self, contexts: &Contexts<'_>, position: bool, of: &Offer, fields: &[String]) -> bool {
-        let has = |name: &str| fields.iter().any(|it| it == of.trail.name_of(name, fields));
         self.tests(contexts).all(|test| {
+            let has = |name: &str| fields.iter().any(|it| it == of.trail.name_of(test.context, name, fields));
             (position || test.kind != Kind::Place)
                 && key_of(test).iter().all(|part| side(part, EVENTS).is_some_and(has))
         })
+    }
+
+    /// Each of its contexts, and whether the events inside it are kept.
+    pub fn sides(&self) -> impl Iterator<Item = (String, bool)> + use<'s> {
+        let is_inside = self.is_inside;
+        self.names.iter().map(move |name| (name.clone(), is_inside))
     }
 
     fn tests<'c, 'a>(&self, contexts: &'c Contexts<'a>) -> impl Iterator<Item = &'c Test<'a>> {
@@ -104,8 +110,10 @@ impl<'a> Builder<'a, '_> {
     /// The pipeline's states bear on later steps too, where their keys may have other names.
     fn follow_keys(&mut self, contexts: &Contexts<'a>, port: PortId) {
         for clause in clauses(contexts.only_in, contexts.only_outside) {
-            for part in clause.tests(contexts).flat_map(key_of) {
-                side(&part, EVENTS).into_iter().for_each(|field| self.trail(port).follow_key(field));
+            for test in clause.tests(contexts) {
+                let key = key_of(test);
+                let fields = key.iter().filter_map(|part| side(part, EVENTS));
+                fields.for_each(|field| self.trail(port).follow_key(test.context, field));
             }
         }
     }
@@ -132,7 +140,7 @@ impl<'a> Builder<'a, '_> {
         clause: &Clause<'_>,
     ) -> Option<PortId> {
         let port = self.insert_gate(served, label, from, clause)?;
-        self.trail(port).passed.extend(clause.names.iter().cloned());
+        self.trail(port).passed.extend(clause.sides());
         Some(port)
     }
 
@@ -217,7 +225,7 @@ impl<'a> Builder<'a, '_> {
         if let Some((reading, offer)) = &test.control {
             self.check_key_is_clear(test, (&reading.reference, offer), from)?;
             let (trail, group) = (&self.graph.offer(from).trail, notified.unwrap_or_default());
-            with.insert(KEY.to_owned(), key_of(test).into_iter().map(|part| as_named(part, trail, group)).collect());
+            with.insert(KEY.to_owned(), key_as_named(test, trail, group));
             // Each has a reader of its own, so that one which an edit adds learns what was opened before.
             let stream = (reading.clone(), offer.clone());
             let node = self.read(&format!("{name}{STATE_READER}"), true, &Step::default(), stream, &test.path)?;
@@ -283,10 +291,11 @@ fn side<'p>(part: &'p Value, input: &str) -> Option<&'p str> {
     part.as_str().or_else(|| part[input].as_str())
 }
 
-/// A part of a key, with the name that the events' field has by now.
-fn as_named(part: Value, trail: &Trail, preferred: &[String]) -> Value {
-    match side(&part, EVENTS).map(|field| (field, trail.name_of(field, preferred))) {
+/// A state's key, with the names that the events' fields have by now.
+fn key_as_named(test: &Test<'_>, trail: &Trail, preferred: &[String]) -> Value {
+    let named = |part: Value| match side(&part, EVENTS).map(|it| (it, trail.name_of(test.context, it, preferred))) {
         Some((field, name)) if field != name => json!({CONTROL: side(&part, CONTROL), EVENTS: name}),
         _ => part,
-    }
+    };
+    key_of(test).into_iter().map(named).collect()
 }

@@ -29,9 +29,10 @@ pub(super) fn can_pause(spec: &ElementSpec) -> bool {
 impl<'a> Builder<'a, '_> {
     /// A context that only an earlier step names keeps events from this one, and does not stop its clock.
     pub(super) fn warn_of_unseen_contexts(&mut self, Served { contexts, step, path }: Served<'_, 'a>, from: &[PortId]) {
-        let named = [contexts.only_in, contexts.only_outside, &step.only_in, &step.only_outside].concat();
+        let own = clauses(contexts.only_in, contexts.only_outside).chain(clauses(&step.only_in, &step.only_outside));
+        let named: Vec<_> = own.flat_map(|clause| clause.sides()).collect();
         let mut passed = from.iter().flat_map(|port| &self.graph.offer(*port).trail.passed);
-        if let Some(context) = passed.find(|it| !named.contains(it)) {
+        if let Some((context, _)) = passed.find(|it| !named.contains(it)) {
             let message = format!(
                 "its clock runs on while context `{context}` keeps events from it, so it can raise false alarms"
             );

@@ -227,7 +227,7 @@ impl<'r> Resolved<'r> {
         offer.key = key;
         offer.time = self.time(&offer, output, origins);
         let follow = |input, name: &str| self.follow(&offer.fields, origins, input, name);
-        offer.trail = Trail::behind(all().map(|offer| &offer.trail), follow);
+        offer.trail = Trail::behind(all().map(|offer| &offer.trail), is_merged, follow);
         if self.spec.contract == Contract::Plain {
             offer.repeats =
                 Some(format!("step `{}` runs a `plain` element, which may repeat events", self.name).into());

@@ -1,7 +1,7 @@
 //! Notices a condition that asks for events of different keys, which never meet.
 
 use penstock_model::{
-    expression::{Comparison, Operation},
+    expression::{Comparison, Function, Operation},
     pattern::Pattern,
     resources::{ElementSpec, ParameterType},
 };
@@ -33,7 +33,11 @@ fn unequal_key<'p>(pattern: &'p Pattern, key: &[Vec<String>]) -> Option<(&'p str
         let (part, field) = name.split_once('.')?;
         key.get(pattern.parts.iter().find(|it| it.name == part)?.input)?.iter().position(|it| it == field)
     };
-    pattern.parts.iter().flat_map(|part| &part.conditions).find_map(|condition| {
+    // In these, a comparison need not hold for the whole to.
+    let has_choice =
+        |it: &Operation| matches!(it, Operation::Or | Operation::Choose | Operation::Call(Function::Not, _));
+    let conditions = pattern.parts.iter().flat_map(|part| &part.conditions);
+    conditions.filter(|it| !it.program.iter().any(has_choice)).find_map(|condition| {
         condition.program.windows(3).find_map(|window| match window {
             [Operation::Field(one), Operation::Field(other), Operation::Compare(Comparison::Unequal)]
                 if place(one)? == place(other)? =>
