@@ -78,7 +78,8 @@ class Kafka:
                 "group.id": "tests",
                 "enable.auto.commit": False,
                 "enable.partition.eof": True,
-                "fetch.wait.max.ms": 100,
+                # Only an empty fetch shows the end, so it must not wait the 100 ms for a live topic's next commit.
+                "fetch.wait.max.ms": 40,
                 "isolation.level": "read_committed" if committed else "read_uncommitted",
             }
         )
