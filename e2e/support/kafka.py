@@ -90,7 +90,7 @@ class Kafka:
             consumer.assign([TopicPartition(topic, partition, OFFSET_BEGINNING) for partition in range(partitions)])
             while unfinished or len(records) < at_least:
                 assert time.monotonic() < deadline, f"{topic} has {len(records)} records, not {at_least}"
-                for message in consumer.consume(10_000, 0.1):
+                for message in consumer.consume(10_000, 0.04):
                     error = message.error()
                     if error is None:
                         records.append(message)

@@ -42,6 +42,14 @@ class Pod:
         assert statuses, f"{self.name} has no container yet"
         return dict(statuses[0])
 
+    def running_container(self) -> Document:
+        """The same, once it says that it runs. A container can be at work before that."""
+
+        def running() -> list[Document]:
+            return [it for it in self.status().get("containerStatuses", [])[:1] if "running" in it["state"]]
+
+        return wait_for(f"{self.name} to run", running)[0]
+
     def restarts(self) -> int:
         return int(self.container()["restartCount"])
 
@@ -57,9 +65,7 @@ class Pod:
 
     def signal(self, signal: Signals, cue: Callable[[], object] = lambda: None) -> None:
         """Signals the container's process as soon as `cue` returns, through containerd, so it gets no warning."""
-        container = self.container()
-        assert "running" in container["state"], f"{self.name} is not running: {container['state']}"
-        identifier = container["containerID"].removeprefix("containerd://")
+        identifier = self.running_container()["containerID"].removeprefix("containerd://")
         cue()
         on_node("ctr", "--namespace=k8s.io", "tasks", "kill", f"--signal={signal.name}", identifier)
 
@@ -69,7 +75,7 @@ class Pod:
 
     def crash(self, cue: Callable[[], object] = lambda: None) -> None:
         """SIGKILLs the container, and returns once it has been started again."""
-        before = self.restarts()
+        before = int(self.running_container()["restartCount"])
         self.signal(Signals.SIGKILL, cue)
 
         def restarted() -> bool:
